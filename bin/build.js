@@ -1,0 +1,38 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+const shared = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'esm',
+  outdir: 'dist',
+  minifySyntax: true,
+  minifyWhitespace: true,
+  logLevel: 'warning',
+  external: ['node-pty', 'bufferutil', 'utf-8-validate'],
+  // Ink imports this only when DEV is set, which the define below rules out.
+  alias: { 'react-devtools-core': 'node:process' },
+  define: {
+    // Fixed here so that React's production build is used and no pane inherits a NODE_ENV of ours.
+    'process.env.NODE_ENV': '"production"',
+    'process.env.DEV': '"false"',
+    PACKAGE_VERSION: JSON.stringify(version),
+  },
+  // Bundled CommonJS packages require Node's own modules.
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+};
+
+rmSync('dist', { recursive: true, force: true });
+await Promise.all([
+  // Split, so that each verb loads only what it needs.
+  build({ ...shared, entryPoints: { cli: 'src/cli/main.ts' }, splitting: true }),
+  // One file, so that replacing the package cannot pull code from under a running broker.
+  build({ ...shared, entryPoints: { broker: 'src/broker/main.ts' } }),
+]);

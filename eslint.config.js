@@ -1,0 +1,58 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+/** The folders of `src/`, top first. A folder imports only from the rows below its own. */
+const layers = [
+  ['cli', 'mcp'],
+  ['tui'],
+  ['broker'],
+  ['client'],
+  ['config'],
+  ['kinds'],
+  ['terminal'],
+  ['protocol'],
+];
+const alsoForbidden = { tui: ['broker'] };
+const withoutIo = ['kinds', 'terminal', 'protocol'];
+const io = {
+  regex: '^(node:(fs|net|http|http2|child_process|tty|os)(/.*)?|ws|node-pty)$',
+  message: 'This folder does no I/O.',
+};
+
+const importRules = layers.flatMap((row, depth) =>
+  row.map((folder) => {
+    const forbidden = [...layers.slice(0, depth).flat(), ...(alsoForbidden[folder] ?? [])];
+    const upward = forbidden.map((above) => ({
+      regex: `^(\\.\\./)+${above}/`,
+      message: `${folder}/ must not import ${above}/.`,
+    }));
+    const patterns = withoutIo.includes(folder) ? [...upward, io] : upward;
+    return {
+      files: [`src/${folder}/**`],
+      rules: { 'no-restricted-imports': ['error', { patterns }] },
+    };
+  }),
+);
+
+export default defineConfig(
+  { ignores: ['dist', 'dist.*', '**/node_modules', 'fixtures'] },
+  js.configs.recommended,
+  // Escape sequences are this project's subject.
+  { languageOptions: { globals: globals.node }, rules: { 'no-control-regex': 'off' } },
+  { files: ['{test,bench}/**/*.{ts,tsx}'], extends: [tseslint.configs.recommended] },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  importRules,
+);

@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import { NAME_PATTERN, NAME_RULE } from './address';
+import { MAX_COLS, MAX_ROWS } from './limits';
+
+export const Name = z.string().regex(NAME_PATTERN, NAME_RULE);
+
+const TOO_BIG = `a screen has at most ${MAX_COLS}x${MAX_ROWS} cells`;
+export const Size = z.object({
+  cols: z.int().min(2).max(MAX_COLS, TOO_BIG),
+  rows: z.int().min(1).max(MAX_ROWS, TOO_BIG),
+});
+export type Size = z.infer<typeof Size>;
+
+export const Status = z.enum([
+  'starting',
+  'working',
+  'blocked',
+  'done',
+  'idle',
+  'exited',
+  'gone',
+  'unreachable',
+]);
+export type Status = z.infer<typeof Status>;
+
+export const Composer = z.enum(['empty', 'draft', 'dialog', 'none']);
+export type Composer = z.infer<typeof Composer>;
+
+export const Activity = z.enum(['starting', 'idle', 'working', 'blocked']);
+export type Activity = z.infer<typeof Activity>;
+
+/**
+ * One agent of the broker that is asked. An `id` lasts through renames and resumes, and an
+ * `instance` is one process. `host` names a Relay host, whose workers the local broker serves.
+ */
+export const AgentRef = z.union([
+  z.object({ instance: z.string() }),
+  z.object({ id: z.string() }),
+  z.object({ name: z.string(), host: z.string().optional() }),
+]);
+export type AgentRef = z.infer<typeof AgentRef>;
+
+export const AgentInfo = z.object({
+  name: z.string(),
+  host: z.string(),
+  kind: z.string(),
+  cwd: z.string(),
+  pid: z.int().nullable(),
+  instance: z.string(),
+  status: Status,
+  composer: Composer,
+  held: z.int(),
+  exitCode: z.int().nullable(),
+  id: z.string(),
+  command: z.array(z.string()),
+  /** Both in milliseconds since the epoch. `since` is when the status last changed. */
+  createdAt: z.number(),
+  since: z.number(),
+  /** Why the first held message waits, and whether it has waited long enough to need a person. */
+  hold: z.object({ reason: z.string(), escalated: z.boolean() }).nullable(),
+  /** The branch of its worktree. */
+  branch: z.string().nullable(),
+  /** One line for the border, such as how a resume went. */
+  notice: z.string().nullable(),
+});
+export type AgentInfo = z.infer<typeof AgentInfo>;

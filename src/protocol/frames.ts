@@ -1,0 +1,52 @@
+// The text frames of the three WebSockets. On the output and input sockets, binary frames
+// are the program's output and the person's keys.
+import * as z from 'zod';
+import { AgentInfo, Size } from './agent';
+
+/** Broker to client on `/events`. The first frame is `agents`. */
+export const EventFrame = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('agents'), agents: z.array(AgentInfo) }),
+  z.object({ type: z.literal('agent'), agent: AgentInfo }),
+  z.object({ type: z.literal('removed'), id: z.string() }),
+  /** Something that a route lists has changed; whoever shows it asks again. */
+  z.object({ type: z.literal('changed'), topic: z.enum(['hosts', 'messages']) }),
+  z.object({ type: z.literal('stopping') }),
+]);
+export type EventFrame = z.infer<typeof EventFrame>;
+
+/** Broker to client on `/output?instance=`. The first frame is a snapshot, and more may follow. */
+export const OutputFrame = z.discriminatedUnion('type', [
+  /** Replaces the viewer's screen: `data` is written to a reset terminal of this size. */
+  z.object({ type: z.literal('snapshot'), size: Size, data: z.string() }),
+  z.object({ type: z.literal('resize'), size: Size }),
+  /** The program copied text with OSC 52; `data` is base64. */
+  z.object({ type: z.literal('clipboard'), data: z.base64() }),
+]);
+export type OutputFrame = z.infer<typeof OutputFrame>;
+
+/** Client to broker on `/output`. */
+export const ViewerFrame = z.discriminatedUnion('type', [
+  /** How many bytes of frames the viewer has taken in so far, which bounds what is in flight. */
+  z.object({ type: z.literal('received'), bytes: z.int() }),
+  /** The output of a pane without the focus may be batched. */
+  z.object({ type: z.literal('focus'), focused: z.boolean() }),
+]);
+export type ViewerFrame = z.infer<typeof ViewerFrame>;
+
+/** Broker to client on `/input?id=&instance=`. The first frame is `identity`. */
+export const InputFrame = z.discriminatedUnion('type', [
+  /** The agent's current instance. The broker types only if it is the one that was asked for. */
+  z.object({ type: z.literal('identity'), instance: z.string().nullable() }),
+  /** The program has stopped reading its input, or has begun again. */
+  z.object({ type: z.literal('backpressure'), active: z.boolean() }),
+  /** Keys reached nobody, although the socket is fine. */
+  z.object({ type: z.literal('dropped'), reason: z.string() }),
+]);
+export type InputFrame = z.infer<typeof InputFrame>;
+
+/** Client to broker on `/input`. */
+export const DriverFrame = z.discriminatedUnion('type', [
+  /** The size of the pane. It applies at once if `take` is set, else when this client types. */
+  z.object({ type: z.literal('size'), size: Size, take: z.boolean() }),
+]);
+export type DriverFrame = z.infer<typeof DriverFrame>;

@@ -1,0 +1,14 @@
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
+
+export const MAX_AGENTS = 256;
+export const MAX_COLS = 1000;
+export const MAX_ROWS = 500;
+export const MAX_BODY_BYTES = MIB;
+export const MAX_PASTE_BYTES = 16 * MIB;
+export const MAX_MESSAGE_BYTES = 256 * KIB;
+export const MAX_HELD_MESSAGES = 1000;
+export const MAX_SCROLLBACK_ROWS = 100_000;
+
+/** History travels in pages this long, so that one request never stalls the other panes. */
+export const MAX_HISTORY_PAGE_ROWS = 500;

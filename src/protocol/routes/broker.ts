@@ -1,0 +1,22 @@
+import * as z from 'zod';
+
+const Colour = z.string().regex(/^rgb:[0-9a-f]{1,4}\/[0-9a-f]{1,4}\/[0-9a-f]{1,4}$/i);
+
+export const brokerRoutes = {
+  status: {
+    request: z.object({}),
+    response: z.object({ pid: z.int(), version: z.string(), socket: z.string() }),
+  },
+  stop: { request: z.object({}), response: z.object({}) },
+  /** A terminal has attached. Programs are told its colours, and use its SSH agent. */
+  attach: {
+    request: z.object({
+      colours: z.object({ foreground: Colour, background: Colour }).optional(),
+      sshAuthSock: z.string().optional(),
+    }),
+    response: z.object({}),
+  },
+  /** The arrangement of the panes. The broker stores it; only the TUI reads its fields. */
+  getLayout: { request: z.object({}), response: z.object({ layout: z.json() }) },
+  setLayout: { request: z.object({ layout: z.json() }), response: z.object({}) },
+};

@@ -1,0 +1,13 @@
+import type * as z from 'zod';
+import { agentRoutes } from './agents';
+import { brokerRoutes } from './broker';
+
+/** Every command of the broker. Each is `POST /NAME`, with JSON both ways. */
+export const routes = {
+  ...agentRoutes,
+  ...brokerRoutes,
+};
+
+export type Route = keyof typeof routes;
+export type Request<R extends Route> = z.infer<(typeof routes)[R]['request']>;
+export type Response<R extends Route> = z.infer<(typeof routes)[R]['response']>;
