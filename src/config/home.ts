@@ -1,6 +1,7 @@
-import { createHash } from 'node:crypto';
+import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { AgentsError } from '../protocol/errors';
 
 /** A socket's path holds 103 bytes on macOS. The rest is room for the sockets beside ours. */
 const MAX_RUNTIME_FOLDER_BYTES = 80;
@@ -14,13 +15,17 @@ export interface Home {
   runtime: string;
   socket: string;
   log: string;
+  /** The variables that lead back here, whatever else an agent's environment holds. */
+  env: Record<string, string>;
 }
 
 export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
   const own = env.AGENTS_HOME ? resolve(env.AGENTS_HOME) : undefined;
   const user = env.HOME || homedir();
-  const state = own ?? join(env.XDG_STATE_HOME || join(user, '.local/state'), 'agents');
-  const config = own ?? join(env.XDG_CONFIG_HOME || join(user, '.config'), 'agents');
+  const xdg = (variable: string | undefined, fallback: string) =>
+    resolve(variable || join(user, fallback), 'agents');
+  const state = own ?? env.AGENTS_STATE_DIR ?? xdg(env.XDG_STATE_HOME, '.local/state');
+  const config = own ?? env.AGENTS_CONFIG_DIR ?? xdg(env.XDG_CONFIG_HOME, '.config');
   const runtime = runtimeFolder(state);
   return {
     state,
@@ -28,6 +33,7 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
     runtime,
     socket: join(runtime, 'broker.sock'),
     log: join(state, 'broker.log'),
+    env: own ? { AGENTS_HOME: own } : { AGENTS_STATE_DIR: state, AGENTS_CONFIG_DIR: config },
   };
 }
 
@@ -38,6 +44,14 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
 function runtimeFolder(state: string): string {
   const inside = join(state, 'run');
   if (Buffer.byteLength(inside) <= MAX_RUNTIME_FOLDER_BYTES) return inside;
+  // Loaded only here: it would cost every command several milliseconds.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   const digest = createHash('sha256').update(state).digest('hex').slice(0, 24);
   return `/tmp/agents-${process.getuid?.()}-${digest}`;
+}
+
+/** The runtime folder can be under /tmp, where somebody else may have made it first. */
+export function checkRuntimeOwner({ runtime }: Home): void {
+  if (lstatSync(runtime).uid === process.getuid?.()) return;
+  throw new AgentsError('failed', `${runtime} belongs to another user`, 'Remove it, or set AGENTS_HOME.');
 }

@@ -19,6 +19,8 @@ export const OutputFrame = z.discriminatedUnion('type', [
   /** Replaces the viewer's screen: `data` is written to a reset terminal of this size. */
   z.object({ type: z.literal('snapshot'), size: Size, data: z.string() }),
   z.object({ type: z.literal('resize'), size: Size }),
+  /** The process has ended, and all of its output has been sent. */
+  z.object({ type: z.literal('ended') }),
   /** The program copied text with OSC 52; `data` is base64. */
   z.object({ type: z.literal('clipboard'), data: z.base64() }),
 ]);
@@ -46,7 +48,7 @@ export type InputFrame = z.infer<typeof InputFrame>;
 
 /** Client to broker on `/input`. */
 export const DriverFrame = z.discriminatedUnion('type', [
-  /** The size of the pane. It applies at once if `take` is set, else when this client types. */
+  /** The size of the pane. It applies while this client is alone or the last to type or `take`. */
   z.object({ type: z.literal('size'), size: Size, take: z.boolean() }),
 ]);
 export type DriverFrame = z.infer<typeof DriverFrame>;

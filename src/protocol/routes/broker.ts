@@ -5,7 +5,9 @@ const Colour = z.string().regex(/^rgb:[0-9a-f]{1,4}\/[0-9a-f]{1,4}\/[0-9a-f]{1,4
 export const brokerRoutes = {
   status: {
     request: z.object({}),
-    response: z.object({ pid: z.int(), version: z.string(), socket: z.string() }),
+    response: z.object({ pid: z.int(), version: z.string(), socket: z.string(),
+ /** What went wrong when the store was opened, such as a file that was set aside. */
+ warnings: z.array(z.string()) }),
   },
   stop: { request: z.object({}), response: z.object({}) },
   /** A terminal has attached. Programs are told its colours, and use its SSH agent. */

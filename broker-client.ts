@@ -1,0 +1,109 @@
+import { request, type IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { AgentsError, ERROR_STATUS, messageOf, type ErrorCode } from '../protocol/errors';
+import { MAX_BODY_BYTES, MIB } from '../protocol/limits';
+import type { Request, Response, Route } from '../protocol/routes';
+import { PROTOCOL_HEADER, PROTOCOL_VERSION } from '../protocol/version';
+
+const CALL_TIMEOUT_MS = 30_000;
+/** A full inbox is the largest honest reply. */
+const MAX_REPLY_BYTES = 400 * MIB;
+
+/** A way to reach one broker. */
+export interface Transport {
+  /** Names the broker in errors: "the broker", "the broker on box". */
+  readonly label: string;
+  /** Opens one byte stream to the broker's socket. It never starts a broker. */
+  connect(signal: AbortSignal): Promise<Duplex>;
+  /** Checks a reply against its schema. The local broker is trusted, which spares loading them. */
+  check?<R extends Route>(route: R, reply: unknown): Response<R>;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** `Infinity` for a route that has a deadline of its own. */
+  timeoutMs?: number;
+}
+
+export const PROTOCOL_HEADERS = { [PROTOCOL_HEADER]: String(PROTOCOL_VERSION) };
+
+/** The commands of one broker. */
+export class BrokerClient {
+  constructor(readonly transport: Transport) {}
+
+  async call<R extends Route>(
+    route: R,
+    body: Request<R>,
+    { signal, timeoutMs = CALL_TIMEOUT_MS }: CallOptions = {},
+  ): Promise<Response<R>> {
+    signal?.throwIfAborted();
+    const payload = Buffer.from(JSON.stringify(body));
+    if (payload.length > MAX_BODY_BYTES) {
+      throw new AgentsError('too_large', `the request is over the limit of ${MAX_BODY_BYTES / MIB} MiB`);
+    }
+    const { label } = this.transport;
+    const cancel = new AbortController();
+    const abort = () => cancel.abort(signal?.reason);
+    const late = () =>
+      cancel.abort(new AgentsError('timeout', `${label} did not answer in ${timeoutMs / 1000} s`));
+    // A timer cannot wait longer than this, and would fire at once.
+    const timer = setTimeout(late, Math.min(timeoutMs, 2 ** 31 - 1));
+    signal?.addEventListener('abort', abort);
+    try {
+      const reply = await this.readReply(await this.post(route, payload, cancel.signal));
+      return this.transport.check ? this.transport.check(route, reply) : (reply as Response<R>);
+    } catch (error) {
+      cancel.signal.throwIfAborted();
+      if (error instanceof AgentsError) throw error;
+      throw new AgentsError('unreachable', `lost the connection to ${label}: ${messageOf(error)}`);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  /** Gives the JSON of a reply, or throws the error that it carries. */
+  async readReply(response: IncomingMessage): Promise<unknown> {
+    const { label } = this.transport;
+    const theirs = response.headers[PROTOCOL_HEADER];
+    if (theirs !== String(PROTOCOL_VERSION)) {
+      response.destroy();
+      throw new AgentsError(
+        'protocol',
+        `${label} speaks protocol version ${String(theirs ?? 'unknown')}, and this command ${PROTOCOL_VERSION}`,
+        'Use the same release on both sides. "agents broker stop" ends an old broker and its agents.',
+      );
+    }
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    for await (const chunk of response as AsyncIterable<Buffer>) {
+      bytes += chunk.length;
+      if (bytes > MAX_REPLY_BYTES) throw new AgentsError('too_large', `${label} sent too long a reply`);
+      chunks.push(chunk);
+    }
+    const reply: unknown = JSON.parse(Buffer.concat(chunks).toString());
+    if (response.statusCode === 200) return reply;
+    throw errorFrom(reply);
+  }
+
+  private async post(route: Route, payload: Buffer, signal: AbortSignal): Promise<IncomingMessage> {
+    const stream = await this.transport.connect(signal);
+    const headers = { ...PROTOCOL_HEADERS, 'content-type': 'application/json' };
+    return new Promise((resolve, reject) => {
+      request({ method: 'POST', path: `/${route}`, headers, signal, createConnection: () => stream })
+        .on('response', resolve)
+        .on('error', reject)
+        .end(payload);
+    });
+  }
+}
+
+function errorFrom(reply: unknown): AgentsError {
+  const { code, message, hint } = Object(reply) as Record<string, unknown>;
+  const known = typeof code === 'string' && Object.hasOwn(ERROR_STATUS, code);
+  return new AgentsError(
+    known ? (code as ErrorCode) : 'failed',
+    String(message),
+    typeof hint === 'string' ? hint : undefined,
+  );
+}

@@ -1,0 +1,119 @@
+import type { AgentInfo, Size } from '../protocol/agent';
+import { InputFrame, type DriverFrame } from '../protocol/frames';
+import { MAX_PENDING_INPUT_BYTES } from '../protocol/limits';
+import type { BrokerClient } from './broker-client';
+import { Link, type Dial } from './link';
+import { RETRIES, type LinkState } from './recovery';
+import { dialBroker, parseFrame } from './socket';
+
+/**
+ * Each is given once, however much input follows. `restored` ends `lost`, `drained` ends
+ * `backpressure`, and `refused` and `failed` are final.
+ */
+export interface InputNotice {
+  kind: 'lost' | 'restored' | 'refused' | 'failed' | 'backpressure' | 'drained' | 'dropped';
+  text: string;
+}
+
+export interface InputListener {
+  notice(notice: InputNotice): void;
+  state?(state: LinkState): void;
+}
+
+/** Carries a person's keys to one instance of an agent, or to nobody. */
+export class InputLink {
+  private readonly link: Link;
+  /** Keys typed while the first socket opens. Once anything has gone wrong, nothing is kept. */
+  private early?: { chunks: Uint8Array[]; bytes: number } = { chunks: [], bytes: 0 };
+  private size?: { size: Size; take: boolean };
+  private lastNotice?: InputNotice;
+
+  constructor(
+    broker: BrokerClient,
+    { id, instance }: Pick<AgentInfo, 'id' | 'instance'>,
+    private readonly listener: InputListener,
+    dial: Dial = dialBroker(broker, '/input', { id, instance }),
+  ) {
+    this.link = new Link(
+      dial,
+      { instance, retries: RETRIES },
+      {
+        message: (data) => this.receive(parseFrame(InputFrame, data)),
+        state: (state) => this.entered(state),
+      },
+    );
+  }
+
+  get state(): LinkState {
+    return this.link.state;
+  }
+
+  /** Sends the keys as one frame, so that a paste arrives whole or not at all. False if dropped. */
+  write(keys: Uint8Array | string): boolean {
+    const bytes = typeof keys === 'string' ? Buffer.from(keys) : keys;
+    const socket = this.link.live;
+    const pending = socket?.bufferedAmount ?? this.early?.bytes;
+    if (pending === undefined) return false;
+    if (pending + bytes.length > MAX_PENDING_INPUT_BYTES) {
+      this.say('dropped', 'keys dropped: too much input is waiting');
+      return false;
+    }
+    if (socket) socket.send(bytes);
+    else if (this.early) {
+      this.early.chunks.push(bytes);
+      this.early.bytes += bytes.length;
+    }
+    return true;
+  }
+
+  /** The size applies while this client is alone, or the last to type or `take`. */
+  setSize(size: Size, take = false): void {
+    this.size = { size, take };
+    this.sendSize();
+  }
+
+  hurry(): void {
+    this.link.hurry();
+  }
+
+  close(): void {
+    this.link.close();
+  }
+
+  private sendSize(): void {
+    const socket = this.link.live;
+    if (!socket || !this.size) return;
+    socket.send(JSON.stringify({ type: 'size', ...this.size } satisfies DriverFrame));
+    // Reconnecting is no reason to take the size from another client.
+    this.size.take = false;
+  }
+
+  private receive(frame: InputFrame | undefined): void {
+    if (frame?.type === 'identity') this.link.identify(frame.instance);
+    else if (this.state.phase === 'checking') this.link.identify(undefined);
+    else if (frame?.type === 'dropped') this.listener.notice({ kind: 'dropped', text: `keys dropped: ${frame.reason}` });
+    else if (frame?.active) this.say('backpressure', 'not reading its input; keys are waiting');
+    else if (frame) this.say('drained', 'reading its input again');
+  }
+
+  private entered(state: LinkState): void {
+    const early = this.early;
+    if (state.phase !== 'checking') this.early = undefined;
+    if (state.phase === 'live') {
+      this.sendSize();
+      for (const keys of early?.chunks ?? []) this.write(keys);
+      if (!early) this.say('restored', 'input restored; keys typed meanwhile were dropped');
+    } else if (state.phase === 'waiting') {
+      this.say('lost', 'input lost, reconnecting; keys are dropped');
+    } else if (state.phase === 'refused' || state.phase === 'failed') {
+      this.say(state.phase, `input ${state.phase}: ${state.reason}`);
+    }
+    this.listener.state?.(state);
+  }
+
+  private say(kind: InputNotice['kind'], text: string): void {
+    if (this.lastNotice?.kind === kind) return;
+    this.lastNotice = { kind, text };
+    this.listener.notice(this.lastNotice);
+  }
+}
