@@ -12,3 +12,9 @@ export const MAX_SCROLLBACK_ROWS = 100_000;
 
 /** History travels in pages this long, so that one request never stalls the other panes. */
 export const MAX_HISTORY_PAGE_ROWS = 500;
+
+/** Input that a program has yet to read: the largest paste, and the keys around it. */
+export const MAX_PENDING_INPUT_BYTES = MAX_PASTE_BYTES + MIB;
+
+/** A viewer acknowledges its output in steps of this size, so that an echo costs no reply. */
+export const OUTPUT_ACK_BYTES = 2 * KIB;

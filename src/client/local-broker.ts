@@ -33,7 +33,11 @@ export function localTransport(home: Home): Transport {
     async connect(signal) {
       const socket = await dial(home, signal);
       if (socket) return socket;
-      throw new AgentsError('unreachable', 'the broker is not running', 'Start it with "agents broker start".');
+      throw new AgentsError(
+        'unreachable',
+        'the broker is not running',
+        'Start it with "agents broker start".',
+      );
     },
   };
 }

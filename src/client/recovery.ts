@@ -63,7 +63,10 @@ function retryAfter(retry: number, { retries }: RecoveryPolicy): LinkState {
   return { phase: 'failed', reason: `no connection after ${retries} tries` };
 }
 
-function mismatch(instance: string | null | undefined, policy: RecoveryPolicy): LinkState | undefined {
+function mismatch(
+  instance: string | null | undefined,
+  policy: RecoveryPolicy,
+): LinkState | undefined {
   if (!instance) return refused('the agent is no longer there');
   return instance === policy.instance ? undefined : refused('the agent is now another process');
 }

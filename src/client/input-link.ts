@@ -91,7 +91,8 @@ export class InputLink {
   private receive(frame: InputFrame | undefined): void {
     if (frame?.type === 'identity') this.link.identify(frame.instance);
     else if (this.state.phase === 'checking') this.link.identify(undefined);
-    else if (frame?.type === 'dropped') this.listener.notice({ kind: 'dropped', text: `keys dropped: ${frame.reason}` });
+    else if (frame?.type === 'dropped')
+      this.listener.notice({ kind: 'dropped', text: `keys dropped: ${frame.reason}` });
     else if (frame?.active) this.say('backpressure', 'not reading its input; keys are waiting');
     else if (frame) this.say('drained', 'reading its input again');
   }

@@ -72,7 +72,8 @@ export class BrokerWatch {
   }
 
   private entered(state: LinkState): void {
-    if (this.presence === 'gone' || (state.phase !== 'waiting' && state.phase !== 'refused')) return;
+    if (this.presence === 'gone' || (state.phase !== 'waiting' && state.phase !== 'refused'))
+      return;
     const presence = state.phase === 'waiting' && state.retry <= RETRIES ? 'reconnecting' : 'gone';
     if (presence === this.presence) return;
     this.presence = presence;

@@ -11,6 +11,7 @@ export interface OutputListener {
   snapshot(size: Size, data: string): void;
   data(bytes: Buffer): void;
   resize(size: Size): void;
+  ended?(): void;
   clipboard?(base64: string): void;
   state?(state: LinkState): void;
 }
@@ -68,6 +69,7 @@ export class OutputLink {
     else if (frame?.type === 'snapshot') this.listener.snapshot(frame.size, frame.data);
     else if (frame?.type === 'resize') this.listener.resize(frame.size);
     else if (frame?.type === 'clipboard') this.listener.clipboard?.(frame.data);
+    else if (frame?.type === 'ended') this.listener.ended?.();
     this.received += data.length;
     if (this.received - this.acknowledged < OUTPUT_ACK_BYTES) return;
     this.acknowledged = this.received;

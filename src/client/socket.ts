@@ -13,7 +13,11 @@ const MAX_FRAME_BYTES = 64 * MIB;
 const FINAL_ERRORS = ['not_found', 'protocol', 'bad_request', 'unsupported'];
 
 /** Dials one of a broker's WebSockets. */
-export function dialBroker(broker: BrokerClient, path: string, query: Record<string, string> = {}): Dial {
+export function dialBroker(
+  broker: BrokerClient,
+  path: string,
+  query: Record<string, string> = {},
+): Dial {
   return async (events, signal) => {
     const stream = await broker.transport.connect(signal);
     if (signal.aborted) return void stream.destroy();

@@ -39,7 +39,10 @@ export class BrokerClient {
     signal?.throwIfAborted();
     const payload = Buffer.from(JSON.stringify(body));
     if (payload.length > MAX_BODY_BYTES) {
-      throw new AgentsError('too_large', `the request is over the limit of ${MAX_BODY_BYTES / MIB} MiB`);
+      throw new AgentsError(
+        'too_large',
+        `the request is over the limit of ${MAX_BODY_BYTES / MIB} MiB`,
+      );
     }
     const { label } = this.transport;
     const cancel = new AbortController();
@@ -78,7 +81,8 @@ export class BrokerClient {
     let bytes = 0;
     for await (const chunk of response as AsyncIterable<Buffer>) {
       bytes += chunk.length;
-      if (bytes > MAX_REPLY_BYTES) throw new AgentsError('too_large', `${label} sent too long a reply`);
+      if (bytes > MAX_REPLY_BYTES)
+        throw new AgentsError('too_large', `${label} sent too long a reply`);
       chunks.push(chunk);
     }
     const reply: unknown = JSON.parse(Buffer.concat(chunks).toString());
@@ -90,7 +94,13 @@ export class BrokerClient {
     const stream = await this.transport.connect(signal);
     const headers = { ...PROTOCOL_HEADERS, 'content-type': 'application/json' };
     return new Promise((resolve, reject) => {
-      request({ method: 'POST', path: `/${route}`, headers, signal, createConnection: () => stream })
+      request({
+        method: 'POST',
+        path: `/${route}`,
+        headers,
+        signal,
+        createConnection: () => stream,
+      })
         .on('response', resolve)
         .on('error', reject)
         .end(payload);

@@ -1,0 +1,22 @@
+import { Fleet, type Located } from '../client/fleet';
+import { findHome } from '../config/home';
+import { printError } from './output';
+
+/** Runs a verb's work with the local broker started, and closes what it opened. */
+export async function withFleet<T>(work: (fleet: Fleet) => Promise<T>): Promise<T> {
+  const fleet = await Fleet.open(findHome());
+  for (const warning of fleet.warnings) printError(warning);
+  try {
+    return await work(fleet);
+  } finally {
+    fleet.close();
+  }
+}
+
+/** The same, for a verb about one `NAME` or `NAME@HOST`. */
+export function withAgent<T>(
+  address: string,
+  work: (located: Located, fleet: Fleet) => Promise<T>,
+): Promise<T> {
+  return withFleet(async (fleet) => work(await fleet.locate(address), fleet));
+}

@@ -1,0 +1,46 @@
+import { Command, CommanderError } from 'commander';
+import { AgentsError, codeOf, messageOf } from '../protocol/errors';
+import { VERSION } from '../protocol/version';
+import { EXIT } from './exit-codes';
+import { printError } from './output';
+import { verbs } from './verbs';
+
+async function run(args: string[]): Promise<void> {
+  const [first = 'tui', ...rest] = args;
+  const program = new Command('agents')
+    .description('A terminal multiplexer for coding agents. With no command, it opens the TUI.')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+  // Only the help and a misspelt verb need the whole table.
+  const named = Object.entries(verbs).filter(([name]) => name === first);
+  for (const [name, load] of named.length ? named : Object.entries(verbs)) {
+    (await load()).define(program.command(name));
+  }
+  await program.parseAsync([first, ...rest], { from: 'user' });
+}
+
+function report(error: unknown, [verb = '']: string[]): number {
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return EXIT.done;
+    const help = Object.hasOwn(verbs, verb) ? `agents ${verb} --help` : 'agents --help';
+    const cause = error.message.replace(/^error: /, '');
+    if (error.code !== 'commander.help') printError(cause, `See "${help}".`);
+    return EXIT.usage;
+  }
+  printError(messageOf(error), error instanceof AgentsError ? error.hint : undefined);
+  return codeOf(error) === 'usage' ? EXIT.usage : EXIT.failed;
+}
+
+// A reader that has left, or a terminal that has hung up, is no failure of ours.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (['EPIPE', 'EIO'].includes(codeOf(error) ?? '')) process.exit();
+    if (stream === process.stdout) printError(`cannot write the output: ${messageOf(error)}`);
+    process.exit(EXIT.failed);
+  });
+}
+
+const args = process.argv.slice(2);
+run(args).catch((error: unknown) => (process.exitCode = report(error, args)));

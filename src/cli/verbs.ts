@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+
+interface Verb {
+  define: (command: Command) => void;
+}
+
+/** In the order of the help. A verb is loaded only when it runs. */
+export const verbs: Record<string, () => Promise<Verb>> = {
+  spawn: () => import('./verbs/spawn'),
+  ls: () => import('./verbs/ls'),
+  read: () => import('./verbs/read'),
+  keys: () => import('./verbs/keys'),
+  record: () => import('./verbs/record'),
+  kill: () => import('./verbs/kill'),
+  rm: () => import('./verbs/rm'),
+  rename: () => import('./verbs/rename'),
+  broker: () => import('./verbs/broker'),
+};
