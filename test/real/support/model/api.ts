@@ -1,0 +1,32 @@
+/** One message of a conversation, in a form common to the four APIs. */
+export interface Entry {
+  role: 'user' | 'assistant' | 'tool';
+  text: string;
+}
+
+export interface Tool {
+  name: string;
+  namespace?: string;
+}
+
+export type Output = { text: string } | { call: Tool & { input: object } };
+
+/** How one agent talks to its model. */
+export interface Api {
+  kind: string;
+  path: RegExp;
+  entries(body): Entry[];
+  tools(body): Tool[];
+  /** A request that the person never sees, such as for a title. Gives the text that satisfies it. */
+  sideAnswer(body): string | undefined;
+  /** A call of the agent's shell tool that needs an approval. */
+  shell(command: string): Tool & { input: object };
+  /** The server-sent events of a whole response. `id` is unique to it. */
+  events(output: Output, id: string): (object | string)[];
+}
+
+/** The texts of content that is either a string or a list of parts. */
+export function textsOf(content): string[] {
+  if (typeof content === 'string') return [content];
+  return (content ?? []).flatMap((part) => part.text ?? []);
+}

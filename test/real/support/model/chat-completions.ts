@@ -1,0 +1,33 @@
+import { textsOf, type Api } from './api';
+
+export const chatCompletions: Api = {
+  kind: 'opencode',
+  path: /^\/v1\/chat\/completions$/,
+  entries: (body) =>
+    body.messages.flatMap(({ role, content }) => {
+      if (role === 'system') return [];
+      const texts = textsOf(content);
+      return (role === 'user' ? texts : [texts.join('\n')]).map((text) => ({ role, text }));
+    }),
+  tools: (body) => (body.tools ?? []).map((tool) => ({ name: tool.function.name })),
+  sideAnswer: (body) => (body.tools?.length ? undefined : 'Mock title'),
+  shell: (command) => ({ name: 'bash', input: { command, description: 'The test asks' } }),
+  events(output, id) {
+    const chunk = (choice) => ({ id, model: 'demo', choices: [{ index: 0, ...choice }] });
+    const call = ({ name, input }) => ({
+      index: 0,
+      id: `call_${id}`,
+      type: 'function',
+      function: { name, arguments: JSON.stringify(input) },
+    });
+    const [delta, finish_reason] =
+      'text' in output
+        ? [{ content: output.text }, 'stop']
+        : [{ tool_calls: [call(output.call)] }, 'tool_calls'];
+    return [
+      chunk({ delta: { role: 'assistant', ...delta } }),
+      chunk({ delta: {}, finish_reason }),
+      '[DONE]',
+    ];
+  },
+};

@@ -1,0 +1,82 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import * as toml from 'smol-toml';
+import { expect, onTestFinished } from 'vitest';
+import { Sandbox } from '../../support/sandbox';
+import { RECIPES, type LaunchOptions, type RealKind } from './launch';
+import { MockModel } from './mock-model';
+
+export { KINDS } from './launch';
+export { answerTo } from './mock-model';
+
+const installed = (path) => fileURLToPath(new URL(`../node_modules/${path}`, import.meta.url));
+export const RELAY_BROKER = installed('@agent-relay/broker-linux-x64/bin/agent-relay-broker');
+
+/** Throws unless this process can route to nothing but itself. */
+function requireLoopbackOnly() {
+  const routes = readFileSync('/proc/net/route', 'utf8').trim().split('\n').slice(1);
+  const addresses = JSON.parse(execFileSync('ip', ['-json', 'address'], { encoding: 'utf8' }));
+  const outward = addresses.filter((it) => it.ifname !== 'lo' && it.flags.includes('UP'));
+  if (routes.length || outward.length) {
+    throw new Error('Real agents run only in a loopback-only namespace. Use "npm run test:real".');
+  }
+}
+
+/** A sandbox with the four real agents on its PATH, a git repository, and a mock model. */
+export class RealSandbox extends Sandbox {
+  model: MockModel;
+  project = join(this.dir, 'project');
+
+  /** Sandboxes that stand for several machines can share a model. */
+  static async create({ env = {}, model = undefined } = {}) {
+    requireLoopbackOnly();
+    const box = new RealSandbox(env);
+    box.env.PATH += `:${installed('.bin')}:${installed('opencode-linux-x64/bin')}`;
+    box.model = model ?? (await new MockModel().listen());
+    if (!model) onTestFinished(() => box.model.close());
+    execFileSync('git', ['init', '-q', box.project], { env: box.env });
+    return box;
+  }
+
+  /**
+   * Writes the kind's settings into HOME, and gives the whole of what starts it. Its variables also
+   * join the sandbox's own, so that later shells and resumed agents find the model too.
+   */
+  prepare(kind: RealKind, options: LaunchOptions & { cwd?: string } = {}) {
+    requireLoopbackOnly();
+    const cwd = options.cwd ?? this.project;
+    const { files, env, command } = RECIPES[kind](this.model.url, cwd, options);
+    for (const [name, content] of Object.entries(files)) {
+      const path = join(this.env.HOME, name);
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, (name.endsWith('.toml') ? toml : JSON).stringify(content));
+    }
+    Object.assign(this.env, env);
+    return {
+      command: [...command, ...(options.args ?? [])],
+      env: { ...this.env, ...options.env },
+      cwd,
+    };
+  }
+
+  /** Spawns a real agent, and waits for its empty composer unless it is going to ask for trust. */
+  async spawnReal(name, kind: RealKind, { flags = [], ...options } = {}) {
+    const { command, cwd } = this.prepare(kind, options);
+    const env = Object.entries(options.env ?? {}).flatMap((pair) => ['--env', pair.join('=')]);
+    const agent = await this.spawn(name, command, ['--cwd', cwd, ...env, ...flags]);
+    if (options.trusted !== false) await this.reaches(name, { status: 'idle', composer: 'empty' });
+    return agent;
+  }
+
+  /** Waits until the agent's row of `agents ls` has these fields. A failure shows its screen. */
+  async reaches(name, fields) {
+    try {
+      await expect.poll(() => this.agent(name), { interval: 250 }).toMatchObject(fields);
+    } catch (error) {
+      error.message += `\n${(await this.run(['read', name])).stdout}`;
+      throw error;
+    }
+  }
+}
