@@ -1,0 +1,16 @@
+import type { Invocation } from './invocation';
+import type { Reader } from './read/reading';
+import type { SubmitStyle } from './submit/style';
+
+/** All that is particular to one program. Pure: a kind does no I/O and keeps no state. */
+export interface Kind {
+  name: string;
+  /** A coding agent takes prose. Anything else may run what it is sent. */
+  isAgent: boolean;
+  recognises(invocation: Invocation): boolean;
+  read: Reader;
+  submit: SubmitStyle;
+}
+
+/** The `[kinds.NAME]` tables of the config file. */
+export type UserKinds = Record<string, { command: string; prompt: string }>;
