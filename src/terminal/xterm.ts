@@ -1,0 +1,550 @@
+// Every use of the private API of @xterm/headless is in this file, and the version is pinned.
+// test/terminal/xterm.test.ts compares what is read and replaced here with a stock emulator.
+import headless, { type IFunctionIdentifier, type Terminal } from '@xterm/headless';
+import type { Size } from '../protocol/agent';
+import type { Scroll } from './grid';
+import type { Cursor } from './modes';
+import { CELL_WORDS, CLUSTER, CODE_POINT, NARROW, Row, SPACE, WIDTH_SHIFT } from './row';
+import {
+  BASIC,
+  COLOUR,
+  LINKED,
+  PLAIN,
+  type Style,
+  UNDERLINE,
+  UNDERLINE_SHAPE_SHIFT,
+} from './style';
+import { clusterWidth, isDropped, nextClusterState } from './widths';
+
+/** In the emulator, the bit that we call LINKED says that a cell has `Extended` attributes. */
+const EXTENDED = LINKED;
+const LINE_WORDS = 3;
+const SOFT_HYPHEN = 0xad;
+/** The emulator marks "no underline colour" with the bits of pure white, so white is kept as this. */
+const WHITE_UNDERLINE = BASIC;
+
+interface Extended {
+  _ext: number;
+  /** The emulator only stores and tests this, so it holds the link itself and needs no table. */
+  _urlId: string | 0;
+  clone(): Extended;
+}
+
+interface Attributes {
+  fg: number;
+  bg: number;
+  extended: Extended;
+}
+
+interface Line {
+  _data: Uint32Array;
+  _combined: Record<number, string>;
+  _extendedAttrs: Record<number, Extended>;
+  _isWrapped: boolean;
+  length: number;
+}
+
+type Charset = Record<string, string> | undefined;
+
+interface XtermBuffer {
+  lines: {
+    length: number;
+    maxLength: number;
+    _startIndex: number;
+    get(y: number): Line;
+    set(y: number, line: Line): void;
+    trimStart(count: number): void;
+  };
+  x: number;
+  y: number;
+  ybase: number;
+  ydisp: number;
+  scrollTop: number;
+  scrollBottom: number;
+  tabs: Record<number, boolean | undefined>;
+  savedX: number;
+  savedY: number;
+  savedCurAttrData: Attributes;
+  savedCharsets: Charset[];
+  savedGlevel: number;
+  savedOriginMode: boolean;
+  savedWraparoundMode: boolean;
+  getBlankLine(attributes: Pick<Attributes, 'fg' | 'bg'>): Line;
+}
+
+/** The parameters of a control sequence. A handler may change them for the handlers after it. */
+export interface Params {
+  params: Int32Array;
+  length: number;
+}
+
+interface Core {
+  buffers: { active: XtermBuffer; normal: XtermBuffer; alt: XtermBuffer };
+  coreService: {
+    isCursorHidden: boolean;
+    modes: { insertMode: boolean };
+    decPrivateModes: {
+      origin: boolean;
+      wraparound: boolean;
+      cursorStyle?: 'block' | 'underline' | 'bar';
+      cursorBlink?: boolean;
+    };
+    kittyKeyboard: Record<'flags' | 'mainFlags' | 'altFlags', number> &
+      Record<'mainStack' | 'altStack', number[]>;
+  };
+  mouseStateService: { activeEncoding: string };
+  optionsService: { rawOptions: { scrollback: number } };
+  _bufferService: { scroll(erase: Attributes, wrapped?: boolean): void };
+  _charsetService: { charset: Charset; charsets: Charset[]; glevel: number };
+  _oscLinkService: {
+    registerLink(link: { id?: string; uri: string }): string | 0;
+    addLineToLink(): void;
+  };
+  _inputHandler: {
+    _curAttrData: Attributes;
+    _dirtyRowTracker: { markDirty(y: number): void; markRangeDirty(y1: number, y2: number): void };
+    _parser: {
+      currentState: number;
+      precedingJoinState: number;
+      registerCsiHandler(id: IFunctionIdentifier, handler: (params: Params) => boolean): void;
+      setOscHandlerFallback(
+        handler: (id: number, step: 'START' | 'PUT' | 'END', data: string | boolean) => void,
+      ): void;
+    };
+    parse(data: Uint8Array | string): void;
+    print(data: Uint32Array, start: number, end: number): void;
+    setModePrivate(params: Params): void;
+    resetModePrivate(params: Params): void;
+    _eraseAttrData(): Attributes;
+    _extractColor(params: Params, at: number, attributes: Attributes): number;
+  };
+}
+
+export type BufferName = 'normal' | 'alt';
+
+/** What `ESC 7` saves. Each charset is the letter that designates it. */
+export interface CursorState {
+  x: number;
+  y: number;
+  style: Style;
+  charsets: string[];
+  charsetInUse: number;
+  origin: boolean;
+  wraparound: boolean;
+}
+
+export interface BufferState {
+  saved: CursorState;
+  margins: [top: number, bottom: number];
+  tabs: number[];
+  /** The kitty keyboard flags that were pushed, and last the current ones. */
+  kittyStack: number[];
+}
+
+/** Where rows go when they leave the top of the screen. */
+export interface RowStore {
+  readonly limit: number;
+  push(row: Row): void;
+}
+
+/** Browsers and terminals stop at about this length. */
+const MAX_LINK_LENGTH = 2083;
+/** The emulator keeps four bytes for each byte of the largest write that it has parsed. */
+const PARSE_SLICE_BYTES = 4096;
+
+/**
+ * A headless xterm that parses at once, and that keeps no scrollback of its own: a row that leaves
+ * the screen is handed over, and its memory is reused for the new row at the bottom.
+ */
+export class Xterm {
+  readonly terminal: Terminal;
+  private readonly core: Core;
+  private readonly handler: Core['_inputHandler'];
+  private scrolled: Scroll | undefined;
+  private leaving: Row;
+  private blank = new Uint32Array(0);
+
+  constructor(
+    size: Size,
+    private readonly store: RowStore,
+  ) {
+    this.terminal = new headless.Terminal({
+      ...size,
+      scrollback: 0,
+      allowProposedApi: true,
+      logLevel: 'off',
+      vtExtensions: { kittyKeyboard: true },
+      windowOptions: { getWinSizeChars: true, pushTitle: true, popTitle: true },
+    });
+    this.terminal.unicode.register({
+      version: 'agents',
+      wcwidth: (code) => clusterWidth(nextClusterState(code, 0)) as 0 | 1 | 2,
+      charProperties: nextClusterState,
+    });
+    this.terminal.unicode.activeVersion = 'agents';
+    this.core = (this.terminal as unknown as { _core: Core })._core;
+    this.handler = this.core._inputHandler;
+    this.leaving = new Row(size.cols);
+    this.core._bufferService.scroll = (erase, wrapped) => this.scroll(erase, wrapped ?? false);
+    this.replacePrint();
+    this.replaceLinks();
+    this.keepWhiteUnderlines();
+  }
+
+  parse(bytes: Uint8Array): void {
+    if (bytes.length <= PARSE_SLICE_BYTES) return this.handler.parse(bytes);
+    for (let at = 0; at < bytes.length;) {
+      let end = at + PARSE_SLICE_BYTES;
+      // Its decoder loses some characters that are split between two calls.
+      for (let back = 0; back < 3 && ((bytes[end] ?? 0) & 0xc0) === 0x80; back++) end--;
+      this.handler.parse(bytes.subarray(at, (at = end)));
+    }
+  }
+
+  get isInsideSequence(): boolean {
+    return this.handler._parser.currentState !== 0;
+  }
+
+  /** Whether the last thing parsed was a character, which a mark could join or REP repeat. */
+  get isAfterCharacter(): boolean {
+    return this.handler._parser.precedingJoinState !== 0;
+  }
+
+  /** Runs before the emulator's own handler, which is skipped if this one returns true. */
+  onCsi(id: IFunctionIdentifier, handler: (params: Params) => boolean): void {
+    this.handler._parser.registerCsiHandler(id, handler);
+  }
+
+  /** Reports each OSC string that has no handler. */
+  onOtherOsc(listener: (id: number, data: string) => void): void {
+    let data = '';
+    this.handler._parser.setOscHandlerFallback((id, step, value) => {
+      if (step === 'END' && value) listener(id, data);
+      data = step === 'PUT' ? data + String(value) : '';
+    });
+  }
+
+  setPrivateMode(mode: number, set: boolean): void {
+    const params = { params: Int32Array.of(mode), length: 1 };
+    if (set) this.handler.setModePrivate(params);
+    else this.handler.resetModePrivate(params);
+  }
+
+  scrollUp(count: number): void {
+    for (let i = 0; i < count; i++) this.scroll(this.handler._eraseAttrData(), false);
+  }
+
+  /** The latest run of scrolling in one region since this was last called. */
+  takeScroll(): Scroll | undefined {
+    const { scrolled } = this;
+    this.scrolled = undefined;
+    return scrolled;
+  }
+
+  get active(): BufferName {
+    return this.core.buffers.active === this.core.buffers.alt ? 'alt' : 'normal';
+  }
+
+  get cursor(): Cursor {
+    const { x, y } = this.core.buffers.active;
+    const { isCursorHidden, decPrivateModes } = this.core.coreService;
+    const { cursorStyle, cursorBlink } = decPrivateModes;
+    const shape = cursorStyle
+      ? { block: 2, underline: 4, bar: 6 }[cursorStyle] - Number(cursorBlink)
+      : 0;
+    return { x: Math.min(x, this.terminal.cols - 1), y, visible: !isCursorHidden, shape };
+  }
+
+  get kittyFlags(): number {
+    return this.core.coreService.kittyKeyboard.flags;
+  }
+
+  get hasSgrMouse(): boolean {
+    return this.core.mouseStateService.activeEncoding === 'SGR';
+  }
+
+  /** Here `x` is one past the last column when the next character will wrap. */
+  cursorState(): CursorState {
+    const { x, y } = this.core.buffers.active;
+    const { charsets, glevel } = this.core._charsetService;
+    const { origin, wraparound } = this.core.coreService.decPrivateModes;
+    const { fg, bg, extended } = this.handler._curAttrData;
+    const style = readStyle(fg, bg, extended, { ...PLAIN });
+    // A colour that was chosen ahead of its underline.
+    if (!(fg & UNDERLINE)) style.underline = underlineColour(extended);
+    return {
+      x,
+      y,
+      style,
+      charsets: designators(charsets),
+      charsetInUse: glevel,
+      origin,
+      wraparound,
+    };
+  }
+
+  bufferState(name: BufferName): BufferState {
+    const buffer = this.core.buffers[name];
+    const kitty = this.core.coreService.kittyKeyboard;
+    const prefix = name === 'alt' ? 'alt' : 'main';
+    const { fg, bg } = buffer.savedCurAttrData;
+    return {
+      saved: {
+        x: buffer.savedX,
+        y: buffer.savedY,
+        style: { ...PLAIN, fg: fg | 0, bg: bg & ~EXTENDED },
+        charsets: designators(buffer.savedCharsets),
+        charsetInUse: buffer.savedGlevel,
+        origin: buffer.savedOriginMode,
+        wraparound: buffer.savedWraparoundMode,
+      },
+      margins: [buffer.scrollTop, buffer.scrollBottom],
+      tabs: Object.keys(buffer.tabs)
+        .map(Number)
+        .filter((x) => x < this.terminal.cols),
+      kittyStack: [
+        ...kitty[`${prefix}Stack`],
+        name === this.active ? kitty.flags : kitty[`${prefix}Flags`],
+      ],
+    };
+  }
+
+  isWrapped(y: number): boolean {
+    return this.core.buffers.active.lines.get(y)._isWrapped;
+  }
+
+  /** Fills `row`, which is as wide as the screen and blank past its `length`. */
+  readRow(y: number, row: Row, name = this.active): Row {
+    return readLine(this.core.buffers[name].lines.get(y), row);
+  }
+
+  /**
+   * Reflows the screen together with `above`, the rows just over it, since a screen that grows
+   * takes rows back. Whatever is over the screen afterwards goes to the store.
+   */
+  resize({ cols, rows }: Size, above: Row[]): void {
+    const { normal } = this.core.buffers;
+    const { lines } = normal;
+    const options = this.core.optionsService.rawOptions;
+    const all = [
+      ...above.map((row) => this.lineOf(row)),
+      ...Array.from({ length: lines.length }, (_, y) => lines.get(y)),
+    ];
+    // Room for every row to be broken into the narrowest pieces, so that the reflow trims nothing.
+    options.scrollback = all.length * Math.ceil(this.terminal.cols / (cols - 1));
+    lines.maxLength = options.scrollback + this.terminal.rows;
+    lines.length = all.length;
+    all.forEach((line, y) => lines.set(y, line));
+    normal.ybase = normal.ydisp = above.length;
+    normal.savedY += above.length;
+
+    this.terminal.resize(cols, rows);
+
+    this.leaving = new Row(cols);
+    for (let y = 0; y < normal.ybase; y++) this.handOver(lines.get(y));
+    lines.trimStart(normal.ybase);
+    normal.savedY = Math.max(0, normal.savedY - normal.ybase);
+    normal.ybase = normal.ydisp = options.scrollback = 0;
+    lines.maxLength = lines.length = rows;
+  }
+
+  private handOver(line: Line): void {
+    if (this.store.limit > 0) this.store.push(readLine(line, this.leaving));
+  }
+
+  private lineOf(row: Row): Line {
+    const line = this.core.buffers.normal.getBlankLine(PLAIN);
+    line._isWrapped = row.wrapped;
+    for (let x = 0; x < row.length; x++) {
+      const { fg, bg, underline, link } = row.style(x);
+      line._data.set([row.content(x), fg, underline ? bg | EXTENDED : bg], x * LINE_WORDS);
+      if (row.content(x) & CLUSTER) line._combined[x] = row.chars(x);
+      if (!underline && !link) continue;
+      const extended = this.handler._curAttrData.extended.clone();
+      extended._ext =
+        (underline & COLOUR) === COLOUR ? (underline & ~COLOUR) | WHITE_UNDERLINE : underline;
+      extended._urlId = link || 0;
+      line._extendedAttrs[x] = extended;
+    }
+    return line;
+  }
+
+  private scroll(erase: Attributes, wrapped: boolean): void {
+    const { active, normal } = this.core.buffers;
+    const { lines, scrollTop, scrollBottom } = active;
+    const line = lines.get(scrollTop);
+    if (scrollTop === 0 && active === normal) this.handOver(line);
+    if (scrollBottom - scrollTop + 1 === lines.maxLength) {
+      lines._startIndex = (lines._startIndex + 1) % lines.maxLength;
+    } else {
+      for (let y = scrollTop; y < scrollBottom; y++) lines.set(y, lines.get(y + 1));
+      lines.set(scrollBottom, line);
+    }
+    if (this.blank.length !== line._data.length || this.blank[2] !== erase.bg) {
+      this.blank = Uint32Array.from(
+        line._data,
+        (_, at) => [NARROW, 0, erase.bg][at % LINE_WORDS] ?? 0,
+      );
+    }
+    line._data.set(this.blank);
+    line._isWrapped = wrapped;
+    if (this.scrolled?.top === scrollTop && this.scrolled.bottom === scrollBottom + 1)
+      this.scrolled.count++;
+    else this.scrolled = { top: scrollTop, bottom: scrollBottom + 1, count: 1 };
+    this.handler._dirtyRowTracker.markRangeDirty(scrollTop, scrollBottom);
+  }
+
+  /** Adds a fast path for runs of ASCII, and drops the marks that our width table has no room for. */
+  private replacePrint(): void {
+    const { handler } = this;
+    const parser = handler._parser;
+    const print = handler.print.bind(handler);
+    handler.print = (data, start, end) => {
+      for (let at = start; at < end;) {
+        at = this.printAscii(data, at, end);
+        // The rest, up to the next ASCII character after the first.
+        let state = parser.precedingJoinState;
+        let kept = at;
+        const from = at;
+        for (; at < end && (at === from || (data[at] ?? 0) >= 0x7f); at++) {
+          const code = data[at] ?? 0;
+          const next = nextClusterState(code, state);
+          if (code === SOFT_HYPHEN || isDropped(next)) continue;
+          state = next;
+          data[kept++] = code;
+        }
+        if (kept > from) print(data, from, kept);
+      }
+    };
+  }
+
+  /** Writes the ASCII that needs no wrapping, insertion or translation. Returns where it stopped. */
+  private printAscii(data: Uint32Array, start: number, end: number): number {
+    const { core, handler } = this;
+    const { fg, bg } = handler._curAttrData;
+    if (bg & EXTENDED || core._charsetService.charset || core.coreService.modes.insertMode)
+      return start;
+    const buffer = core.buffers.active;
+    const words = buffer.lines.get(buffer.y)._data;
+    const stop = Math.min(end, start + this.leaving.cols - buffer.x);
+    let word = buffer.x * LINE_WORDS;
+    let at = start;
+    // The emulator's own code mends a wide character that is overwritten.
+    for (; at < stop && (words[word] ?? 0) >> WIDTH_SHIFT === 1; at++) {
+      const code = data[at] ?? 0;
+      if (code >= 0x7f) break;
+      words[word++] = NARROW | code;
+      words[word++] = fg;
+      words[word++] = bg;
+    }
+    if (at > start) {
+      buffer.x += at - start;
+      handler._parser.precedingJoinState = nextClusterState(data[at - 1] ?? 0, 0);
+      handler._dirtyRowTracker.markDirty(buffer.y);
+    }
+    return at;
+  }
+
+  /** The emulator's own table puts a marker on each linked row, and visits them all on every scroll. */
+  private replaceLinks(): void {
+    const links = this.core._oscLinkService;
+    links.addLineToLink = () => {};
+    links.registerLink = ({ id, uri }) => {
+      if (uri.length + (id?.length ?? 0) > MAX_LINK_LENGTH) return 0;
+      return `${id ? `id=${id}` : ''};${uri}`.replace(/[^ -~]+/g, encodeURIComponent);
+    };
+  }
+
+  private keepWhiteUnderlines(): void {
+    const extract = this.handler._extractColor.bind(this.handler);
+    this.handler._extractColor = (params, at, attributes) => {
+      const taken = extract(params, at, attributes);
+      const { extended } = attributes;
+      if (params.params[at] === 58 && (extended._ext & COLOUR) === COLOUR) {
+        extended._ext = (extended._ext & ~COLOUR) | WHITE_UNDERLINE;
+      }
+      return taken;
+    };
+  }
+}
+
+function underlineColour({ _ext }: Extended): number {
+  const colour = _ext & COLOUR;
+  return colour === WHITE_UNDERLINE ? COLOUR : colour === COLOUR ? 0 : colour;
+}
+
+function readStyle(fg: number, bg: number, extended: Extended | undefined, into: Style): Style {
+  into.fg = fg | 0;
+  into.link = (bg & EXTENDED && extended?._urlId) || '';
+  into.bg = into.link ? bg : bg & ~EXTENDED;
+  into.underline = 0;
+  if (extended && fg & UNDERLINE && bg & EXTENDED) {
+    const shape = (extended._ext >> UNDERLINE_SHAPE_SHIFT) & 7;
+    into.underline = underlineColour(extended) | (shape > 1 ? shape << UNDERLINE_SHAPE_SHIFT : 0);
+  }
+  return into;
+}
+
+const cellStyle = { ...PLAIN };
+
+function readLine(line: Line, row: Row): Row {
+  const data = line._data;
+  const { words } = row;
+  let length = Math.min(line.length, row.cols);
+  for (
+    let at = (length - 1) * LINE_WORDS;
+    at >= 0 && data[at] === NARROW && !data[at + 2];
+    at -= LINE_WORDS
+  )
+    length--;
+  let irregular = false;
+  for (let x = 0, from = 0, to = 0; x < length; x++, from += LINE_WORDS, to += CELL_WORDS) {
+    const content = data[from] ?? 0;
+    const bg = data[from + 2] ?? 0;
+    words[to] = content;
+    words[to + 1] = data[from + 1] ?? 0;
+    words[to + 2] = bg;
+    words[to + 3] = 0;
+    if ((content & ~CODE_POINT) === NARROW && content !== NARROW && !(bg & EXTENDED)) continue;
+    if (content === NARROW) {
+      // A cell that was erased shows only its background.
+      words[to] = SPACE;
+      words[to + 1] = 0;
+      words[to + 2] = bg & COLOUR;
+      continue;
+    }
+    irregular ||= content >> WIDTH_SHIFT !== 1;
+    if (content & CLUSTER) row.clusters[x] = line._combined[x] ?? ' ';
+    if (bg & EXTENDED) {
+      row.set(x, content, readStyle(data[from + 1] ?? 0, bg, line._extendedAttrs[x], cellStyle));
+    }
+  }
+  row.erase(length, row.length);
+  row.length = length;
+  row.wrapped = line._isWrapped;
+  if (irregular) for (let x = 0; x <= length; x++) row.mend(x);
+  return row;
+}
+
+/** The emulator keeps only a charset's table, so a scratch one is asked for the table of each letter. */
+let charsetLetters: Map<Charset, string> | undefined;
+
+function designators(charsets: Charset[]): string[] {
+  return [0, 1, 2, 3].map((slot) => {
+    if (!charsets[slot]) return 'B';
+    charsetLetters ??= readCharsetLetters();
+    return charsetLetters.get(charsets[slot]) ?? 'B';
+  });
+}
+
+function readCharsetLetters(): Map<Charset, string> {
+  const scratch = new headless.Terminal({ cols: 2, rows: 1, scrollback: 0 });
+  const core = (scratch as unknown as { _core: Core })._core;
+  const letters = new Map<Charset, string>();
+  for (const letter of '0A4C5RQKYE6ZH7=') {
+    core._inputHandler.parse(`\x1b(${letter}`);
+    letters.set(core._charsetService.charset, letter);
+  }
+  scratch.dispose();
+  return letters;
+}
