@@ -52,8 +52,9 @@ function record(ledger: Ledger, report: Report): Ledger {
   if (report.event === 'session') return { ...ledger, conversation };
 
   const owner = ownerOf(ledger, report);
-  const isKnown = report.turn === undefined || ledger.ids.includes(report.turn);
-  const ids = isKnown ? ledger.ids : [...ledger.ids, report.turn].slice(-MAX_IDS);
+  const { turn: id } = report;
+  const isKnown = id === undefined || ledger.ids.includes(id);
+  const ids = isKnown ? ledger.ids : [...ledger.ids, id].slice(-MAX_IDS);
   if (owner === 'none') return { ...ledger, ids };
 
   const before = owner === 'new' ? nextTurn(ledger) : owner;
@@ -73,10 +74,10 @@ function record(ledger: Ledger, report: Report): Ledger {
 function hear(turn: Turn, report: Report): Turn {
   const isFirst = turn.heard === 'nothing';
   // A prompt queued behind a running turn is reported with that turn's id, and is not its prompt.
-  const learnt = report.prompt !== undefined && (isFirst || !turn.exact);
+  const prompt = isFirst || !turn.exact ? report.prompt : undefined;
   const heard: Turn = {
     ...turn,
-    ...(learnt && { prompt: fingerprint(report.prompt), exact: true }),
+    ...(prompt !== undefined && { prompt: fingerprint(prompt), exact: true }),
     heard: report.event === 'start' || turn.heard === 'start' ? 'start' : 'other',
     id: turn.id ?? report.turn,
     conversation: report.conversation ?? turn.conversation,
