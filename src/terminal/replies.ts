@@ -45,7 +45,7 @@ export function answerQueries(xterm: Xterm, screen: Asked, reply: (data: string)
   xterm.onCsi({ final: 'n' }, ({ params }) => {
     if (params[0] !== 6) return false;
     const { x, y } = xterm.cursor;
-    const top = xterm.terminal.modes.originMode ? xterm.bufferState(xterm.active).margins[0] : 0;
+    const top = xterm.terminal.modes.originMode ? xterm.margins[0] : 0;
     return answer(`\x1b[${y - top + 1};${x + 1}R`);
   });
   // XTGETTCAP: no capability is told this way.
@@ -68,6 +68,14 @@ export function answerQueries(xterm: Xterm, screen: Asked, reply: (data: string)
     }
     return true;
   });
+}
+
+const MISSPELT_QUERY = '\x1b[>4;?m';
+
+/** Gemini CLI asks for modifyOtherKeys with a malformed sequence, which the parser would skip. */
+export function respellQueries(bytes: Buffer): Buffer {
+  if (!bytes.includes(MISSPELT_QUERY)) return bytes;
+  return Buffer.from(bytes.toString('latin1').replaceAll(MISSPELT_QUERY, '\x1b[?4m'), 'latin1');
 }
 
 function xColour(rgb: number): string {

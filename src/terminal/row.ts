@@ -9,6 +9,7 @@ import {
   UNDERLINE_SHAPE_SHIFT,
   unpackColour,
 } from './style';
+import { wouldJoin } from './widths';
 
 /** A cell is four words: its content, then the `fg`, `bg` and `underline` of its style. */
 export const CELL_WORDS = 4;
@@ -21,6 +22,9 @@ export const NARROW = 1 << WIDTH_SHIFT;
 export const SPACE = NARROW | 0x20;
 /** The content of the second cell of a wide character. */
 export const WIDE_TAIL = 0;
+
+/** Selects the usual font, which changes nothing but ends a cluster. */
+const SEPARATOR = '\x1b[10m';
 
 export interface Cell extends Look {
   /** A space if the cell is blank. Empty, with width 0, in the second cell of a wide character. */
@@ -173,10 +177,13 @@ export class Row {
     const pen = new Pen();
     const style = { ...PLAIN };
     let ansi = '';
+    let previous = '';
     for (let x = 0; x < length; x++) {
       if (this.content(x) === WIDE_TAIL) continue;
       if (!this.hasStyle(x, style)) ansi += pen.change(this.style(x, style));
-      ansi += this.chars(x);
+      const chars = this.chars(x);
+      ansi += wouldJoin(previous, chars) ? SEPARATOR + chars : chars;
+      previous = chars;
     }
     return ansi + pen.reset();
   }

@@ -3,7 +3,13 @@ import type { Size } from '../protocol/agent';
 import { printableLine } from '../protocol/text';
 import type { Grid, Rect } from './grid';
 import type { Cursor, Modes } from './modes';
-import { answerQueries, type Colours, DEFAULT_COLOURS, REFUSED_MODES } from './replies';
+import {
+  answerQueries,
+  type Colours,
+  DEFAULT_COLOURS,
+  REFUSED_MODES,
+  respellQueries,
+} from './replies';
 import { type Cell, Row } from './row';
 import { Scrollback } from './scrollback';
 import { snapshotOf } from './snapshot';
@@ -79,8 +85,12 @@ export class Screen extends EventEmitter<ScreenEvents> {
    * parse: a snapshot followed by every later return value makes a copy of this screen.
    */
   write(data: Uint8Array | string): Uint8Array {
-    const whole = this.sequences.take(typeof data === 'string' ? Buffer.from(data) : data);
-    this.xterm.parse(whole);
+    const whole = this.sequences.take(
+      typeof data === 'string'
+        ? Buffer.from(data)
+        : Buffer.from(data.buffer, data.byteOffset, data.length),
+    );
+    this.xterm.parse(respellQueries(whole));
     this.rowY = undefined;
     if (!this.xterm.isInsideSequence) return whole;
     // A malformed sequence is ended here, since a snapshot could not carry half of one.
@@ -93,14 +103,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
     const old = this.size;
     if (size.cols === old.cols && size.rows === old.rows) return;
     const { scrollback } = this;
-    const count = Math.min(
-      scrollback.end - scrollback.first,
-      size.rows * Math.ceil(size.cols / old.cols),
-    );
-    const above = Array.from({ length: count }, (_, i) =>
-      scrollback.read(scrollback.end - count + i, new Row(old.cols)),
-    );
-    scrollback.retract(count);
+    const above = scrollback.takeNewest(size.rows * Math.ceil(size.cols / old.cols), old.cols);
     this.xterm.resize(size, above);
     if (size.cols !== old.cols)
       this.scrollback = scrollback.rewrapped(Math.max(old.cols, size.cols), size.cols);
@@ -264,7 +267,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
     clamp('b', () => terminal.cols * terminal.rows);
     // Scrolled as by line feeds, so that the rows reach the scrollback.
     xterm.onCsi({ final: 'S' }, ({ params }) => {
-      const [top, bottom] = xterm.bufferState(xterm.active).margins;
+      const [top, bottom] = xterm.margins;
       xterm.scrollUp(Math.min(params[0] || 1, bottom - top + 1));
       return true;
     });

@@ -14,6 +14,9 @@ const MAX_CELL_BYTES = 96;
 /** A row's later links are dropped past this, since each of its cells could have its own. */
 const MAX_ROW_LINK_BYTES = 4096;
 
+/** How far back the start of a line is looked for. A longer line may get one short row in a resize. */
+const MAX_LINE_ROWS = 200;
+
 interface Page {
   bytes: Buffer;
   /** Row `i` lies between `bounds[i]` and `bounds[i + 1]`. */
@@ -39,9 +42,16 @@ export class Scrollback {
     this.first = Math.max(this.first, this.end - this.limit);
   }
 
-  /** Forgets the newest rows, which have gone back to the screen. */
-  retract(count: number): void {
-    this.end -= count;
+  /** Removes and returns the newest rows: `count` of them, and back to the start of their line. */
+  takeNewest(count: number, cols: number): Row[] {
+    let from = Math.max(this.first, this.end - count);
+    const earliest = Math.max(this.first, from - MAX_LINE_ROWS);
+    while (from > earliest && this.isWrapped(from)) from--;
+    const rows = Array.from({ length: this.end - from }, (_, i) =>
+      this.read(from + i, new Row(cols)),
+    );
+    this.end = from;
+    return rows;
   }
 
   clear(): void {

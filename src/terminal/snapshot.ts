@@ -17,8 +17,8 @@ export function snapshotOf(xterm: Xterm, modes: Modes, title: string): string {
   const buffers = modes.alternate
     ? buffer(xterm, 'normal', normal, '\x1b[?1049h') + buffer(xterm, 'alt', alt)
     : hiddenAlternate(alt) + buffer(xterm, 'normal', normal);
-  const top = (modes.alternate ? alt : normal).margins[0];
-  return when(title, `\x1b]2;${title}\x07`) + buffers + switches(xterm, modes) + cursor(xterm, top);
+
+  return when(title, `\x1b]2;${title}\x07`) + buffers + switches(xterm, modes) + cursor(xterm);
 }
 
 /** `leave` switches to the other buffer, and saves the cursor as it does so. */
@@ -51,14 +51,17 @@ function cells(xterm: Xterm, name: BufferName): string {
   let text = '';
   for (let y = 0; y < rows; y++) {
     xterm.readRow(y, row, name);
-    // Only writing past the margin marks a row as wrapped. ECH then takes the blanks back.
-    if (row.wrapped && y > 0) {
-      const edge = moveTo(cols - 1, y - 1);
-      wraps += `${edge}  \r\x1b[X${edge}\x1b[X`;
-    }
+    if (row.wrapped) wraps += markWrapped(y, cols, rows);
     if (row.length > 0) text += moveTo(0, y) + row.ansi(row.length);
   }
   return wraps + text;
+}
+
+/** Only writing past the margin marks a row as wrapped. ECH then takes the blanks back. */
+function markWrapped(y: number, cols: number, rows: number): string {
+  const edge = moveTo(cols - 1, Math.max(y - 1, 0));
+  // The top row has none above it, so the second is marked and moved up.
+  return `${edge}  \r\x1b[X${edge}\x1b[X${when(y === 0 && rows > 1, '\x1b[M')}`;
 }
 
 function tabs(stops: number[], cols: number): string {
@@ -118,10 +121,10 @@ function switches(xterm: Xterm, modes: Modes): string {
  * No sequence puts the cursor past the last column, or lets a mark join the character before it.
  * Both come of writing that character, so it is written again, as late as its state allows.
  */
-function cursor(xterm: Xterm, topMargin: number): string {
+function cursor(xterm: Xterm): string {
   const state = xterm.cursorState();
   const { cols, modes } = xterm.terminal;
-  const y = state.origin ? state.y - topMargin : state.y;
+  const y = state.origin ? state.y - xterm.margins[0] : state.y;
   const pen = new Pen();
   const writing = () =>
     pen.change(state.style) + charsets(state) + when(modes.insertMode, '\x1b[4h');

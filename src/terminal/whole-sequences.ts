@@ -14,23 +14,23 @@ export const MAX_STRING_BYTES = 2 * MIB;
 /** Far more than the 32 parameters that a control sequence can have. */
 const MAX_CONTROL_BYTES = 1024;
 
-const NOTHING = new Uint8Array(0);
+const NOTHING = Buffer.alloc(0);
 
 type Held =
-  | { kind: 'short'; bytes: Uint8Array }
+  | { kind: 'short'; bytes: Buffer }
   /** In pieces, so that a long string is neither copied nor searched again on every read. */
-  | { kind: 'string'; opener: number; pieces: Uint8Array[]; length: number };
+  | { kind: 'string'; opener: number; pieces: Buffer[]; length: number };
 
 /** Cuts a program's output only between characters and between escape sequences. */
 export class WholeSequences {
   private held: Held = { kind: 'short', bytes: NOTHING };
 
   /** Returns what is whole so far, and holds back the rest. */
-  take(data: Uint8Array): Uint8Array {
+  take(data: Buffer): Buffer {
     const bytes = this.afterHeld(data);
     if (!bytes) return NOTHING;
     const cut = wholeLength(bytes);
-    const rest = cut === bytes.length ? NOTHING : Uint8Array.from(bytes.subarray(cut));
+    const rest = cut === bytes.length ? NOTHING : Buffer.from(bytes.subarray(cut));
     const opener = rest[0] === ESC ? (rest[1] ?? 0) : 0;
     this.held =
       STRING_OPENERS.includes(opener) && rest.at(-1) !== ESC
@@ -40,7 +40,7 @@ export class WholeSequences {
   }
 
   /** The held bytes and then `data`, or nothing while a string goes on. */
-  private afterHeld(data: Uint8Array): Uint8Array | undefined {
+  private afterHeld(data: Buffer): Buffer | undefined {
     const { held } = this;
     if (held.kind === 'short') return held.bytes.length ? Buffer.concat([held.bytes, data]) : data;
     const end = stringEnd(held.opener, data, 0, data.length);
@@ -50,15 +50,15 @@ export class WholeSequences {
       if (held.pieces.length) return Buffer.concat([...held.pieces, data]);
       return data.subarray(data[end] === ESC ? end : end + 1);
     }
-    if (held.pieces.length) held.pieces.push(Uint8Array.from(data));
+    if (held.pieces.length) held.pieces.push(Buffer.from(data));
     return undefined;
   }
 }
 
 /** ESC ends whatever came before it, so only the last one can open something unfinished. */
-function wholeLength(bytes: Uint8Array): number {
+function wholeLength(bytes: Buffer): number {
   const end = bytes.length;
-  const last = Buffer.from(bytes.buffer, bytes.byteOffset, end).lastIndexOf(ESC);
+  const last = bytes.lastIndexOf(ESC);
   if (last < 0 || isFinished(bytes, last, end)) return wholeCharacters(bytes);
   if (last < end - 1 || last === 0) return last;
   // A final ESC may be the first half of a string's terminator.
@@ -66,7 +66,7 @@ function wholeLength(bytes: Uint8Array): number {
   return before >= 0 && !isFinished(bytes, before, last) ? before : last;
 }
 
-function isFinished(bytes: Uint8Array, start: number, end: number): boolean {
+function isFinished(bytes: Buffer, start: number, end: number): boolean {
   if (start + 1 === end) return false;
   const opener = bytes[start + 1] ?? 0;
   if (STRING_OPENERS.includes(opener)) return stringEnd(opener, bytes, start + 2, end) < end;
@@ -80,7 +80,7 @@ function isFinished(bytes: Uint8Array, start: number, end: number): boolean {
 }
 
 /** Where the byte that ends a string is, or `end`. */
-function stringEnd(opener: number, bytes: Uint8Array, start: number, end: number): number {
+function stringEnd(opener: number, bytes: Buffer, start: number, end: number): number {
   for (let at = start; at < end; at++) {
     const byte = bytes[at];
     if (byte === ESC || byte === CAN || byte === SUB || (byte === BEL && opener === OSC)) return at;
@@ -88,7 +88,7 @@ function stringEnd(opener: number, bytes: Uint8Array, start: number, end: number
   return end;
 }
 
-function wholeCharacters(bytes: Uint8Array): number {
+function wholeCharacters(bytes: Buffer): number {
   const end = bytes.length;
   for (let at = end - 1; at >= Math.max(0, end - 3); at--) {
     const byte = bytes[at] ?? 0;

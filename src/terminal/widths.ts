@@ -33,8 +33,8 @@ function classify(code: number): number {
   );
 }
 
-// The state of a cluster, as xterm.js wants it: bit 0 says that the character joined the one
-// before, bits 1 and 2 are the width so far, and the rest is ours.
+// The state of a cluster. Bit 0 says that the character joined the one before, and bits 1 and 2
+// are the width so far, which is where the emulator looks for it to repeat a character.
 const JOINED = 1;
 const AFTER_PICTOGRAPH = 1 << 3;
 const AFTER_EMOJI = 1 << 4;
@@ -95,6 +95,12 @@ export function clustersOf(text: string): Cluster[] {
     clusters.push({ chars: start + character, width: clusterWidth(state) });
   }
   return clusters;
+}
+
+/** Whether two clusters become one when nothing is written between them, as two flag letters do. */
+export function wouldJoin(left: string, right: string): boolean {
+  const emoji = classOf(right.codePointAt(0) ?? 0) & (PICTOGRAPH | EMOJI);
+  return emoji !== 0 && right > '~' && left !== '' && clustersOf(left + right)[0]?.chars !== left;
 }
 
 export function textWidth(text: string): number {

@@ -14,7 +14,7 @@ import {
   UNDERLINE,
   UNDERLINE_SHAPE_SHIFT,
 } from './style';
-import { clusterWidth, isDropped, nextClusterState } from './widths';
+import { clusterWidth, hasJoined, isDropped, nextClusterState } from './widths';
 
 /** In the emulator, the bit that we call LINKED says that a cell has `Extended` attributes. */
 const EXTENDED = LINKED;
@@ -34,6 +34,7 @@ interface Attributes {
   fg: number;
   bg: number;
   extended: Extended;
+  updateExtended(): void;
 }
 
 interface Line {
@@ -42,6 +43,12 @@ interface Line {
   _extendedAttrs: Record<number, Extended>;
   _isWrapped: boolean;
   length: number;
+  getWidth(x: number): number;
+  getString(x: number): string;
+  setCellFromCodepoint(x: number, code: number, width: number, attributes: Attributes): void;
+  addCodepointToCell(x: number, code: number, width: number): void;
+  insertCells(x: number, count: number, fill: Attributes): void;
+  deleteCells(x: number, count: number, fill: Attributes): void;
 }
 
 type Charset = Record<string, string> | undefined;
@@ -69,6 +76,7 @@ interface XtermBuffer {
   savedGlevel: number;
   savedOriginMode: boolean;
   savedWraparoundMode: boolean;
+  getNullCell(attributes?: Attributes): Attributes;
   getBlankLine(attributes: Pick<Attributes, 'fg' | 'bg'>): Line;
 }
 
@@ -115,6 +123,8 @@ interface Core {
     print(data: Uint32Array, start: number, end: number): void;
     setModePrivate(params: Params): void;
     resetModePrivate(params: Params): void;
+    saveCursor(): boolean;
+    restoreCursor(): boolean;
     _eraseAttrData(): Attributes;
     _extractColor(params: Params, at: number, attributes: Attributes): number;
   };
@@ -176,19 +186,14 @@ export class Xterm {
       vtExtensions: { kittyKeyboard: true },
       windowOptions: { getWinSizeChars: true, pushTitle: true, popTitle: true },
     });
-    this.terminal.unicode.register({
-      version: 'agents',
-      wcwidth: (code) => clusterWidth(nextClusterState(code, 0)) as 0 | 1 | 2,
-      charProperties: nextClusterState,
-    });
-    this.terminal.unicode.activeVersion = 'agents';
     this.core = (this.terminal as unknown as { _core: Core })._core;
     this.handler = this.core._inputHandler;
     this.leaving = new Row(size.cols);
     this.core._bufferService.scroll = (erase, wrapped) => this.scroll(erase, wrapped ?? false);
-    this.replacePrint();
+    this.handler.print = (data, start, end) => this.print(data, start, end);
     this.replaceLinks();
     this.keepWhiteUnderlines();
+    this.saveUnderlinesWithCursor();
   }
 
   parse(bytes: Uint8Array): void {
@@ -255,6 +260,11 @@ export class Xterm {
     return { x: Math.min(x, this.terminal.cols - 1), y, visible: !isCursorHidden, shape };
   }
 
+  get margins(): [top: number, bottom: number] {
+    const { scrollTop, scrollBottom } = this.core.buffers.active;
+    return [scrollTop, scrollBottom];
+  }
+
   get kittyFlags(): number {
     return this.core.coreService.kittyKeyboard.flags;
   }
@@ -287,12 +297,12 @@ export class Xterm {
     const buffer = this.core.buffers[name];
     const kitty = this.core.coreService.kittyKeyboard;
     const prefix = name === 'alt' ? 'alt' : 'main';
-    const { fg, bg } = buffer.savedCurAttrData;
+    const { fg, bg, extended } = buffer.savedCurAttrData;
     return {
       saved: {
         x: buffer.savedX,
         y: buffer.savedY,
-        style: { ...PLAIN, fg: fg | 0, bg: bg & ~EXTENDED },
+        style: { ...readStyle(fg, bg, extended, { ...PLAIN }), bg: bg & ~LINKED, link: '' },
         charsets: designators(buffer.savedCharsets),
         charsetInUse: buffer.savedGlevel,
         origin: buffer.savedOriginMode,
@@ -339,6 +349,7 @@ export class Xterm {
     normal.savedY += above.length;
 
     this.terminal.resize(cols, rows);
+    this.handler._parser.precedingJoinState = 0;
 
     this.leaving = new Row(cols);
     for (let y = 0; y < normal.ybase; y++) this.handOver(lines.get(y));
@@ -394,42 +405,97 @@ export class Xterm {
     this.handler._dirtyRowTracker.markRangeDirty(scrollTop, scrollBottom);
   }
 
-  /** Adds a fast path for runs of ASCII, and drops the marks that our width table has no room for. */
-  private replacePrint(): void {
-    const { handler } = this;
-    const parser = handler._parser;
-    const print = handler.print.bind(handler);
-    handler.print = (data, start, end) => {
-      for (let at = start; at < end;) {
-        at = this.printAscii(data, at, end);
-        // The rest, up to the next ASCII character after the first.
-        let state = parser.precedingJoinState;
-        let kept = at;
-        const from = at;
-        for (; at < end && (at === from || (data[at] ?? 0) >= 0x7f); at++) {
-          const code = data[at] ?? 0;
-          const next = nextClusterState(code, state);
-          if (code === SOFT_HYPHEN || isDropped(next)) continue;
-          state = next;
-          data[kept++] = code;
-        }
-        if (kept > from) print(data, from, kept);
-      }
-    };
+  /** In place of the emulator's own, which is slower and misplaces a cluster that widens at the margin. */
+  private print(data: Uint32Array, start: number, end: number): void {
+    const { _parser: parser, _curAttrData: attributes, _dirtyRowTracker: dirty } = this.handler;
+    const { charset } = this.core._charsetService;
+    const buffer = this.core.buffers.active;
+    const simple = !(attributes.bg & EXTENDED || charset || this.core.coreService.modes.insertMode);
+    dirty.markDirty(buffer.y);
+    for (let at = start; at < end; at++) {
+      if (simple && (at = this.printAscii(data, at, end)) === end) break;
+      let code = data[at] ?? 0;
+      if (charset && code < 0x7f) code = charset[String.fromCharCode(code)]?.charCodeAt(0) ?? code;
+      const before = parser.precedingJoinState;
+      const state = nextClusterState(code, before);
+      if (code === SOFT_HYPHEN || isDropped(state)) continue;
+      const placed = hasJoined(state)
+        ? this.join(code, clusterWidth(before), clusterWidth(state))
+        : this.place(code, clusterWidth(state));
+      parser.precedingJoinState = placed ? state : 0;
+    }
+    dirty.markDirty(buffer.y);
   }
 
-  /** Writes the ASCII that needs no wrapping, insertion or translation. Returns where it stopped. */
+  /** Adds to the cluster before the cursor. One that widens is written again, since it may now wrap. */
+  private join(code: number, oldWidth: number, width: number): boolean {
+    const buffer = this.core.buffers.active;
+    const line = buffer.lines.get(buffer.y);
+    if (width === oldWidth) {
+      line.addCodepointToCell(buffer.x - width, code, width);
+      return true;
+    }
+    const [first = 0, ...rest] = Array.from(
+      line.getString(--buffer.x),
+      (c) => c.codePointAt(0) ?? 0,
+    );
+    if (this.core.coreService.modes.insertMode) line.deleteCells(buffer.x, 1, buffer.getNullCell());
+    else line.setCellFromCodepoint(buffer.x, 0, 1, this.handler._curAttrData);
+    return (
+      this.place(first, width) && [...rest, code].every((next) => this.join(next, width, width))
+    );
+  }
+
+  /** Starts a cell at the cursor. Returns false for a wide one that neither fits nor may wrap. */
+  private place(code: number, width: number): boolean {
+    const buffer = this.core.buffers.active;
+    const attributes = this.handler._curAttrData;
+    const { modes, decPrivateModes } = this.core.coreService;
+    const { cols } = this.leaving;
+    if (buffer.x + width > cols) {
+      if (decPrivateModes.wraparound) this.wrap();
+      else buffer.x = cols - 1;
+      if (buffer.x + width > cols) return false;
+    }
+    const { x } = buffer;
+    const line = buffer.lines.get(buffer.y);
+    if (x > 0 && line.getWidth(x - 1) === 2) line.setCellFromCodepoint(x - 1, 0, 1, attributes);
+    if (modes.insertMode) line.insertCells(x, width, buffer.getNullCell(attributes));
+    line.setCellFromCodepoint(x, code, width, attributes);
+    if (width === 2) line.setCellFromCodepoint(x + 1, 0, 0, attributes);
+    buffer.x += width;
+    if (buffer.x < cols && line.getWidth(buffer.x) === 0)
+      line.setCellFromCodepoint(buffer.x, 0, 1, attributes);
+    return true;
+  }
+
+  private wrap(): void {
+    const buffer = this.core.buffers.active;
+    const line = buffer.lines.get(buffer.y);
+    // The last column is left empty when a wide character does not fit in it.
+    for (
+      let x = buffer.x - (line.getWidth(buffer.x) ? 0 : 1);
+      buffer.x < line.length && x < line.length;
+      x++
+    ) {
+      line.setCellFromCodepoint(x, 0, 1, this.handler._curAttrData);
+    }
+    buffer.x = 0;
+    if (buffer.y === buffer.scrollBottom) return this.scroll(this.handler._eraseAttrData(), true);
+    buffer.y = Math.min(buffer.y + 1, this.terminal.rows - 1);
+    buffer.lines.get(buffer.y)._isWrapped = true;
+  }
+
+  /** The fast path: ASCII over narrow cells of one row. Returns where it stopped. */
   private printAscii(data: Uint32Array, start: number, end: number): number {
     const { core, handler } = this;
     const { fg, bg } = handler._curAttrData;
-    if (bg & EXTENDED || core._charsetService.charset || core.coreService.modes.insertMode)
-      return start;
     const buffer = core.buffers.active;
     const words = buffer.lines.get(buffer.y)._data;
     const stop = Math.min(end, start + this.leaving.cols - buffer.x);
     let word = buffer.x * LINE_WORDS;
     let at = start;
-    // The emulator's own code mends a wide character that is overwritten.
+
     for (; at < stop && (words[word] ?? 0) >> WIDTH_SHIFT === 1; at++) {
       const code = data[at] ?? 0;
       if (code >= 0x7f) break;
@@ -440,7 +506,6 @@ export class Xterm {
     if (at > start) {
       buffer.x += at - start;
       handler._parser.precedingJoinState = nextClusterState(data[at - 1] ?? 0, 0);
-      handler._dirtyRowTracker.markDirty(buffer.y);
     }
     return at;
   }
@@ -452,6 +517,26 @@ export class Xterm {
     links.registerLink = ({ id, uri }) => {
       if (uri.length + (id?.length ?? 0) > MAX_LINK_LENGTH) return 0;
       return `${id ? `id=${id}` : ''};${uri}`.replace(/[^ -~]+/g, encodeURIComponent);
+    };
+  }
+
+  /** The emulator saves that text is underlined but not how, which leaves its pen at odds with itself. */
+  private saveUnderlinesWithCursor(): void {
+    const { handler, core } = this;
+    const save = handler.saveCursor.bind(handler);
+    const restore = handler.restoreCursor.bind(handler);
+    handler.saveCursor = () => {
+      core.buffers.active.savedCurAttrData.extended = handler._curAttrData.extended;
+      return save();
+    };
+    handler.restoreCursor = () => {
+      restore();
+      const pen = handler._curAttrData;
+      pen.extended = pen.extended.clone();
+      pen.extended._ext =
+        pen.fg & UNDERLINE ? core.buffers.active.savedCurAttrData.extended._ext : 0;
+      pen.updateExtended();
+      return true;
     };
   }
 

@@ -1,0 +1,66 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Display } from '../../src/terminal/diff';
+import { Grid } from '../../src/terminal/grid';
+import { Screen } from '../../src/terminal/screen';
+import { anyOutput, sizes } from './program-output';
+
+const number = fc.oneof(
+  fc.nat(30),
+  fc.constantFrom('', 1049, 2 ** 31, '9'.repeat(30), '4:9', '2::1'),
+);
+const anySequence = fc
+  .tuple(
+    fc.constantFrom(
+      '\x1b[',
+      '\x1b[',
+      '\x1b[?',
+      '\x1b[>',
+      '\x1b[=',
+      '\x1b]',
+      '\x1bP',
+      '\x1b',
+      '\u009b',
+      '\u009d',
+    ),
+    fc.array(number, { maxLength: 6 }),
+    fc.constantFrom('', '', '', ' ', '$', "'", '"', '#'),
+    fc.integer({ min: 0x30, max: 0x7e }),
+  )
+  .map(
+    ([opener, numbers, middle, final]) =>
+      opener + numbers.join(';') + middle + String.fromCharCode(final),
+  );
+const step = fc.oneof(
+  anyOutput,
+  fc.array(anySequence).map((list) => list.join('x')),
+  fc.uint8Array({ maxLength: 60 }),
+  sizes,
+);
+
+/** All that a display may write: nothing of a pane's own sequences gets through to the terminal. */
+const DISPLAY_OUTPUT =
+  /\x1b\[[\d;:]*[mHCGKXr]|\x1b\[(\d q|2J|\?(7|25|2026)[hl])|\x1b\]8;[ -~]*\x1b\\|[\r\n\x08]|\P{Cc}/gu;
+
+test('no bytes and no resizes break a screen, or reach the terminal', () => {
+  fc.assert(
+    fc.property(sizes, fc.array(step, { maxLength: 12 }), (size, steps) => {
+      const screen = new Screen({ size, scrollback: 10, onReply: () => {} });
+      const grid = new Grid({ cols: 24, rows: 7 });
+      const display = new Display();
+      for (const next of steps) {
+        if (next.cols) screen.resize(next);
+        else screen.write(next);
+        screen.paintChanges(grid, grid.bounds);
+        expect(display.update(grid, screen.cursor).replace(DISPLAY_OUTPUT, '')).toBe('');
+        const { cols, rows } = screen.size;
+        expect(screen.snapshot().length).toBeLessThan(1000 + 400 * cols * rows);
+        expect(screen.history(0, Infinity).length).toBeLessThanOrEqual(10 + rows);
+        expect(screen.cursor.y).toBeLessThan(rows);
+      }
+      screen.write('\x18\x1bcok');
+      expect(screen.rowText(0)).toBe('ok');
+    }),
+    { numRuns: Number(process.env.RUNS ?? 200) },
+  );
+});
