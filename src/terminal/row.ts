@@ -24,7 +24,7 @@ export const SPACE = NARROW | 0x20;
 export const WIDE_TAIL = 0;
 
 /** Selects the usual font, which changes nothing but ends a cluster. */
-const SEPARATOR = '\x1b[10m';
+export const END_CLUSTER = '\x1b[10m';
 
 export interface Cell extends Look {
   /** A space if the cell is blank. Empty, with width 0, in the second cell of a wide character. */
@@ -182,7 +182,7 @@ export class Row {
       if (this.content(x) === WIDE_TAIL) continue;
       if (!this.hasStyle(x, style)) ansi += pen.change(this.style(x, style));
       const chars = this.chars(x);
-      ansi += wouldJoin(previous, chars) ? SEPARATOR + chars : chars;
+      ansi += wouldJoin(previous, chars) ? END_CLUSTER + chars : chars;
       previous = chars;
     }
     return ansi + pen.reset();

@@ -1,6 +1,6 @@
 import type { Modes } from './modes';
 import { Pen } from './pen';
-import { Row, WIDE_TAIL } from './row';
+import { END_CLUSTER, Row, WIDE_TAIL } from './row';
 import type { BufferName, BufferState, CursorState, Xterm } from './xterm';
 
 const TAB_WIDTH = 8;
@@ -134,6 +134,6 @@ function cursor(xterm: Xterm): string {
   const row = xterm.readRow(state.y, new Row(cols));
   const x = state.x - (row.content(state.x - 1) === WIDE_TAIL ? 2 : 1);
   const start = positionModes(state) + moveTo(x, y);
-  if (!xterm.isAfterCharacter) return start + pen.change(row.style(x)) + row.chars(x) + writing();
+  if (!xterm.isAfterCharacter) return start + pen.change(row.style(x)) + row.chars(x) + END_CLUSTER + writing();
   return start + when(modes.insertMode, `\x1b[${state.x - x}P`) + writing() + row.chars(x);
 }
