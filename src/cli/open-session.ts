@@ -1,0 +1,49 @@
+import { findHome } from '../config/home';
+import { LOCAL_HOST, formatAddress, parseAddress } from '../protocol/address';
+import { AgentsError } from '../protocol/errors';
+import { printableLine } from '../protocol/text';
+import type { SessionOptions } from '../tui/session';
+import { withFleet } from './connect';
+import { print } from './output';
+
+/** A terminal that has stopped reading would otherwise keep the process for ever. */
+const EXIT_DEADLINE_MS = 3000;
+
+function checkTerminal(): void {
+  const { AGENTS_NAME, AGENTS_SOCKET } = process.env;
+  if (AGENTS_NAME && AGENTS_SOCKET === findHome().socket) {
+    throw new AgentsError(
+      'failed',
+      `refusing to open a session inside its own pane (${AGENTS_NAME})`,
+      'Run it in another terminal. Other commands, such as "agents ls", work here.',
+    );
+  }
+  if (!process.stdin.isTTY || !process.stdout.isTTY) {
+    throw new AgentsError(
+      'failed',
+      'this command needs a terminal',
+      'In a script, use "agents ls" and "agents read".',
+    );
+  }
+}
+
+/** What `tui` and `attach` share. */
+export async function openSession(names: string[], options: SessionOptions): Promise<void> {
+  checkTerminal();
+  const addresses = names.map(parseAddress);
+  // Ink loads while the broker starts.
+  const tui = import('../tui/run');
+  try {
+    const farewell = await withFleet(async (fleet) => {
+      // A grid never waits for another host; a bare pane has nothing else to show.
+      for (const address of addresses.filter(({ host }) => options.bare || host === LOCAL_HOST)) {
+        const { broker, agent } = await fleet.locate(formatAddress(address));
+        await broker.call('get', { agent });
+      }
+      return (await tui).runSession(fleet, addresses.map(formatAddress), options);
+    });
+    if (farewell) print(printableLine(farewell));
+  } finally {
+    setTimeout(() => process.exit(), EXIT_DEADLINE_MS).unref();
+  }
+}

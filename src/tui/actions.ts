@@ -1,0 +1,122 @@
+import type { AgentInfo } from '../protocol/agent';
+import { killOrRemove, reattach } from './agent-actions';
+import { focusNextInNeed } from './attention';
+import { agentList, filterPicker, palette } from './dialogs/pickers';
+import { Help } from './dialogs/help';
+import { NewAgent } from './dialogs/new-agent';
+import { Rename } from './dialogs/rename';
+import type { Direction } from './layout/rect';
+import type { Session, SessionOptions } from './session';
+
+export interface Action {
+  /** Its name in the `[keys]` table of the config file. */
+  name: string;
+  title: string;
+  /** After the prefix, by tmux's names. */
+  keys: readonly string[];
+  run: (session: Session) => void;
+  /** Actions that differ only in a number or a direction share one row of the help. */
+  family?: string;
+  /** Its key works again without the prefix, for a moment. */
+  repeats?: boolean;
+}
+
+/** How far one key moves a border. Cells are about twice as tall as they are wide. */
+const RESIZE_STEP = { cols: 4, rows: 2 };
+
+const DIRECTIONS = [
+  { side: 'left', arrow: 'Left', letter: 'h', axis: 'cols', sign: -1 },
+  { side: 'down', arrow: 'Down', letter: 'j', axis: 'rows', sign: 1 },
+  { side: 'up', arrow: 'Up', letter: 'k', axis: 'rows', sign: -1 },
+  { side: 'right', arrow: 'Right', letter: 'l', axis: 'cols', sign: 1 },
+] as const satisfies { side: Direction; [more: string]: unknown }[];
+
+function action(
+  name: string,
+  keys: string[],
+  title: string,
+  run: Action['run'],
+  more?: Partial<Action>,
+): Action {
+  return { name, keys, title, run, ...more };
+}
+
+function onAgent(run: (session: Session, agent: AgentInfo) => void): Action['run'] {
+  return (session) => session.board.focused && run(session, session.board.focused);
+}
+
+/** The one table behind the key bindings, the help, the hints and the palette. */
+export const ACTIONS = {
+  Agents: [
+    action('new', ['c'], 'new agent', (s) => s.open(new NewAgent(s))),
+    action('attention', ['a'], 'next agent that needs me', focusNextInNeed),
+    action('list', ['b'], 'agent list', (s) => s.open(agentList(s))),
+    action(
+      'rename',
+      [','],
+      'rename',
+      onAgent((s, agent) => s.open(new Rename(s, agent))),
+    ),
+  ],
+  'This agent': [
+    action('reattach', ['r'], 'reattach or resume', onAgent(reattach)),
+    action('kill', ['x'], 'kill, or remove if exited', onAgent(killOrRemove)),
+  ],
+  Focus: [
+    ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) =>
+      action(`focus_${n}`, [`${n}`], `focus pane ${n}`, (s) => s.board.focusNumber(n), {
+        family: 'focus by number',
+      }),
+    ),
+    ...DIRECTIONS.map(({ side, arrow, letter }) =>
+      action(`focus_${side}`, [letter, arrow], `focus ${side}`, (s) => s.board.focusToward(side), {
+        family: 'focus by direction',
+      }),
+    ),
+    action('focus_next', ['o'], 'focus the next pane', (s) => s.board.focusNext(1)),
+    action('focus_last', [';'], 'focus the last pane', (s) => s.board.focusPrevious()),
+    action('next_page', ['n'], 'next page', (s) => s.board.turnPage(1)),
+    action('previous_page', ['p'], 'previous page', (s) => s.board.turnPage(-1)),
+  ],
+  Arrange: [
+    action('zoom', ['z'], 'zoom', (s) => s.board.toggleZoom()),
+    action('next_layout', ['Space'], 'next layout', (s) => s.board.nextLayout()),
+    ...DIRECTIONS.map(({ side, letter }) =>
+      action(
+        `swap_${side}`,
+        [letter.toUpperCase()],
+        `swap ${side}`,
+        (s) => s.board.swapToward(side),
+        { family: 'swap by direction' },
+      ),
+    ),
+    action('move_back', ['{'], 'move pane back', (s) => s.board.move(-1)),
+    action('move_forward', ['}'], 'move pane forward', (s) => s.board.move(1)),
+    action('promote', ['Enter'], 'make it the first pane', (s) => s.board.promote()),
+    ...DIRECTIONS.map(({ side, arrow, axis, sign }) =>
+      action(
+        `resize_${side}`,
+        [`C-${arrow}`, `S-${arrow}`],
+        `resize ${side}`,
+        (s) => s.board.resize(axis, sign * RESIZE_STEP[axis]),
+        { family: 'resize', repeats: true },
+      ),
+    ),
+    action('even', ['='], 'even out the sizes', (s) => s.board.evenOut()),
+    action('hide', ['-'], 'hide this pane', (s) => s.board.hide()),
+    action('filter', ['f'], 'filter the grid', (s) => s.open(filterPicker(s))),
+    action('show_all', ['+'], 'show every pane', (s) => s.board.showAll()),
+  ],
+  Session: [
+    action('palette', [':'], 'command palette', (s) => s.open(palette(s))),
+    action('help', ['?'], 'help', (s) => s.open(new Help(s))),
+    action('redraw', ['C-l'], 'redraw', (s) => s.tty.emit('wiped')),
+    action('detach', ['d'], 'detach', (s) => s.end()),
+  ],
+} satisfies Record<string, Action[]>;
+
+/** A bare session has no grid to act on, and one that only views changes no agent. */
+export function actionsFor({ bare, view }: SessionOptions): Action[] {
+  if (!bare) return Object.values(ACTIONS).flat();
+  return [...(view ? [] : ACTIONS['This agent']), ...ACTIONS.Session];
+}

@@ -1,0 +1,71 @@
+import cliTruncate from 'cli-truncate';
+import { Text } from 'ink';
+import stringWidth from 'string-width';
+import { printableLine } from '../../protocol/text';
+import { type Tone, useTheme } from './theme';
+
+export interface Span {
+  text: string;
+  tone?: Tone;
+  bold?: boolean;
+  inverse?: boolean;
+}
+
+export function widthOf(spans: Span[]): number {
+  return spans.reduce((width, { text }) => width + stringWidth(printableLine(text)), 0);
+}
+
+/** Cuts or pads to exactly `width` cells. */
+export function column(text: string, width: number, ellipsis: string): string {
+  const cut = cliTruncate(printableLine(text), width, { truncationCharacter: ellipsis });
+  return cut + ' '.repeat(Math.max(0, width - stringWidth(cut)));
+}
+
+/** Every text of the chrome passes through here, so none can hold a control character. */
+function fit(spans: Span[], width: number, ellipsis: string): Span[] {
+  let left = width;
+  return spans.flatMap((span) => {
+    if (left <= 0) return [];
+    const wanted = widthOf([span]);
+    const text = wanted > left ? column(span.text, left, ellipsis) : printableLine(span.text);
+    left -= wanted;
+    return [{ ...span, text }];
+  });
+}
+
+interface LineProps {
+  width: number;
+  left: Span[];
+  /** Gets the room that `left` leaves. */
+  right?: Span[];
+  /** One character, repeated between the two. */
+  fill?: Span;
+  /** Drawn at both ends, whatever is cut. */
+  ends?: [Span, Span];
+  inverse?: boolean;
+}
+
+/** One row of exactly `width` cells. */
+export function Line({ width, left, right = [], fill = { text: ' ' }, ends, inverse }: LineProps) {
+  const { colours, glyphs } = useTheme();
+  const room = Math.max(0, width - widthOf(ends ?? []));
+  const head = fit(left, room, glyphs.ellipsis);
+  const tail = fit(right, room - widthOf(head), glyphs.ellipsis);
+  const gap = { ...fill, text: fill.text.repeat(Math.max(0, room - widthOf([...head, ...tail]))) };
+  const spans = [...head, gap, ...tail];
+  return (
+    <Text wrap="truncate">
+      {(ends ? [ends[0], ...spans, ends[1]] : spans).map((span, index) => (
+        <Text
+          key={index}
+          color={inverse ? undefined : colours[span.tone ?? 'plain']}
+          dimColor={span.tone === 'quiet' && !inverse}
+          bold={span.bold}
+          inverse={inverse || span.inverse}
+        >
+          {span.text}
+        </Text>
+      ))}
+    </Text>
+  );
+}

@@ -1,0 +1,59 @@
+import { createContext, useContext } from 'react';
+import type { Config } from '../../config/config';
+
+/** What a piece of text means. The theme decides how that looks. */
+export type Tone = 'plain' | 'quiet' | 'accent' | 'good' | 'warning' | 'bad';
+
+/** A border is its four corners, then its horizontal and its vertical line. */
+const UNICODE = {
+  ...{ border: '╭╮╰╯─│', focusBorder: '┏┓┗┛━┃', ellipsis: '…', dot: '·', pointer: '›' },
+  ...{ starting: '◌', working: '●', blocked: '▲', done: '✓', idle: '○' },
+  ...{ exited: '■', gone: '□', unreachable: '×' },
+};
+
+const ASCII: typeof UNICODE = {
+  ...{ border: '++++-|', focusBorder: '####=#', ellipsis: '~', dot: '-', pointer: '>' },
+  ...{ starting: '.', working: '*', blocked: '!', done: '+', idle: 'o' },
+  ...{ exited: '#', gone: '#', unreachable: 'x' },
+};
+
+/** Dark takes the terminal's own palette. On white its yellow and cyan are too pale to read. */
+const COLOURS = {
+  dark: { accent: 'cyan', good: 'green', warning: 'yellow', bad: 'red' },
+  light: {
+    ...{ accent: 'ansi256(25)', good: 'ansi256(28)' },
+    ...{ warning: 'ansi256(130)', bad: 'ansi256(160)' },
+  },
+  plain: {},
+};
+
+export interface Theme {
+  colours: Partial<Record<Tone, string>>;
+  glyphs: typeof ASCII;
+}
+
+/** `background` is the terminal's answer to OSC 11, if it gave one. */
+export function chooseTheme(
+  setting: Config['theme'],
+  env: NodeJS.ProcessEnv,
+  background?: string,
+): Theme {
+  const detected = background && isLight(background) ? 'light' : 'dark';
+  const name = setting === 'auto' ? (env.NO_COLOR ? 'plain' : detected) : setting;
+  const utf8 = /utf-?8/i.test(env.LC_ALL || env.LC_CTYPE || env.LANG || '');
+  return { colours: COLOURS[name], glyphs: utf8 ? UNICODE : ASCII };
+}
+
+function isLight(colour: string): boolean {
+  const [red = 0, green = 0, blue = 0] = colour
+    .slice('rgb:'.length)
+    .split('/')
+    .map((digits) => parseInt(digits, 16) / (16 ** digits.length - 1));
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 0.5;
+}
+
+export const ThemeContext = createContext<Theme>({ colours: {}, glyphs: ASCII });
+
+export function useTheme(): Theme {
+  return useContext(ThemeContext);
+}

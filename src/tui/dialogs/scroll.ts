@@ -1,0 +1,31 @@
+import { clamp } from '../layout/rect';
+
+/** The place in a text that is longer than its window, moved with the keys of `less`. */
+export class Scroll {
+  top = 0;
+  private rows = 1;
+  private length = 0;
+
+  /** The lines that a window of this height shows. */
+  window<T>(lines: T[], rows: number): T[] {
+    [this.rows, this.length] = [rows, lines.length];
+    this.top = clamp(this.top, 0, lines.length - rows);
+    return lines.slice(this.top, this.top + rows);
+  }
+
+  /** Such as `1-20 of 85`, or nothing if all of it shows. */
+  get position(): string | undefined {
+    const { top, rows, length } = this;
+    return length > rows ? `${top + 1}-${top + rows} of ${length}` : undefined;
+  }
+
+  key(name: string): void {
+    const { rows, length } = this;
+    const half = Math.ceil(rows / 2);
+    const steps: Record<string, number> = {
+      ...{ Up: -1, k: -1, 'C-u': -half, PageUp: -rows, b: -rows, Home: -length, g: -length },
+      ...{ Down: 1, j: 1, 'C-d': half, PageDown: rows, Space: rows, End: length, G: length },
+    };
+    this.top = clamp(this.top + (steps[name] ?? 0), 0, length - rows);
+  }
+}

@@ -1,0 +1,116 @@
+import stringWidth from 'string-width';
+import { printable } from '../../protocol/text';
+import { type Key, textOf } from '../../terminal/input/events';
+import { keyName } from '../../terminal/input/key-names';
+import { Line, type Span, widthOf } from '../chrome/line';
+
+const LAST_CHARACTER = /\P{M}\p{M}*$/u;
+const FIRST_CHARACTER = /^\P{M}\p{M}*/u;
+const LAST_WORD = /[^\s/]*[\s/]*$/u;
+/** Patterns that end in `$` look at no more than this, so a key is as quick after a long paste. */
+const LOOK_BACK = 200;
+
+/** Text being edited, with readline's keys. */
+export class TextField {
+  before = '';
+  after = '';
+
+  get value(): string {
+    return this.before + this.after;
+  }
+
+  set value(text: string) {
+    this.before = text;
+    this.after = '';
+  }
+
+  insert(text: string): void {
+    this.before += printable(text.replace(/\r\n?/g, '\n'));
+  }
+
+  key(key: Key): void {
+    const text = textOf(key);
+    if (text) return this.insert(text);
+    const name = keyName(key);
+    if (name === 'BSpace' || name === 'C-h') this.cutBefore(LAST_CHARACTER);
+    else if (name === 'C-w' || name === 'M-BSpace') this.cutBefore(LAST_WORD);
+    else if (name === 'Delete' || name === 'C-d') this.cutAfter();
+    else if (name === 'Left' || name === 'C-b')
+      this.after = this.cutBefore(LAST_CHARACTER) + this.after;
+    else if (name === 'Right' || name === 'C-f') this.before += this.cutAfter();
+    else if (name === 'Home' || name === 'C-a') [this.before, this.after] = ['', this.value];
+    else if (name === 'End' || name === 'C-e') [this.before, this.after] = [this.value, ''];
+    else if (name === 'C-u') this.before = '';
+    else if (name === 'C-k') this.after = '';
+  }
+
+  private cutBefore(pattern: RegExp): string {
+    const cut = pattern.exec(this.before.slice(-LOOK_BACK))?.[0] ?? '';
+    this.before = this.before.slice(0, this.before.length - cut.length);
+    return cut;
+  }
+
+  private cutAfter(): string {
+    const cut = FIRST_CHARACTER.exec(this.after)?.[0] ?? '';
+    this.after = this.after.slice(cut.length);
+    return cut;
+  }
+}
+
+interface FieldProps {
+  field: TextField;
+  width: number;
+  rows?: number;
+  label?: Span;
+  placeholder?: string;
+  active?: boolean;
+}
+
+/** The rows of a field that hold its caret. */
+export function Field({
+  field,
+  width,
+  rows = 1,
+  label = { text: '' },
+  placeholder = '',
+  active = true,
+}: FieldProps) {
+  const indent = widthOf([label]);
+  const room = Math.max(2, width - indent);
+  const characters = (text: string) => text.match(/\P{M}\p{M}*/gu) ?? [];
+  const before = characters(field.before.slice(-room * rows + 1));
+  const rest = characters(field.value ? field.after.slice(0, room * rows) : placeholder);
+  const tone = field.value ? 'plain' : 'quiet';
+
+  const lines: Span[][] = [[]];
+  let [used, caretRow] = [0, 0];
+  [...before, ...rest, ' '].forEach((character, index) => {
+    const text = /\s/.test(character) ? ' ' : character;
+    if (used + stringWidth(text) > room) used = newLine(lines);
+    const caret = index === before.length;
+    if (caret) caretRow = lines.length - 1;
+    append(lines.at(-1) ?? [], caret && active ? { text, inverse: true } : { text, tone });
+    used += stringWidth(text);
+    if (character === '\n' && rows > 1) used = newLine(lines);
+  });
+
+  const first = Math.max(0, caretRow - rows + 1);
+  return Array.from({ length: rows }, (_, row) => (
+    <Line
+      key={row}
+      width={width}
+      left={[row ? { text: ' '.repeat(indent) } : label, ...(lines[first + row] ?? [])]}
+    />
+  ));
+}
+
+function newLine(lines: Span[][]): 0 {
+  lines.push([]);
+  return 0;
+}
+
+function append(line: Span[], span: Span): void {
+  const last = line.at(-1);
+  if (last && !last.inverse && !span.inverse) last.text += span.text;
+  else line.push(span);
+}

@@ -1,0 +1,72 @@
+import type { Size } from '../../protocol/agent';
+import type { Key } from '../../terminal/input/events';
+import { startAgent } from '../agent-actions';
+import { Line } from '../chrome/line';
+import { freeName, programsOnPath, shortenHome } from '../programs';
+import type { Session } from '../session';
+import { type Dialog, DialogBox } from './dialog';
+import { List, Selection } from './list';
+
+/** What shows while there is no pane. */
+export class Welcome implements Dialog {
+  readonly cols = 56;
+  private readonly programs: { id: string }[];
+  private readonly selection = new Selection<{ id: string }>();
+  private starting = false;
+
+  constructor(private readonly session: Session) {
+    this.programs = programsOnPath(session.settings.config).map((id) => ({ id }));
+  }
+
+  key(key: Key): void {
+    const { session } = this;
+    if (this.selection.key(key, this.programs) || key.name !== 'Enter' || this.starting) return;
+    if (session.board.agents.length) return session.board.showAll();
+    const program = this.selection.in(this.programs)?.id;
+    if (!program) return;
+    this.starting = true;
+    const started = startAgent(session, freeName(program, session.live.agents), {
+      command: [program],
+    });
+    session.attempt(started.finally(() => (this.starting = false)));
+  }
+
+  render(room: Size) {
+    const { board, settings, scope } = this.session;
+    if (board.agents.length) {
+      return (
+        <DialogBox room={room} title="agents" keys={{ Enter: 'show them' }}>
+          <Line width={room.cols} left={[{ text: 'Every pane is hidden or filtered out.' }]} />
+        </DialogBox>
+      );
+    }
+    const keys = {
+      Enter: 'start',
+      [settings.keymap.label('new')]: 'more',
+      [settings.keymap.label('detach')]: 'leave',
+    };
+    const none = scope.isEverything ? 'No agents yet.' : 'The agents you named are not here.';
+    return (
+      <DialogBox room={room} title="agents" keys={keys}>
+        <Line
+          width={room.cols}
+          left={[
+            { text: `${none} Start one in ` },
+            { text: shortenHome(process.cwd()), tone: 'accent' },
+          ]}
+        />
+        <Line width={room.cols} left={[]} />
+        <List
+          items={this.programs}
+          selection={this.selection}
+          room={{
+            cols: room.cols,
+            rows: Math.max(1, Math.min(this.programs.length, room.rows - 2)),
+          }}
+          row={({ id }) => ({ left: [{ text: id }] })}
+          empty="no known program is on PATH"
+        />
+      </DialogBox>
+    );
+  }
+}

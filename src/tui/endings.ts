@@ -1,0 +1,66 @@
+// What ends a session, other than a detach.
+import { constants } from 'node:os';
+import { formatAddress } from '../protocol/address';
+import { AgentsError } from '../protocol/errors';
+import { isRunning } from '../protocol/status';
+import type { Ending, Session } from './session';
+
+const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGQUIT'] as const;
+
+export function watchProcess(session: Session): void {
+  // The terminal is gone, so there is nothing to restore and nobody to tell.
+  const hangUp = () => process.exit();
+  process.on('SIGHUP', hangUp);
+  process.stdin.on('end', hangUp).on('error', hangUp);
+  process.on('uncaughtException', (error) => session.fail(error));
+  for (const signal of SIGNALS) {
+    process.on(signal, () => {
+      process.exitCode = 128 + constants.signals[signal];
+      session.end();
+    });
+  }
+}
+
+export function watchBroker(session: Session): void {
+  session.on('change', () => {
+    if (!session.live.deserted) return;
+    const hint = 'Run "agents" to start it again and resume its agents.';
+    session.fail(new AgentsError('unreachable', 'the broker is gone', hint));
+  });
+}
+
+/** `attach` has one agent, and ends with it or with the last try to reach it. */
+export function watchOnlyAgent(session: Session, address: string): void {
+  let seen: 'not yet' | 'stopped' | 'running' = 'not yet';
+  const failure = (cause: string): Ending => ({
+    error: new AgentsError(
+      'unreachable',
+      `lost ${address}: ${cause}`,
+      'See "agents ls", and attach again.',
+    ),
+  });
+
+  function ending(): Ending | undefined {
+    const pane = session.panes.focused;
+    if (!pane) return seen === 'not yet' ? undefined : failure('it was removed');
+    const { agent, input, output } = pane;
+    if (seen === 'running' && agent.status === 'exited') {
+      const code = agent.exitCode === null ? '' : ` with code ${agent.exitCode}`;
+      return { farewell: `${formatAddress(agent)} exited${code}` };
+    }
+    if (seen === 'running' && !pane.drives && !session.options.view)
+      return failure('it is now another process');
+    if (seen === 'running' && agent.status === 'gone') return failure('its broker has ended');
+    if (isRunning(agent.status)) seen = 'running';
+    else if (seen === 'not yet') seen = 'stopped';
+    for (const state of [input?.link.state, output.link.state]) {
+      if (state && 'reason' in state) return failure(state.reason);
+    }
+    return undefined;
+  }
+
+  session.on('change', () => {
+    const end = ending();
+    if (end) session.end(end);
+  });
+}

@@ -1,0 +1,80 @@
+import { MAX_PASTE_BYTES, MIB } from '../../protocol/limits';
+import { type InputEvent, type Key, isFunctional } from '../../terminal/input/events';
+import { keyName } from '../../terminal/input/key-names';
+import type { Session } from '../session';
+import { spell } from './keymap';
+import { Pointer } from './pointer';
+
+/** Gives each event to whoever it is for: an action, the dialog or the focused pane. */
+export class Router {
+  private readonly pointer: Pointer;
+
+  constructor(private readonly session: Session) {
+    this.pointer = new Pointer(session);
+  }
+
+  route(events: InputEvent[]): void {
+    for (const event of events) {
+      if (this.session.signal.aborted) return;
+      if (event.type === 'key') this.key(event);
+      else if (event.type === 'mouse') this.pointer.mouse(event);
+      else if (event.type === 'focus') this.focus(event.focused);
+      else if (event.type === 'paste-refused') this.refusePaste();
+      else if (event.type !== 'reply') this.text(event);
+    }
+  }
+
+  private key(key: Key): void {
+    const { session } = this;
+    const { prefix, settings } = session;
+    const armed = prefix.state === 'armed' || prefix.state === 'paused';
+    // Letting go of the prefix, or reaching for Shift, is not the key that follows it.
+    if (key.action === 'release' || isFunctional(key)) {
+      if (!armed && !session.dialog) session.panes.focused?.send(key);
+      return;
+    }
+
+    const name = keyName(key);
+    const isPrefix = settings.keymap.prefixes.includes(name);
+    const action = settings.keymap.actionOn(name);
+    if (isPrefix && !armed) return prefix.arm();
+    const runs = armed || (prefix.state === 'repeating' && action?.repeats);
+    prefix.reset();
+    if (!runs) return this.type(key, name);
+
+    if (isPrefix) this.type(key, name);
+    else if (action) {
+      session.closeDialog();
+      if (action.repeats) prefix.repeat();
+      action.run(session);
+    } else if (name !== 'Escape') session.say(`${spell(name)} has no action after the prefix`);
+    session.changed();
+  }
+
+  private type(key: Key, name: string): void {
+    const { session } = this;
+    const dialog = session.dialog ?? session.welcome;
+    if (!dialog) return session.panes.focused?.send(key);
+    if (session.dialog && (name === 'Escape' || name === 'C-c')) session.closeDialog();
+    else dialog.key(key);
+    session.changed();
+  }
+
+  private text(event: Extract<InputEvent, { type: 'paste' | 'byte' }>): void {
+    const { session } = this;
+    const idle = session.prefix.state === 'idle';
+    session.prefix.reset();
+    if (!session.dialog) session.panes.focused?.send(event);
+    else if (event.type === 'paste') session.dialog.paste?.(Buffer.from(event.bytes).toString());
+    if (session.dialog || !idle) session.changed();
+  }
+
+  private focus(focused: boolean): void {
+    this.session.attended = focused;
+    this.session.changed();
+  }
+
+  private refusePaste(): void {
+    this.session.say(`paste refused: it is over the limit of ${MAX_PASTE_BYTES / MIB} MiB`, 'bad');
+  }
+}

@@ -1,0 +1,49 @@
+import type { Span } from '../chrome/line';
+import type { Tone } from '../chrome/theme';
+import type { InputNotice } from '../../client/input-link';
+import type { Session } from '../session';
+import type { Pane } from './pane';
+
+const NOTICE_TONES: Record<InputNotice['kind'], Tone> = {
+  ...{ lost: 'bad', refused: 'bad', failed: 'bad', backpressure: 'warning' },
+  ...{ dropped: 'warning', restored: 'good', drained: 'good' },
+};
+
+/** What changes the meaning of the person's keys. It is shown even where there is no border. */
+export function urgentNote(pane: Pane, { settings, options }: Session): Span | undefined {
+  const { agent, input, output } = pane;
+  const [again, remove] = [settings.keymap.label('reattach'), settings.keymap.label('kill')];
+  if (agent.status === 'exited')
+    return { text: `${again} resumes, ${remove} removes`, tone: 'quiet' };
+  if (agent.status === 'gone')
+    return { text: agent.notice ?? `${again} resumes it`, tone: 'warning' };
+  if (!pane.drives && !options.view) {
+    return { text: `replaced by a new process; ${again} attaches`, tone: 'warning' };
+  }
+  if (input?.notice) {
+    const { kind, text } = input.notice;
+    const final = kind === 'refused' || kind === 'failed';
+    return { text: final ? `${text}; ${again} reattaches` : text, tone: NOTICE_TONES[kind] };
+  }
+  if ('reason' in output.link.state)
+    return { text: `output lost; ${again} reattaches`, tone: 'bad' };
+  return undefined;
+}
+
+/** The one line for a pane's border. */
+export function noteOf(pane: Pane, session: Session): Span | undefined {
+  const urgent = urgentNote(pane, session);
+  if (urgent) return urgent;
+  const { hold, notice } = pane.agent;
+  if (hold)
+    return {
+      text: `held: ${hold.reason}`,
+      tone: hold.escalated ? 'bad' : 'warning',
+      bold: hold.escalated,
+    };
+  if (notice) return { text: notice };
+  const { cols, rows } = pane.screen.size;
+  // A size that is only on its way must not cost two frames of chrome.
+  const clipped = (cols > pane.rect.cols || rows > pane.rect.rows) && !pane.input?.resizing;
+  return clipped ? { text: `clipped from ${cols}x${rows}; type to fit`, tone: 'quiet' } : undefined;
+}

@@ -1,0 +1,66 @@
+import type { LiveFleet } from '../../client/live-fleet';
+import type { AgentInfo } from '../../protocol/agent';
+import type { Rect } from '../../terminal/grid';
+import { Pane, type PaneListener } from './pane';
+import { Pins } from './pins';
+
+/** The panes that are on the screen. No other agent is subscribed to. */
+export class PaneSet {
+  focused?: Pane;
+  readonly pins = new Pins();
+  private readonly byId = new Map<string, Pane>();
+
+  constructor(
+    private readonly live: LiveFleet,
+    private readonly viewOnly: boolean,
+    private readonly listener: PaneListener,
+  ) {}
+
+  get all(): Iterable<Pane> {
+    return this.byId.values();
+  }
+
+  of(agent: AgentInfo | undefined): Pane | undefined {
+    return agent && this.byId.get(agent.id);
+  }
+
+  /** Opens, moves and closes panes, at once, so that the very next key finds its pane. */
+  show(places: { agent: AgentInfo; rect: Rect }[], focus?: AgentInfo, attended = false): void {
+    for (const [id, pane] of this.byId) {
+      const agent = places.find((place) => place.agent.id === id)?.agent;
+      if (agent?.instance === pane.agent.instance && this.drives(agent) === pane.drives) continue;
+      pane.setFocus(false, false);
+      pane.close();
+      this.byId.delete(id);
+    }
+    for (const { agent, rect } of places) {
+      const pane = this.of(agent) ?? this.open(agent, rect);
+      if (pane.drives) this.pins.pin(agent);
+      pane.update(agent, rect);
+      pane.setFocus(agent === focus, agent === focus && attended);
+    }
+    this.focused = this.of(focus);
+  }
+
+  close(): void {
+    for (const pane of this.all) pane.close();
+    this.byId.clear();
+    this.focused = undefined;
+  }
+
+  private drives(agent: AgentInfo): boolean {
+    return !this.viewOnly && this.pins.allows(agent);
+  }
+
+  private open(agent: AgentInfo, rect: Rect): Pane {
+    const pane = new Pane(
+      agent,
+      rect,
+      this.drives(agent),
+      this.live.brokerOf(agent),
+      this.listener,
+    );
+    this.byId.set(agent.id, pane);
+    return pane;
+  }
+}

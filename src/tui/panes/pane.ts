@@ -1,0 +1,148 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { BrokerClient } from '../../client/broker-client';
+import type { AgentInfo } from '../../protocol/agent';
+import { isRunning } from '../../protocol/status';
+import type { Grid, Rect } from '../../terminal/grid';
+import { encode } from '../../terminal/input/encode';
+import type { InputEvent } from '../../terminal/input/events';
+import type { Cursor } from '../../terminal/modes';
+import { Screen } from '../../terminal/screen';
+import { DIM } from '../../terminal/style';
+import { type Point, clamp, contains } from '../layout/rect';
+import { PaneInput } from './pane-input';
+import { PaneOutput } from './pane-output';
+
+/** An echo may come in a few pieces, or behind a frame that was already on its way. */
+const FRAMES_PER_ECHO = 3;
+
+export interface PaneListener {
+  /** `echo` is set for output that closely follows the person's input. */
+  output(pane: Pane, echo: boolean): void;
+  changed(): void;
+  clipboard(pane: Pane, text: string): void;
+  bell(pane: Pane): void;
+}
+
+/** One process on the screen. A pane never outlives its instance, so it can type into no other. */
+export class Pane {
+  readonly screen: Screen;
+  output: PaneOutput;
+  /** Missing when the pane only watches, and when there is no process. */
+  input?: PaneInput;
+  private echoes = 0;
+  private focused = false;
+  /** The cell of the screen that is in the pane's top left corner. */
+  private origin: Point = { x: 0, y: 0 };
+  private painted: 'nothing' | 'stale' | 'current' = 'nothing';
+
+  constructor(
+    public agent: AgentInfo,
+    public rect: Rect,
+    /** Whether keys and sizes go to the program. */
+    readonly drives: boolean,
+    readonly broker: BrokerClient,
+    private readonly listener: PaneListener,
+  ) {
+    this.screen = new Screen({ size: { cols: rect.cols, rows: rect.rows }, scrollback: 0 });
+    this.screen.on('bell', () => listener.bell(this));
+    this.output = this.openOutput();
+    this.update(agent, rect);
+  }
+
+  update(agent: AgentInfo, rect: Rect): void {
+    const away = agent.status === 'unreachable';
+    const wasAway = this.agent.status === 'unreachable';
+    if (away !== wasAway || !isDeepStrictEqual(rect, this.rect)) this.painted = 'nothing';
+    this.agent = agent;
+    this.rect = rect;
+    if (wasAway && !away) this.relink();
+    if (!isRunning(agent.status) && !away) this.closeInput();
+    else if (this.drives && !away) {
+      this.input ??= new PaneInput(this.broker, agent, () => this.listener.changed());
+    }
+    this.input?.resize(rect);
+  }
+
+  /** Tries again at once whatever is not connected, for the same instance. */
+  relink(): void {
+    if (this.input?.link.state.phase === 'waiting') this.input.link.hurry();
+    else if (this.input && 'reason' in this.input.link.state) this.closeInput();
+    if (this.output.link.state.phase === 'waiting') this.output.link.hurry();
+    else if ('reason' in this.output.link.state) this.output = this.openOutput();
+  }
+
+  /** `attended` also needs the terminal itself to have the focus. */
+  setFocus(focused: boolean, attended: boolean): void {
+    this.output.link.setFocused(focused);
+    if (attended !== this.focused) this.send({ type: 'focus', focused: attended });
+    this.focused = attended;
+  }
+
+  /** A mouse event is given in the terminal's coordinates. */
+  send(event: InputEvent): void {
+    const own = event.type === 'mouse' ? { ...event, ...this.cellAt(event) } : event;
+    const bytes = encode(own, this.screen.modes);
+    if (!bytes.length) return;
+    this.echoes = FRAMES_PER_ECHO;
+    this.input?.write(bytes);
+  }
+
+  /** Draws what has changed, or with `all` everything. Gives the caret's place in the grid. */
+  paint(grid: Grid, all: boolean): Cursor | undefined {
+    const { screen, rect } = this;
+    const { cursor } = screen;
+    this.keepInView(cursor);
+    if (all || this.painted === 'nothing') screen.paint(grid, rect, this.origin);
+    else if (this.painted === 'stale') screen.paintChanges(grid, rect, this.origin);
+    this.painted = 'current';
+
+    for (let y = 0; this.agent.status === 'unreachable' && y < rect.rows; y++) {
+      grid.restyle(rect.x, rect.y + y, rect.cols, (style) => ({ ...style, bg: style.bg | DIM }));
+    }
+    const x = rect.x + Math.min(cursor.x, screen.size.cols - 1) - this.origin.x;
+    const caret = { ...cursor, x, y: rect.y + cursor.y - this.origin.y };
+    return isRunning(this.agent.status) && contains(rect, caret) ? caret : undefined;
+  }
+
+  close(): void {
+    this.closeInput();
+    this.output.close();
+    this.screen.dispose();
+  }
+
+  private openOutput(): PaneOutput {
+    return new PaneOutput(this.broker, this.agent, this.screen, {
+      drawn: () => {
+        if (this.painted === 'current') this.painted = 'stale';
+        this.listener.output(this, this.echoes-- > 0);
+      },
+      changed: () => {
+        this.painted = 'nothing';
+        this.listener.changed();
+      },
+      clipboard: (text) => this.listener.clipboard(this, text),
+    });
+  }
+
+  private closeInput(): void {
+    this.input?.close();
+    this.input = undefined;
+  }
+
+  /** When another client has made the screen larger than the pane, the rows at the cursor show. */
+  private keepInView(cursor: Cursor): void {
+    const { rows } = this.rect;
+    // Two more, since an agent's input box and its hints lie just below the cursor.
+    const y = clamp(cursor.y + Math.min(2, rows - 1) - rows + 1, 0, this.screen.size.rows - rows);
+    if (y !== this.origin.y) this.painted = 'nothing';
+    this.origin.y = y;
+  }
+
+  private cellAt({ x, y }: Point): Point {
+    const { cols, rows } = this.screen.size;
+    return {
+      x: clamp(x - this.rect.x + this.origin.x, 0, cols - 1),
+      y: clamp(y - this.rect.y + this.origin.y, 0, rows - 1),
+    };
+  }
+}

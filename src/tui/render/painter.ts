@@ -1,0 +1,65 @@
+import type { Pane } from '../panes/pane';
+import { sceneOf } from '../scene';
+import type { Session } from '../session';
+import { colourDepth } from '../tty/colour-depth';
+import type { InputModes } from '../tty/modes';
+import { Compositor } from './compositor';
+import { FrameClock } from './frame-clock';
+
+/**
+ * The least time between frames. The broker batches the output of unfocused panes on a clock of
+ * its own, and the two waits together keep a pane within 100 ms of its program.
+ */
+const GAP_MS = { chrome: 8, focused: 25, unfocused: 33 };
+
+/** Decides when to draw. While the terminal is behind, frames are skipped and never queued. */
+export class Painter {
+  private readonly compositor: Compositor;
+  private readonly clock = new FrameClock(() => this.paintAll());
+  private sceneChanged = true;
+  private owed = false;
+
+  constructor(private readonly session: Session) {
+    this.compositor = new Compositor(colourDepth(process.env), (error) => session.fail(error));
+    session.on('change', () => {
+      this.sceneChanged = true;
+      this.clock.request(GAP_MS.chrome);
+    });
+    session.on('output', (pane, echo) => this.output(pane, echo));
+    session.tty.on('drain', () => this.owed && this.clock.request(GAP_MS.focused));
+    session.tty.on('wiped', () => this.compositor.invalidate());
+  }
+
+  close(): void {
+    this.clock.stop();
+    this.compositor.close();
+  }
+
+  private output(pane: Pane, echo: boolean): void {
+    const { tty, panes } = this.session;
+    if (pane !== panes.focused) return this.clock.request(GAP_MS.unfocused);
+    if (echo && tty.hasRoom(true) && !this.compositor.needsAllPanes) this.write([pane]);
+    else this.clock.request(GAP_MS.focused);
+  }
+
+  private paintAll(): void {
+    this.owed = !this.session.tty.hasRoom();
+    if (this.owed) return;
+    if (this.sceneChanged) this.compositor.setScene(sceneOf(this.session));
+    this.sceneChanged = false;
+    this.write(this.session.panes.all);
+  }
+
+  private write(panes: Iterable<Pane>): void {
+    const { tty, panes: open } = this.session;
+    tty.write(tty.switchTo(this.inputModes) + this.compositor.compose(panes, open.focused));
+  }
+
+  private get inputModes(): InputModes {
+    const { panes, dialog, settings } = this.session;
+    const modes = dialog ? undefined : panes.focused?.screen.modes;
+    const tracking = modes?.mouseTracking ?? 'none';
+    const buttons = settings.config.mouse || tracking !== 'none' ? 'drag' : 'none';
+    return { mouse: tracking === 'any' ? 'any' : buttons, kittyFlags: modes?.kittyFlags ?? 0 };
+  }
+}

@@ -1,0 +1,77 @@
+import { once } from 'node:events';
+import type { Fleet } from '../client/fleet';
+import { LiveFleet } from '../client/live-fleet';
+import { loadConfig } from '../config/config';
+import { actionsFor } from './actions';
+import { watchAttention } from './attention';
+import { watchBroker, watchOnlyAgent, watchProcess } from './endings';
+import { Router } from './input/router';
+import { readArrangement } from './layout/arrangement';
+import { Board } from './layout/board';
+import { rememberArrangement } from './layout/memory';
+import { Painter } from './render/painter';
+import { Scope } from './scope';
+import { type Ending, Session, type SessionOptions } from './session';
+import { Settings } from './settings';
+import { Tty } from './tty/tty';
+
+/** Shows the agents until the person detaches. Gives a last line to print, or throws why it ended. */
+export async function runSession(
+  fleet: Fleet,
+  addresses: string[],
+  options: SessionOptions,
+): Promise<string | undefined> {
+  const settings = new Settings(loadConfig(fleet.home.configFile), actionsFor(options));
+  const scope = new Scope([...addresses]);
+  const live = new LiveFleet(fleet);
+  try {
+    const [stored] = await Promise.all([
+      scope.isEverything ? fleet.local.call('getLayout', {}) : undefined,
+      once(live, 'change'),
+    ]);
+    const board = new Board(readArrangement(stored?.layout));
+    const session = new Session(options, new Tty(), live, settings, scope, board);
+    if (options.bare) watchOnlyAgent(session, addresses.join());
+    const ending = await show(session);
+    if ('error' in ending) throw ending.error;
+    return ending.farewell;
+  } finally {
+    live.close();
+  }
+}
+
+async function show(session: Session): Promise<Ending> {
+  const { tty, live, scope } = session;
+  const ended = once(session, 'end') as Promise<[Ending]>;
+  const painter = new Painter(session);
+  const router = new Router(session);
+  try {
+    watchProcess(session);
+    watchBroker(session);
+    watchAttention(session);
+    if (scope.isEverything) rememberArrangement(session);
+    introduceTerminal(session);
+    live.on('change', () => session.changed());
+    tty.on('wiped', () => session.changed());
+    tty.on('input', (events) => router.route(events));
+    tty.enter();
+    return (await ended)[0];
+  } finally {
+    painter.close();
+    session.panes.close();
+    await tty.leave();
+  }
+}
+
+/** Tells the broker about this terminal: its SSH agent now, and its colours when it says them. */
+function introduceTerminal(session: Session): void {
+  const { tty, live, settings, signal, options } = session;
+  const { local } = live.fleet;
+  const sshAuthSock = process.env.SSH_AUTH_SOCK;
+  if (sshAuthSock && !options.view)
+    session.attempt(local.call('attach', { sshAuthSock }, { signal }));
+  tty.on('colours', (colours) => {
+    settings.setBackground(colours.background);
+    session.attempt(local.call('attach', { colours }, { signal }));
+  });
+}

@@ -1,0 +1,34 @@
+// The modes that the TUI sets in the person's terminal, and how each is undone.
+import { RESTORE_DISPLAY } from '../../terminal/diff';
+import { Kitty } from '../../terminal/input/encode-key';
+
+export interface InputModes {
+  mouse: 'none' | 'drag' | 'any';
+  /** What the focused program wants beyond the flags that the TUI always asks for. */
+  kittyFlags: number;
+}
+
+/** With these Shift+Enter differs from Enter, and Ctrl+] is found on any keyboard layout. */
+const KITTY_FLAGS = Kitty.disambiguate | Kitty.alternates;
+
+const MOUSE_OFF = '\x1b[?1003l\x1b[?1002l\x1b[?1006l';
+const MOUSE = { none: '', drag: '\x1b[?1002h\x1b[?1006h', any: '\x1b[?1003h\x1b[?1006h' };
+
+export const FIRST_MODES: InputModes = { mouse: 'none', kittyFlags: 0 };
+
+/** An old terminal takes the modifyOtherKeys sequence for an SGR, so a reset follows it. */
+export const ENTER = `\x1b[?1049h\x1b[?2004h\x1b[?1004h\x1b[>${KITTY_FLAGS}u\x1b[>4;2m\x1b[0m`;
+
+export const QUERIES = '\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u';
+
+export const LEAVE =
+  `\x1b[?2026l${MOUSE_OFF}\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[>4;0m` +
+  `${RESTORE_DISPLAY}\x1b[?1049l`;
+
+export function changeModes(from: InputModes, to: InputModes): string {
+  const mouse = from.mouse === to.mouse ? '' : MOUSE_OFF + MOUSE[to.mouse];
+  // Once every key is an escape sequence, only the reported text says what a key types.
+  const text = to.kittyFlags & Kitty.allKeys ? Kitty.text : 0;
+  const flags = KITTY_FLAGS | to.kittyFlags | text;
+  return mouse + (from.kittyFlags === to.kittyFlags ? '' : `\x1b[=${flags}u`);
+}

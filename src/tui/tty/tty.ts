@@ -1,0 +1,127 @@
+import { EventEmitter, once } from 'node:events';
+import type { Size } from '../../protocol/agent';
+import { MAX_COLS, MAX_ROWS } from '../../protocol/limits';
+import type { InputEvent } from '../../terminal/input/events';
+import type { Colours } from '../../terminal/screen';
+import { clamp } from '../layout/rect';
+import { Keyboard } from './keyboard';
+import { ENTER, FIRST_MODES, type InputModes, LEAVE, QUERIES, changeModes } from './modes';
+import { PROBE_REPLY, Pacer } from './pacer';
+
+/** After this long without an answer, drawing goes on in case the answer was lost. */
+const PROBE_DEADLINE_MS = 5000;
+/** How long leaving waits for a terminal that answers, and for one that never has. */
+const LEAVE_DEADLINE_MS = { answering: 2000, silent: 200 };
+
+interface TtyEvents {
+  input: [InputEvent[]];
+  colours: [Colours];
+  /** The terminal has taken some of what was written. */
+  drain: [];
+  /** What it showed is gone, or has been cut or rewrapped. */
+  wiped: [];
+}
+
+/** Node offers no public way to write to a terminal without blocking on it. */
+function setBlocking(blocking: boolean): void {
+  const stdout = process.stdout as unknown as { _handle: { setBlocking(on: boolean): void } };
+  stdout._handle.setBlocking(blocking);
+}
+
+/** The person's terminal: its modes, its input and the pace at which it draws. */
+export class Tty extends EventEmitter<TtyEvents> {
+  private phase: 'outside' | 'inside' | 'leaving' = 'outside';
+  private readonly keyboard = new Keyboard((events) => this.receive(events));
+  private readonly pacer = new Pacer();
+  private probeTimer?: NodeJS.Timeout;
+  private modes = FIRST_MODES;
+  private speaksKitty = false;
+  private foreground?: string;
+
+  get size(): Size {
+    const { columns, rows } = process.stdout;
+    return { cols: clamp(columns || 80, 4, MAX_COLS), rows: clamp(rows || 24, 2, MAX_ROWS) };
+  }
+
+  enter(): void {
+    this.phase = 'inside';
+    this.modes = FIRST_MODES;
+    this.keyboard.start();
+    setBlocking(false);
+    process.stdout.on('resize', this.wiped);
+    this.send(ENTER + QUERIES, true);
+    this.wiped();
+  }
+
+  /** Reads on until the terminal has answered, so that no reply or key is left for the shell. */
+  async leave(): Promise<void> {
+    if (this.phase !== 'inside') return;
+    this.phase = 'leaving';
+    process.stdout.off('resize', this.wiped);
+    this.send(LEAVE, this.pacer.answers);
+    const signal = AbortSignal.timeout(
+      LEAVE_DEADLINE_MS[this.pacer.answers ? 'answering' : 'silent'],
+    );
+    while (!signal.aborted && (this.pacer.waiting || process.stdout.writableLength)) {
+      await once(this, 'drain', { signal }).catch(() => {});
+    }
+    clearTimeout(this.probeTimer);
+    this.phase = 'outside';
+    this.keyboard.stop();
+    if (!process.stdout.writableLength) setBlocking(true);
+  }
+
+  /** Whether a frame written now would be drawn without waiting behind others. */
+  hasRoom(echo = false): boolean {
+    return this.phase === 'inside' && !process.stdout.writableLength && this.pacer.hasRoom(echo);
+  }
+
+  write(data: string): void {
+    if (data && this.phase === 'inside') this.send(data);
+  }
+
+  /** Gives the bytes that put the terminal in these modes, to be sent with the next frame. */
+  switchTo({ mouse, kittyFlags }: InputModes): string {
+    const from = this.modes;
+    this.modes = { mouse, kittyFlags: this.speaksKitty ? kittyFlags : 0 };
+    return changeModes(from, this.modes);
+  }
+
+  private readonly wiped = () => this.emit('wiped');
+  private readonly drained = () => this.emit('drain');
+
+  private send(data: string, probe = false): void {
+    const asked = this.pacer.sending(data.length, probe);
+    if (asked) this.probeTimer ??= this.awaitAnswer();
+    process.stdout.write(data + asked, this.drained);
+  }
+
+  private awaitAnswer(): NodeJS.Timeout {
+    return setTimeout(() => {
+      this.probeTimer = undefined;
+      this.pacer.forget();
+      this.drained();
+    }, PROBE_DEADLINE_MS);
+  }
+
+  private receive(events: InputEvent[]): void {
+    for (const event of events) if (event.type === 'reply') this.hear(event.sequence);
+    if (this.phase === 'inside') this.emit('input', events);
+  }
+
+  private hear(reply: string): void {
+    if (reply === PROBE_REPLY) {
+      this.pacer.answered();
+      clearTimeout(this.probeTimer);
+      this.probeTimer = this.pacer.waiting ? this.awaitAnswer() : undefined;
+      this.drained();
+    }
+    if (/^\x1b\[\?\d+u$/.test(reply)) this.speaksKitty = true;
+    const [, which, colour] =
+      /^\x1b\](1[01]);(rgb:(?:[\da-f]{1,4}\/){2}[\da-f]{1,4})/i.exec(reply) ?? [];
+    if (which === '10') this.foreground = colour;
+    else if (colour && this.foreground) {
+      this.emit('colours', { foreground: this.foreground, background: colour });
+    }
+  }
+}
