@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import { Size } from '../protocol/agent';
+import { Environment } from '../protocol/routes/agents';
+import { ProcessIdentity } from './process-identity';
+
+/** What is stored of an agent. A field that is added needs a default, so that old files open. */
+export const AgentRecord = z.object({
+  id: z.uuid(),
+  name: z.string(),
+  host: z.string(),
+  createdAt: z.number(),
+  command: z.array(z.string()),
+  cwd: z.string(),
+  /** Only the `--env` values. The rest of the environment holds keys, and is never written. */
+  env: Environment,
+  kind: z.string(),
+  /** Given with `--kind`, so it does not follow the foreground process. */
+  kindIsExplicit: z.boolean(),
+  mcp: z.boolean(),
+  size: Size,
+
+  instance: z.string(),
+  /** Null until the process has started. */
+  process: ProcessIdentity.nullable(),
+  /** Null if the agent was running when this was written. */
+  exit: z.object({ code: z.int().nullable() }).nullable(),
+  /** The id that a hook or `report --session` last gave, and the kind that was running then. */
+  conversation: z.object({ id: z.string(), kind: z.string() }).nullable(),
+  /** The reported answer to the latest prompt. */
+  answer: z.string().nullable(),
+});
+export type AgentRecord = z.infer<typeof AgentRecord>;

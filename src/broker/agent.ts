@@ -1,0 +1,187 @@
+import { EventEmitter } from 'node:events';
+import type { Config } from '../config/config';
+import { formatAddress } from '../protocol/address';
+import type { AgentInfo, Size, Status } from '../protocol/agent';
+import { AgentsError } from '../protocol/errors';
+import { Screen } from '../terminal/screen';
+import type { AgentRecord } from './agent-record';
+import { log } from './log';
+import { SizeArbiter } from './size-arbiter';
+import type { Source } from './source';
+
+export interface AgentEvents {
+  /** Whole characters and sequences, after the screen has taken them in. */
+  output: [bytes: Uint8Array];
+  resize: [size: Size];
+  /** A person's input, just before it is written. */
+  keys: [bytes: Buffer];
+  backpressure: [active: boolean];
+  exit: [];
+  /** `info()` is different. */
+  change: [];
+  /** It was removed, a new instance took its place, or the broker is stopping. */
+  dispose: [];
+}
+
+export interface AgentOptions {
+  record: AgentRecord;
+  /** None for an agent that was loaded from the store. */
+  source?: Source;
+  config: () => Config;
+  save: (record: AgentRecord) => Promise<void>;
+}
+
+/** One instance of an agent: a process, and the screen that is the truth about it. */
+export class Agent extends EventEmitter<AgentEvents> {
+  record: AgentRecord;
+  readonly screen: Screen;
+  readonly sizes = new SizeArbiter((size) => this.resize(size));
+  /** Only while the process runs. */
+  source?: Source;
+  backpressure = false;
+  /** Somebody asked for it to end, so it is not lost. */
+  killed = false;
+  notice: string | null = null;
+  private published: { status?: Status; since: number; json?: string } = { since: Date.now() };
+  private publishing = false;
+
+  constructor(private readonly options: AgentOptions) {
+    super();
+    // Every viewer and every waiter listens.
+    this.setMaxListeners(0);
+    this.record = options.record;
+    this.source = options.source;
+    this.screen = new Screen({
+      size: this.record.size,
+      scrollback: options.config().scrollback,
+      onReply: (reply) => void this.write(Buffer.from(reply)).catch(() => {}),
+    });
+    if (this.source) this.follow(this.source);
+  }
+
+  get id(): string {
+    return this.record.id;
+  }
+
+  get instance(): string {
+    return this.record.instance;
+  }
+
+  /** As people write it: `NAME` or `NAME@HOST`. */
+  get address(): string {
+    return formatAddress(this.record);
+  }
+
+  get status(): Status {
+    if (!this.source) return this.record.exit ? 'exited' : 'gone';
+    return 'idle';
+  }
+
+  info(): AgentInfo {
+    const { id, name, host, kind, cwd, instance, command, createdAt, exit } = this.record;
+    const { status, notice } = this;
+    if (status !== this.published.status) Object.assign(this.published, { status, since: Date.now() });
+    return {
+      name,
+      host,
+      kind,
+      cwd,
+      pid: this.source?.pid ?? null,
+      instance,
+      status,
+      composer: 'none',
+      held: 0,
+      exitCode: exit?.code ?? null,
+      id,
+      command,
+      createdAt,
+      since: this.published.since,
+      hold: null,
+      branch: null,
+      notice,
+    };
+  }
+
+  /** Call it whenever `info()` may be different. Clients hear only of real differences. */
+  changed(): void {
+    if (this.publishing) return;
+    this.publishing = true;
+    queueMicrotask(() => {
+      this.publishing = false;
+      const json = JSON.stringify(this.info());
+      if (json === this.published.json) return;
+      this.published.json = json;
+      this.emit('change');
+    });
+  }
+
+  /** Changes the record at once, and resolves when it is stored. */
+  update(changes: Partial<AgentRecord>): Promise<void> {
+    this.record = { ...this.record, ...changes };
+    this.changed();
+    return this.options.save(this.record);
+  }
+
+  /** A person's input. Rejects, with the reason, if it reaches nobody. */
+  type(bytes: Buffer): Promise<void> {
+    if (this.source) this.emit('keys', bytes);
+    return this.write(bytes);
+  }
+
+  /** Input of our own, such as a reply or a message. */
+  async write(bytes: Uint8Array): Promise<void> {
+    return this.running().write(bytes);
+  }
+
+  /** The source, or the error for a verb that needs a process. */
+  running(): Source {
+    if (this.source) return this.source;
+    const state = this.record.exit ? 'has exited' : 'is gone';
+    throw new AgentsError('not_running', `${this.address} ${state}`, `Restart it: agents resume ${this.address}`);
+  }
+
+  async kill(): Promise<void> {
+    this.killed = true;
+    await this.source?.kill();
+  }
+
+  dispose(): void {
+    this.emit('dispose');
+    this.removeAllListeners();
+    this.source?.removeAllListeners('data').removeAllListeners('resize');
+    this.sizes.dispose();
+    this.screen.dispose();
+  }
+
+  private resize(size: Size): void {
+    const { cols, rows } = this.screen.size;
+    if (size.cols !== cols || size.rows !== rows) this.source?.resize(size);
+  }
+
+  private follow(source: Source): void {
+    source.on('data', (bytes) => {
+      // Thrown into the PTY's stream, an error would leave the agent's output stuck.
+      try {
+        const whole = this.screen.write(bytes);
+        if (whole.length > 0) this.emit('output', whole);
+      } catch (error) {
+        log(`the output of ${this.id} could not be handled`, error);
+      }
+    });
+    source.on('resize', (size) => {
+      this.screen.resize(size);
+      this.record = { ...this.record, size };
+      this.emit('resize', size);
+    });
+    source.on('backpressure', (active) => {
+      this.backpressure = active;
+      this.emit('backpressure', active);
+    });
+    source.on('exit', (code) => {
+      this.source = undefined;
+      this.record = { ...this.record, exit: { code } };
+      this.emit('exit');
+      this.changed();
+    });
+  }
+}

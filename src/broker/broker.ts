@@ -1,0 +1,96 @@
+import { EventEmitter } from 'node:events';
+import { loadConfig, type Config } from '../config/config';
+import type { Home } from '../config/home';
+import { AgentsError } from '../protocol/errors';
+import type { EventFrame } from '../protocol/frames';
+import { Agent } from './agent';
+import type { AgentRecord } from './agent-record';
+import { logged } from './log';
+import { Registry } from './registry';
+import type { Source } from './source';
+import { AgentStore } from './store/agent-store';
+import { SavedLayout } from './store/saved-layout';
+import { Store } from './store/store';
+
+interface BrokerEvents {
+  /** For the clients on the events socket, besides what the registry says. */
+  announce: [frame: EventFrame];
+  stopped: [];
+}
+
+/** The parts of one broker, and how they start and stop together. */
+export class Broker extends EventEmitter<BrokerEvents> {
+  config: Config;
+  readonly registry = new Registry();
+  readonly store: Store;
+  readonly agentStore: AgentStore;
+  readonly layout: SavedLayout;
+  /** Of the terminal that attached last. */
+  private colours?: Agent['screen']['colours'];
+  private stopping?: Promise<void>;
+
+  constructor(readonly home: Home) {
+    super();
+    this.setMaxListeners(0);
+    this.config = loadConfig(home.configFile);
+    this.store = new Store(home.state);
+    this.agentStore = new AgentStore(this.store);
+    this.layout = new SavedLayout(this.store);
+    for (const { record, screen } of this.agentStore.load()) {
+      const agent = this.adopt({ ...record, size: screen?.size ?? record.size });
+      if (screen) agent.screen.write(screen.data);
+    }
+  }
+
+  /** Makes an instance of an agent, in place of any earlier one with its id. */
+  adopt(record: AgentRecord, source?: Source): Agent {
+    const agent: Agent = new Agent({
+      record,
+      source,
+      config: () => this.config,
+      // A late change to an instance that has been removed or replaced must not bring it back.
+      save: async (changed) => {
+        if (this.registry.has(agent)) await this.agentStore.save(changed);
+      },
+    });
+    if (this.colours) agent.screen.colours = this.colours;
+    this.agentStore.follow(agent);
+    this.registry.add(agent);
+    return agent;
+  }
+
+  /** Ends an agent and forgets it. */
+  async remove(agent: Agent): Promise<void> {
+    await agent.kill();
+    if (!this.registry.has(agent)) throw new AgentsError('conflict', `${agent.address} was changed meanwhile`);
+    await this.agentStore.forget(agent.id);
+    this.registry.remove(agent);
+    // It may have been saved again while its files were being removed.
+    await this.agentStore.forget(agent.id);
+  }
+
+  setColours(colours: Agent['screen']['colours']): void {
+    this.colours = colours;
+    for (const agent of this.registry.all()) agent.screen.colours = colours;
+  }
+
+  checkOpen(): void {
+    if (this.stopping) throw new AgentsError('unreachable', 'the broker is stopping');
+  }
+
+  /** Ends the local agents, and leaves them stored as `gone`. */
+  stop(): Promise<void> {
+    this.stopping ??= this.shutDown().catch(logged('stopping')).then(() => void this.emit('stopped'));
+ return this.stopping;
+  }
+
+  private async shutDown(): Promise<void> {
+    this.emit('announce', { type: 'stopping' });
+    const agents = this.registry.all();
+    this.agentStore.close(agents);
+    await Promise.all(agents.map((agent) => agent.kill().catch(logged('ending an agent'))));
+    await this.store.settled();
+    for (const agent of agents) agent.dispose();
+    await this.store.settled();
+  }
+}

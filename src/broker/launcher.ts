@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { kindNamed, kindOfCommand } from '../kinds';
+import { LOCAL_HOST } from '../protocol/address';
+import { AgentsError } from '../protocol/errors';
+import type { Request } from '../protocol/routes';
+import type { Environment } from '../protocol/routes/agents';
+import type { Agent } from './agent';
+import type { AgentRecord } from './agent-record';
+import type { Broker } from './broker';
+import { logged } from './log';
+import { identify } from './process-identity';
+import { checkLaunch } from './pty/check-launch';
+import { paneEnvironment } from './pty/pane-environment';
+import { PtySource, type Launch } from './pty/pty-source';
+
+const DEFAULT_SIZE = { cols: 80, rows: 24 };
+
+let lastCreatedAt = 0;
+
+/** Makes a new agent on a local PTY. */
+export function spawnAgent(broker: Broker, request: Request<'spawn'>): Promise<Agent> {
+  const { command, kind } = request;
+  const address = { name: request.name.normalize(), host: LOCAL_HOST };
+  const { kinds } = broker.config;
+  if (kind !== undefined && !kindNamed(kind, kinds)) {
+    throw new AgentsError('usage', `there is no kind named ${kind}`, 'See docs/kinds.md for the kinds, and to add one.');
+  }
+  // It orders the agents after a restart, so no two share it.
+  lastCreatedAt = Math.max(Date.now(), lastCreatedAt + 1);
+  const record: AgentRecord = {
+    ...address,
+    id: randomUUID(),
+    createdAt: lastCreatedAt,
+    command,
+    cwd: resolve(homedir(), request.cwd?.replace(/^~(?=\/|$)/, '.') ?? '.'),
+    env: request.env ?? {},
+    kind: kind ?? kindOfCommand(command, kinds).name,
+    kindIsExplicit: kind !== undefined,
+    mcp: request.mcp ?? false,
+    size: request.size ?? DEFAULT_SIZE,
+    instance: '',
+    process: null,
+    exit: null,
+    conversation: null,
+    answer: null,
+  };
+  return broker.registry.reserving(address, () => launch(broker, record, command, request.callerEnv));
+}
+
+/** Starts a new instance of an agent. On failure nothing runs, and the store is as it was. */
+export async function launch(
+  broker: Broker,
+  earlier: AgentRecord,
+  command: string[],
+  callerEnv = { ...process.env } as Environment,
+): Promise<Agent> {
+  const record = { ...earlier, instance: randomUUID(), process: null, exit: null };
+  const plan: Launch = { command, cwd: record.cwd, env: paneEnvironment(callerEnv, record, broker.home) };
+  checkLaunch(plan);
+  // Stored first, so that a full disk stops the command before it runs anything,
+  // and a crash cannot leave a process that no record names.
+  await broker.agentStore.save(record);
+  let source: PtySource;
+  try {
+    broker.checkOpen();
+    source = new PtySource(plan, record.size);
+  } catch (error) {
+    const known = broker.registry.find({ id: record.id });
+    await (known ? broker.agentStore.save(known.record) : broker.agentStore.forget(record.id));
+    throw error;
+  }
+  const agent = broker.adopt(record, source);
+  await agent.update({ process: identify(source.pid) ?? null }).catch(logged('saving a pid'));
+  return agent;
+}

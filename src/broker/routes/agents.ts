@@ -1,0 +1,68 @@
+import { withDeadline } from '../../protocol/deadline';
+import { AgentsError } from '../../protocol/errors';
+import type { agentRoutes } from '../../protocol/routes/agents';
+import { encodeKey, parseKeyName } from '../../terminal/input/key-names';
+import { spawnAgent } from '../launcher';
+import { screenText } from '../screen-text';
+import type { Handlers } from './handlers';
+
+/** How long `keys` waits for a program that is not reading. */
+const KEYS_TIMEOUT_MS = 10_000;
+
+export const agentHandlers: Handlers<typeof agentRoutes> = {
+  spawn: async (request, { broker }) => (await spawnAgent(broker, request)).info(),
+
+  list: (_request, { broker }) => broker.registry.all().map((agent) => agent.info()),
+
+  get: (request, { broker }) => broker.registry.get(request.agent).info(),
+
+  read: async ({ agent, ...options }, { broker }) => ({
+    text: await screenText(broker.registry.get(agent).screen, options),
+  }),
+
+  history(request, { broker }) {
+    const { screen } = broker.registry.get(request.agent);
+    const [first, end] = [screen.firstRow, screen.topRow + screen.size.rows];
+    const from = Math.min(Math.max(request.from, first), end);
+    const count = Math.max(0, Math.min(request.from + request.count, end) - from);
+    return { first, end, from, cols: screen.size.cols, rows: screen.history(from, count) };
+  },
+
+  async keys({ keys = [], literal = '', ...request }, { broker }) {
+    const agent = broker.registry.get(request.agent);
+    const encoded = keys.map((name) => {
+      const key = parseKeyName(name);
+      return key ? encodeKey(key, agent.screen.modes) : name;
+    });
+    const typed = agent.type(Buffer.from(literal + encoded.join('')));
+    await withDeadline(typed, KEYS_TIMEOUT_MS, () => {
+      const cause = `${agent.address} is not reading its input`;
+      return new AgentsError('timeout', cause, 'The keys are waiting for it; do not send them again.');
+    });
+    return {};
+  },
+
+  async kill(request, { broker }) {
+    const agent = broker.registry.get(request.agent);
+    await agent.kill();
+    await agent.update({ exit: agent.record.exit ?? { code: null } });
+    return agent.info();
+  },
+
+  async remove(request, { broker }) {
+    await broker.remove(broker.registry.get(request.agent));
+    return { note: null };
+  },
+
+  async rename(request, { broker }) {
+    const agent = broker.registry.get(request.agent);
+    const [name, before] = [request.name.normalize(), agent.record];
+    if (name === before.name) return agent.info();
+    broker.registry.checkFree({ name, host: before.host });
+    await agent.update({ name }).catch((error: unknown) => {
+      agent.update({ name: before.name }).catch(() => {});
+      throw error;
+    });
+    return agent.info();
+  },
+};

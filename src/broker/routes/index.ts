@@ -1,0 +1,9 @@
+import type { routes } from '../../protocol/routes';
+import { agentHandlers } from './agents';
+import { brokerHandlers } from './broker';
+import type { Handlers } from './handlers';
+
+export const handlers: Handlers<typeof routes> = {
+  ...agentHandlers,
+  ...brokerHandlers,
+};

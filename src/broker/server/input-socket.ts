@@ -1,0 +1,47 @@
+import { parseFrame } from '../../client/socket';
+import { messageOf } from '../../protocol/errors';
+import { DriverFrame, type InputFrame } from '../../protocol/frames';
+import { isPassive } from '../keystrokes';
+import type { SocketRoute } from './server';
+
+/** Bound to one instance for good: it says so, and closes, when another takes its place. */
+export const inputSocket: SocketRoute = (broker, query) => (socket) => {
+  const current = () => broker.registry.find({ id: query.get('id') ?? '' });
+  const send = (frame: InputFrame) => socket.send(JSON.stringify(frame));
+  const identify = () => send({ type: 'identity', instance: current()?.instance ?? null });
+
+  const agent = current();
+  identify();
+  if (agent?.instance !== query.get('instance')) return socket.close();
+
+  let dropping = false;
+  const written = () => (dropping = false);
+  const dropped = (error: unknown) => {
+    if (!dropping) send({ type: 'dropped', reason: messageOf(error) });
+    dropping = true;
+  };
+  const receive = (data: Buffer, binary: boolean) => {
+    if (!binary) {
+      const frame = parseFrame(DriverFrame, data);
+      if (frame) agent.sizes.offer(socket, frame.size, frame.take);
+    } else if (isPassive(data)) {
+      agent.write(data).catch(() => {});
+    } else {
+      agent.sizes.typed(socket);
+      agent.type(data).then(written, dropped);
+    }
+  };
+  const backpressure = (active: boolean) => send({ type: 'backpressure', active });
+  const leave = () => {
+    socket.off('message', receive);
+    identify();
+    socket.close();
+  };
+
+  if (agent.backpressure) backpressure(true);
+  agent.on('backpressure', backpressure).on('dispose', leave);
+  socket.on('message', receive).on('close', () => {
+    agent.off('backpressure', backpressure).off('dispose', leave);
+    agent.sizes.leave(socket);
+  });
+};

@@ -1,0 +1,136 @@
+import type { Size } from '../../protocol/agent';
+import type { OutputFrame } from '../../protocol/frames';
+import { KIB, MIB, OUTPUT_ACK_BYTES } from '../../protocol/limits';
+import type { Screen } from '../../terminal/screen';
+
+/** With the TUI's own frame clock, this keeps a visible pane within 100 ms. */
+const BATCH_MS = 40;
+/** Unacknowledged output stands before every echo on its link: this much takes 50 ms at 1 Mbit/s. */
+const WINDOW_BYTES = 3 * OUTPUT_ACK_BYTES;
+/** A backlog is replaced by a snapshot once it is longer than a snapshot is likely to be. */
+const BACKLOG_BYTES_PER_CELL = 4;
+const MIN_BACKLOG_BYTES = 4 * KIB;
+/** A recorder gets every byte until it is this far behind. */
+const RECORDER_BACKLOG_BYTES = 32 * MIB;
+
+const due = new Set<() => void>();
+
+/** All viewers flush on one tick, so that a client with nine panes wakes once. */
+function onNextTick(flush: () => void): void {
+  if (due.size === 0) {
+    setTimeout(() => {
+      const flushes = [...due];
+      due.clear();
+      for (const each of flushes) each();
+    }, BATCH_MS);
+  }
+  due.add(flush);
+}
+
+/**
+ * What one client is sent of one screen: a snapshot, then bytes. Where it falls behind or the
+ * program floods, a new snapshot replaces the backlog. It never slows the program.
+ */
+export class Viewer {
+  focused = true;
+  /** What has yet to be sent, or `stale` if only a snapshot will do. */
+  private backlog: Uint8Array[] | 'stale' = 'stale';
+  private backlogBytes = 0;
+  private copied?: string;
+  private ending = false;
+  private disposed = false;
+  private sent = 0;
+  private acknowledged = 0;
+  /** What was sent at once in the current batch period, which began at `since`. */
+  private burst = { since: 0, bytes: 0 };
+
+  constructor(
+    private readonly screen: Pick<Screen, 'size' | 'snapshot'>,
+    private readonly send: (data: Uint8Array | string) => void,
+    private readonly everyByte = false,
+  ) {
+    this.flush();
+  }
+
+  output(bytes: Uint8Array): void {
+    if (this.backlog !== 'stale') {
+      this.backlog.push(bytes);
+      this.backlogBytes += bytes.length;
+      if (this.backlogBytes > this.backlogLimit()) this.backlog = 'stale';
+    }
+    if (this.focused && this.withinBurst(bytes.length)) this.flush();
+    else onNextTick(this.flush);
+  }
+
+  /** A viewer has no scrollback to reflow, so it gets the result. A recording gets the event. */
+  resize(size: Size): void {
+    if (this.everyByte) this.flush();
+    if (this.everyByte && this.backlog !== 'stale' && this.backlogBytes === 0) {
+      return this.sendFrame({ type: 'resize', size });
+    }
+    this.backlog = 'stale';
+    this.flush();
+  }
+
+  /** Called in mid-parse, when the screen is ahead of the stream and must not be snapshotted. */
+  clipboard(data: string): void {
+    this.copied = data;
+    onNextTick(this.flush);
+  }
+
+  end(): void {
+    this.ending = true;
+    this.flush();
+  }
+
+  acknowledge(bytes: number): void {
+    const waited = this.isWindowFull();
+    this.acknowledged = bytes;
+    if (waited) onNextTick(this.flush);
+  }
+
+  dispose(): void {
+    this.disposed = true;
+  }
+
+  private readonly flush = (): void => {
+    if (this.disposed || this.isWindowFull()) return;
+    if (this.backlog === 'stale') {
+      this.sendFrame({ type: 'snapshot', size: this.screen.size, data: this.screen.snapshot() });
+    } else if (this.backlogBytes > 0) {
+      this.sent += this.backlogBytes;
+      this.send(Buffer.concat(this.backlog));
+    }
+    if (this.copied !== undefined) this.sendFrame({ type: 'clipboard', data: this.copied });
+    if (this.ending) this.sendFrame({ type: 'ended' });
+    this.backlog = [];
+    this.backlogBytes = 0;
+    this.copied = undefined;
+    this.ending = false;
+  };
+
+  private sendFrame(frame: OutputFrame): void {
+    const text = JSON.stringify(frame);
+    this.sent += Buffer.byteLength(text);
+    this.send(text);
+  }
+
+  /** An echo or a redraw goes at once. Only a flood has to wait for the tick. */
+  private withinBurst(bytes: number): boolean {
+    if (this.everyByte) return true;
+    const now = performance.now();
+    if (now - this.burst.since > BATCH_MS) this.burst = { since: now, bytes: 0 };
+    this.burst.bytes += bytes;
+    return this.burst.bytes <= 2 * this.backlogLimit();
+  }
+
+  private isWindowFull(): boolean {
+    return this.sent - this.acknowledged > (this.everyByte ? MIB : WINDOW_BYTES);
+  }
+
+  private backlogLimit(): number {
+    if (this.everyByte) return RECORDER_BACKLOG_BYTES;
+    const { cols, rows } = this.screen.size;
+    return Math.max(MIN_BACKLOG_BYTES, cols * rows * BACKLOG_BYTES_PER_CELL);
+  }
+}

@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import type { ZodType } from 'zod';
+import { log } from '../log';
+import { Collection } from './collection';
+
+/** All that outlasts the broker. Each part of the broker opens its own collection. */
+export class Store {
+  readonly warnings: string[] = [];
+  private readonly collections: Pick<Collection<unknown>, 'settled'>[] = [];
+
+  constructor(private readonly folder: string) {}
+
+  collection<T>(name: string, schema: ZodType<T>): Collection<T> {
+    const collection = new Collection(join(this.folder, name), schema, (warning) => {
+      this.warnings.push(warning);
+      log(warning);
+    });
+    this.collections.push(collection);
+    return collection;
+  }
+
+  /** Resolves when no write is under way. */
+  async settled(): Promise<void> {
+    await Promise.all(this.collections.map((collection) => collection.settled()));
+  }
+}
