@@ -80,7 +80,8 @@ export class Agent extends EventEmitter<AgentEvents> {
   info(): AgentInfo {
     const { id, name, host, kind, cwd, instance, command, createdAt, exit } = this.record;
     const { status, notice } = this;
-    if (status !== this.published.status) Object.assign(this.published, { status, since: Date.now() });
+    if (status !== this.published.status)
+      Object.assign(this.published, { status, since: Date.now() });
     return {
       name,
       host,
@@ -137,7 +138,11 @@ export class Agent extends EventEmitter<AgentEvents> {
   running(): Source {
     if (this.source) return this.source;
     const state = this.record.exit ? 'has exited' : 'is gone';
-    throw new AgentsError('not_running', `${this.address} ${state}`, `Restart it: agents resume ${this.address}`);
+    throw new AgentsError(
+      'not_running',
+      `${this.address} ${state}`,
+      `Restart it: agents resume ${this.address}`,
+    );
   }
 
   async kill(): Promise<void> {

@@ -62,7 +62,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
   /** Ends an agent and forgets it. */
   async remove(agent: Agent): Promise<void> {
     await agent.kill();
-    if (!this.registry.has(agent)) throw new AgentsError('conflict', `${agent.address} was changed meanwhile`);
+    if (!this.registry.has(agent))
+      throw new AgentsError('conflict', `${agent.address} was changed meanwhile`);
     await this.agentStore.forget(agent.id);
     this.registry.remove(agent);
     // It may have been saved again while its files were being removed.
@@ -80,8 +81,10 @@ export class Broker extends EventEmitter<BrokerEvents> {
 
   /** Ends the local agents, and leaves them stored as `gone`. */
   stop(): Promise<void> {
-    this.stopping ??= this.shutDown().catch(logged('stopping')).then(() => void this.emit('stopped'));
- return this.stopping;
+    this.stopping ??= this.shutDown()
+      .catch(logged('stopping'))
+      .then(() => void this.emit('stopped'));
+    return this.stopping;
   }
 
   private async shutDown(): Promise<void> {

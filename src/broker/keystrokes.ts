@@ -5,5 +5,7 @@ const MAX_REPORTS_BYTES = 4096;
 
 /** Whether the input is only what a terminal sends while the person does nothing but look. */
 export function isPassive(input: Buffer): boolean {
-  return input[0] === 0x1b && input.length <= MAX_REPORTS_BYTES && PASSIVE.test(input.toString('latin1'));
+  return (
+    input[0] === 0x1b && input.length <= MAX_REPORTS_BYTES && PASSIVE.test(input.toString('latin1'))
+  );
 }

@@ -3,7 +3,6 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { kindNamed, kindOfCommand } from '../kinds';
 import { LOCAL_HOST } from '../protocol/address';
-import { AgentsError } from '../protocol/errors';
 import type { Request } from '../protocol/routes';
 import type { Environment } from '../protocol/routes/agents';
 import type { Agent } from './agent';
@@ -24,9 +23,6 @@ export function spawnAgent(broker: Broker, request: Request<'spawn'>): Promise<A
   const { command, kind } = request;
   const address = { name: request.name.normalize(), host: LOCAL_HOST };
   const { kinds } = broker.config;
-  if (kind !== undefined && !kindNamed(kind, kinds)) {
-    throw new AgentsError('usage', `there is no kind named ${kind}`, 'See docs/kinds.md for the kinds, and to add one.');
-  }
   // It orders the agents after a restart, so no two share it.
   lastCreatedAt = Math.max(Date.now(), lastCreatedAt + 1);
   const record: AgentRecord = {
@@ -36,7 +32,7 @@ export function spawnAgent(broker: Broker, request: Request<'spawn'>): Promise<A
     command,
     cwd: resolve(homedir(), request.cwd?.replace(/^~(?=\/|$)/, '.') ?? '.'),
     env: request.env ?? {},
-    kind: kind ?? kindOfCommand(command, kinds).name,
+    kind: (kind === undefined ? kindOfCommand(command, kinds) : kindNamed(kind, kinds)).name,
     kindIsExplicit: kind !== undefined,
     mcp: request.mcp ?? false,
     size: request.size ?? DEFAULT_SIZE,
@@ -46,7 +42,9 @@ export function spawnAgent(broker: Broker, request: Request<'spawn'>): Promise<A
     conversation: null,
     answer: null,
   };
-  return broker.registry.reserving(address, () => launch(broker, record, command, request.callerEnv));
+  return broker.registry.reserving(address, () =>
+    launch(broker, record, command, request.callerEnv),
+  );
 }
 
 /** Starts a new instance of an agent. On failure nothing runs, and the store is as it was. */
@@ -57,7 +55,11 @@ export async function launch(
   callerEnv = { ...process.env } as Environment,
 ): Promise<Agent> {
   const record = { ...earlier, instance: randomUUID(), process: null, exit: null };
-  const plan: Launch = { command, cwd: record.cwd, env: paneEnvironment(callerEnv, record, broker.home) };
+  const plan: Launch = {
+    command,
+    cwd: record.cwd,
+    env: paneEnvironment(callerEnv, record, broker.home),
+  };
   checkLaunch(plan);
   // Stored first, so that a full disk stops the command before it runs anything,
   // and a crash cannot leave a process that no record names.

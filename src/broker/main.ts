@@ -13,7 +13,8 @@ import { listen } from './server/server';
 const onDemand = process.send !== undefined;
 
 function makeFolders(home: Home): void {
-  for (const folder of [home.state, home.runtime]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const folder of [home.state, home.runtime])
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
   checkRuntimeOwner(home);
   chmodSync(home.runtime, 0o700);
 }
@@ -22,7 +23,11 @@ async function start(home: Home): Promise<string[]> {
   makeFolders(home);
   if (!(await claimHome(home))) {
     if (onDemand) return [];
-    throw new AgentsError('conflict', 'a broker is already running', 'End it with "agents broker stop".');
+    throw new AgentsError(
+      'conflict',
+      'a broker is already running',
+      'End it with "agents broker stop".',
+    );
   }
   logTo(home.log);
   const broker = new Broker(home);
@@ -31,7 +36,8 @@ async function start(home: Home): Promise<string[]> {
 
   // Every agent would die with the broker, so no exception may end it.
   process.on('uncaughtException', logged('something'));
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => void broker.stop());
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'])
+    process.on(signal, () => void broker.stop());
   // For when the socket's file has been deleted, as by a cleaner of /tmp.
   process.on('SIGUSR2', () => {
     makeFolders(home);
@@ -47,7 +53,8 @@ async function start(home: Home): Promise<string[]> {
 }
 
 function report(outcome: StartReport): void {
-  if (process.send) return void process.send(outcome, () => process.connected && process.disconnect());
+  if (process.send)
+    return void process.send(outcome, () => process.connected && process.disconnect());
   const lines = 'error' in outcome ? [outcome.error] : outcome.warnings;
   for (const line of lines) process.stderr.write(`agents: ${printableLine(line)}\n`);
   if ('hint' in outcome && outcome.hint) process.stderr.write(`${outcome.hint}\n`);
@@ -58,6 +65,9 @@ start(findHome()).then(
   (error: unknown) => {
     log('starting failed', error);
     process.exitCode = 1;
-    report({ error: messageOf(error), hint: error instanceof AgentsError ? error.hint : undefined });
+    report({
+      error: messageOf(error),
+      hint: error instanceof AgentsError ? error.hint : undefined,
+    });
   },
 );

@@ -4,7 +4,11 @@ import * as z from 'zod';
 import { codeOf } from '../protocol/errors';
 
 /** A pid is reused, within one boot and across boots. These three together are not. */
-export const ProcessIdentity = z.object({ pid: z.int().min(1), startedAt: z.string(), boot: z.string() });
+export const ProcessIdentity = z.object({
+  pid: z.int().min(1),
+  startedAt: z.string(),
+  boot: z.string(),
+});
 export type ProcessIdentity = z.infer<typeof ProcessIdentity>;
 
 const LINUX = process.platform === 'linux';
@@ -39,7 +43,9 @@ function startFromProc(pid: number): string | undefined {
 
 function startFromPs(pid: number): string | undefined {
   try {
-    return /^[^Z]\S*\s+(.+)$/.exec(ask('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)]))?.[1];
+    return /^[^Z]\S*\s+(.+)$/.exec(
+      ask('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)]),
+    )?.[1];
   } catch (error) {
     if ((error as { status?: number }).status === 1) return undefined;
     throw error;

@@ -53,14 +53,22 @@ export class Registry extends EventEmitter<RegistryEvents> {
   checkFree(address: Address): void {
     const name = formatAddress(address);
     if (!this.find({ name: address.name, host: address.host }) && !this.reserved.has(name)) return;
-    throw new AgentsError('conflict', `the name ${name} is already taken`, `Choose another, or free it: agents rm ${name}`);
+    throw new AgentsError(
+      'conflict',
+      `the name ${name} is already taken`,
+      `Choose another, or free it: agents rm ${name}`,
+    );
   }
 
   /** Keeps a name and a place free while an agent is being made. */
   async reserving<T>(address: Address, make: () => Promise<T>): Promise<T> {
     this.checkFree(address);
     if (this.agents.size + this.reserved.size >= MAX_AGENTS) {
-      throw new AgentsError('limit', `the limit of ${MAX_AGENTS} agents is reached`, 'Remove some with "agents rm".');
+      throw new AgentsError(
+        'limit',
+        `the limit of ${MAX_AGENTS} agents is reached`,
+        'Remove some with "agents rm".',
+      );
     }
     this.reserved.add(formatAddress(address));
     try {

@@ -3,7 +3,10 @@ import { MAX_HISTORY_PAGE_ROWS } from '../protocol/limits';
 import type { Screen } from '../terminal/screen';
 
 /** The screen, or its last `lines` rows with scrollback, without the blank rows at the bottom. */
-export async function screenText(screen: Screen, { lines, ansi }: { lines?: number; ansi?: boolean } = {}): Promise<string> {
+export async function screenText(
+  screen: Screen,
+  { lines, ansi }: { lines?: number; ansi?: boolean } = {},
+): Promise<string> {
   let used = screen.size.rows;
   while (used > 0 && screen.rowText(used - 1).trim() === '') used--;
   const end = screen.topRow + used;

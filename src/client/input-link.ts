@@ -2,9 +2,12 @@ import type { AgentInfo, Size } from '../protocol/agent';
 import { InputFrame, type DriverFrame } from '../protocol/frames';
 import { MAX_PENDING_INPUT_BYTES } from '../protocol/limits';
 import type { BrokerClient } from './broker-client';
-import { Link, type Dial } from './link';
+import { Link, type Dial, type LinkSocket } from './link';
 import { RETRIES, type LinkState } from './recovery';
 import { dialBroker, parseFrame } from './socket';
+
+/** How long a detach may wait for the keys typed just before it. */
+const CLOSE_TIMEOUT_MS = 2000;
 
 /**
  * Each is given once, however much input follows. `restored` ends `lost`, `drained` ends
@@ -26,7 +29,8 @@ export class InputLink {
   /** Keys typed while the first socket opens. Once anything has gone wrong, nothing is kept. */
   private early?: { chunks: Uint8Array[]; bytes: number } = { chunks: [], bytes: 0 };
   private size?: { size: Size; take: boolean };
-  private lastNotice?: InputNotice;
+  private lastNotice?: InputNotice['kind'];
+  private onProgress?: () => void;
 
   constructor(
     broker: BrokerClient,
@@ -58,7 +62,7 @@ export class InputLink {
       this.say('dropped', 'keys dropped: too much input is waiting');
       return false;
     }
-    if (socket) socket.send(bytes);
+    if (socket) this.send(socket, bytes);
     else if (this.early) {
       this.early.chunks.push(bytes);
       this.early.bytes += bytes.length;
@@ -76,8 +80,27 @@ export class InputLink {
     this.link.hurry();
   }
 
-  close(): void {
+  /** Keys that were taken before it still go out, unless the link is down or too slow. */
+  async close(): Promise<void> {
+    if (this.hasUnsent()) {
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, CLOSE_TIMEOUT_MS);
+        this.onProgress = () => {
+          if (this.hasUnsent()) return;
+          clearTimeout(timer);
+          resolve();
+        };
+      });
+    }
     this.link.close();
+  }
+
+  private hasUnsent(): boolean {
+    return Boolean(this.link.live?.bufferedAmount ?? this.early?.bytes);
+  }
+
+  private send(socket: LinkSocket, bytes: Uint8Array): void {
+    socket.send(bytes, () => this.onProgress?.());
   }
 
   private sendSize(): void {
@@ -110,11 +133,12 @@ export class InputLink {
       this.say(state.phase, `input ${state.phase}: ${state.reason}`);
     }
     this.listener.state?.(state);
+    this.onProgress?.();
   }
 
   private say(kind: InputNotice['kind'], text: string): void {
-    if (this.lastNotice?.kind === kind) return;
-    this.lastNotice = { kind, text };
-    this.listener.notice(this.lastNotice);
+    if (this.lastNotice === kind) return;
+    this.lastNotice = kind;
+    this.listener.notice({ kind, text });
   }
 }

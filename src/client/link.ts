@@ -9,7 +9,7 @@ import {
 
 /** The part of a WebSocket that a link uses. */
 export interface LinkSocket {
-  send(data: Uint8Array | string): void;
+  send(data: Uint8Array | string, sent?: () => void): void;
   readonly bufferedAmount: number;
 }
 

@@ -2,7 +2,11 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 
 /** The file that `execvp` would run. */
-export function findProgram(program: string, path = '/bin:/usr/bin', cwd = '.'): string | undefined {
+export function findProgram(
+  program: string,
+  path = '/bin:/usr/bin',
+  cwd = '.',
+): string | undefined {
   const folders = program.includes('/') ? [''] : path.split(delimiter);
   return folders.map((folder) => resolve(cwd, folder, program)).find(isExecutable);
 }

@@ -56,7 +56,10 @@ export class CuttingProxy {
     const connection = { path, client, frozen: false };
     this.open.add(connection);
     broker.write(head);
-    for (const [from, to] of [[client, broker], [broker, client]]) {
+    for (const [from, to] of [
+      [client, broker],
+      [broker, client],
+    ]) {
       from.on('data', (data) => connection.frozen || to.write(data));
       from.on('close', () => connection.frozen || to.end());
     }

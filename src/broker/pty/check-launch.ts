@@ -8,7 +8,8 @@ export function checkFolder(folder: string): void {
   try {
     if (statSync(folder).isDirectory()) return accessSync(folder, constants.X_OK);
   } catch (error) {
-    const cause = codeOf(error) === 'ENOENT' ? 'does not exist' : `cannot be entered (${codeOf(error)})`;
+    const cause =
+      codeOf(error) === 'ENOENT' ? 'does not exist' : `cannot be entered (${codeOf(error)})`;
     throw new AgentsError('failed', `the folder ${folder} ${cause}`);
   }
   throw new AgentsError('failed', `${folder} is not a folder`);
@@ -17,6 +18,8 @@ export function checkFolder(folder: string): void {
 export function checkLaunch({ command: [program = ''], cwd, env }: Launch): void {
   checkFolder(cwd);
   if (findProgram(program, env.PATH, cwd)) return;
-  const cause = program.includes('/') ? 'was not found, or is not executable' : 'was not found on PATH';
+  const cause = program.includes('/')
+    ? 'was not found, or is not executable'
+    : 'was not found on PATH';
   throw new AgentsError('failed', `the program ${program} ${cause}`);
 }

@@ -15,7 +15,11 @@ const NOT_INHERITED = new RegExp(
   ].join('|')})$`,
 );
 
-export function paneEnvironment(inherited: Environment, record: AgentRecord, home: Home): Environment {
+export function paneEnvironment(
+  inherited: Environment,
+  record: AgentRecord,
+  home: Home,
+): Environment {
   return {
     ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !NOT_INHERITED.test(name))),
     TERM: 'xterm-256color',

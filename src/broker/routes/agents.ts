@@ -37,7 +37,11 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     const typed = agent.type(Buffer.from(literal + encoded.join('')));
     await withDeadline(typed, KEYS_TIMEOUT_MS, () => {
       const cause = `${agent.address} is not reading its input`;
-      return new AgentsError('timeout', cause, 'The keys are waiting for it; do not send them again.');
+      return new AgentsError(
+        'timeout',
+        cause,
+        'The keys are waiting for it; do not send them again.',
+      );
     });
     return {};
   },

@@ -9,5 +9,8 @@ export interface RequestContext {
 
 /** The handlers of one table of routes. A request has been checked against its schema. */
 export type Handlers<Table> = {
-  [R in keyof Table & Route]: (request: Request<R>, context: RequestContext) => Response<R> | Promise<Response<R>>;
+  [R in keyof Table & Route]: (
+    request: Request<R>,
+    context: RequestContext,
+  ) => Response<R> | Promise<Response<R>>;
 };

@@ -16,7 +16,11 @@ export const REPLY_HEADERS = {
 };
 
 /** Answers one command. It never rejects: every failure is the reply. */
-export async function serveCommand(broker: Broker, request: IncomingMessage, response: ServerResponse): Promise<void> {
+export async function serveCommand(
+  broker: Broker,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
   const gone = new AbortController();
   response.on('close', () => gone.abort());
   const { status, body } = await answer(request, { broker, signal: gone.signal }).then(
@@ -28,7 +32,8 @@ export async function serveCommand(broker: Broker, request: IncomingMessage, res
 
 export function errorReply(error: unknown): { status: number; body: string } {
   if (!(error instanceof AgentsError)) log('a request failed', error);
-  const { code, message, hint } = error instanceof AgentsError ? error : new AgentsError('internal', messageOf(error));
+  const { code, message, hint } =
+    error instanceof AgentsError ? error : new AgentsError('internal', messageOf(error));
   return { status: ERROR_STATUS[code], body: JSON.stringify({ code, message, hint }) };
 }
 
@@ -36,7 +41,10 @@ export function errorReply(error: unknown): { status: number; body: string } {
 export function checkProtocol({ headers }: IncomingMessage): void {
   const theirs = String(headers[PROTOCOL_HEADER] ?? PROTOCOL_VERSION);
   if (theirs === String(PROTOCOL_VERSION)) return;
-  throw new AgentsError('protocol', `the broker speaks protocol version ${PROTOCOL_VERSION}, not ${theirs}`);
+  throw new AgentsError(
+    'protocol',
+    `the broker speaks protocol version ${PROTOCOL_VERSION}, not ${theirs}`,
+  );
 }
 
 async function answer(request: IncomingMessage, context: RequestContext): Promise<unknown> {
@@ -49,17 +57,28 @@ async function answer(request: IncomingMessage, context: RequestContext): Promis
   }
   if (request.method !== 'POST' || !Object.hasOwn(routes, name)) {
     const hint = 'If the broker is older than this command, restart it.';
-    throw new AgentsError('unsupported', `the broker has no route ${request.method} ${request.url}`, hint);
+    throw new AgentsError(
+      'unsupported',
+      `the broker has no route ${request.method} ${request.url}`,
+      hint,
+    );
   }
   const route = name as Route;
   const { data, error } = routes[route].request.safeParse(parseJson(text));
-  if (error) throw new AgentsError('bad_request', `bad ${route} request: ${describeSchemaError(error)}`);
+  if (error)
+    throw new AgentsError('bad_request', `bad ${route} request: ${describeSchemaError(error)}`);
   return handlers[route](data as never, context);
 }
 
 function readBody(request: IncomingMessage): Promise<string> {
   return new Promise((resolve, reject) => {
-    const refuse = () => reject(new AgentsError('too_large', `the request is over the limit of ${MAX_BODY_BYTES / MIB} MiB`));
+    const refuse = () =>
+      reject(
+        new AgentsError(
+          'too_large',
+          `the request is over the limit of ${MAX_BODY_BYTES / MIB} MiB`,
+        ),
+      );
     if (Number(request.headers['content-length']) > MAX_BODY_BYTES) refuse();
     const chunks: Buffer[] = [];
     let bytes = 0;

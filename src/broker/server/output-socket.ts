@@ -7,7 +7,11 @@ import { Viewer } from './viewer';
 export const outputSocket: SocketRoute = (broker, query) => {
   const agent = broker.registry.get({ instance: query.get('instance') ?? '' });
   return (socket) => {
-    const viewer = new Viewer(agent.screen, (data) => socket.send(data), query.get('wants') === 'every-byte');
+    const viewer = new Viewer(
+      agent.screen,
+      (data) => socket.send(data),
+      query.get('wants') === 'every-byte',
+    );
     const output = (bytes: Uint8Array) => viewer.output(bytes);
     const resize = (size: Size) => viewer.resize(size);
     const clipboard = (data: string) => viewer.clipboard(data);

@@ -24,7 +24,11 @@ const SOCKETS = new Map<string, SocketRoute>([
 
 /** Serves the broker on its Unix socket. The caller owns the home, so a socket file there is stale. */
 export async function listen(broker: Broker): Promise<Server> {
-  const sockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: MAX_PENDING_INPUT_BYTES });
+  const sockets = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    maxPayload: MAX_PENDING_INPUT_BYTES,
+  });
   const server = createServer((request, response) => void serveCommand(broker, request, response));
   server.on('upgrade', (request: IncomingMessage, stream: Duplex, head: Buffer) => {
     stream.on('error', () => stream.destroy());
@@ -57,5 +61,7 @@ function routeOf(broker: Broker, request: IncomingMessage): (socket: WebSocket) 
 function refuse(stream: Duplex, error: unknown): void {
   const { status, body } = errorReply(error);
   const headers = Object.entries(REPLY_HEADERS).map(([name, value]) => `${name}: ${value}\r\n`);
-  stream.end(`HTTP/1.1 ${status} Refused\r\n${headers.join('')}\r\n${body}`, () => stream.destroy());
+  stream.end(`HTTP/1.1 ${status} Refused\r\n${headers.join('')}\r\n${body}`, () =>
+    stream.destroy(),
+  );
 }

@@ -79,7 +79,8 @@ export class AgentStore {
       clearTimeout(quiet);
       if (this.closing) return;
       this.saveScreen(agent);
-      if (agent.killed || !SHUTDOWN_EXIT_CODES.includes(agent.record.exit?.code ?? 0)) return saveExit();
+      if (agent.killed || !SHUTDOWN_EXIT_CODES.includes(agent.record.exit?.code ?? 0))
+        return saveExit();
       this.maybeLost.add(agent.instance);
       grace = setTimeout(() => this.closing || saveExit(), SHUTDOWN_GRACE_MS);
     });
@@ -103,6 +104,8 @@ export class AgentStore {
 
   private saveScreen({ id, screen }: Agent): void {
     if (this.closing) return;
-    this.screens.save(id, { size: screen.size, data: screen.snapshot() }).catch(logged('saving a screen'));
+    this.screens
+      .save(id, { size: screen.size, data: screen.snapshot() })
+      .catch(logged('saving a screen'));
   }
 }

@@ -27,7 +27,8 @@ export class Collection<T> {
       const file = join(this.folder, name);
       if (name.endsWith(TEMPORARY_SUFFIX)) rmSync(file, { force: true });
       const value = name.endsWith('.json') ? this.read(file) : undefined;
-      if (value !== undefined) values.set(decodeURIComponent(name.slice(0, -'.json'.length)), value);
+      if (value !== undefined)
+        values.set(decodeURIComponent(name.slice(0, -'.json'.length)), value);
     }
     return values;
   }
