@@ -11,6 +11,7 @@ export const verbs: Record<string, () => Promise<Verb>> = {
   read: () => import('./verbs/read'),
   keys: () => import('./verbs/keys'),
   record: () => import('./verbs/record'),
+  inspect: () => import('./verbs/inspect'),
   kill: () => import('./verbs/kill'),
   rm: () => import('./verbs/rm'),
   rename: () => import('./verbs/rename'),

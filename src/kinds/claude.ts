@@ -1,11 +1,11 @@
 import type { Kind } from './kind';
-import { readUnknown } from './read/unknown';
+import { readClaude } from './read/claude';
 
 export const claude: Kind = {
   name: 'claude',
   isAgent: true,
   recognises: ({ program }) => /^claude(-code)?$/.test(program),
-  read: readUnknown,
+  read: readClaude,
   submit: {
     paste: 'lines',
     enterGapMs: 0,

@@ -1,11 +1,11 @@
 import type { Kind } from './kind';
-import { readUnknown } from './read/unknown';
+import { readGemini } from './read/gemini';
 
 export const gemini: Kind = {
   name: 'gemini',
   isAgent: true,
   recognises: ({ program }) => /^gemini(-cli)?$/.test(program),
-  read: readUnknown,
+  read: readGemini,
   // Gemini takes an Enter within 40 ms of a paste for a newline.
   submit: { paste: 'whole', enterGapMs: 80, interruptKey: 'Escape', commands: /^\s*[/!]/ },
 };

@@ -1,10 +1,10 @@
 import type { Kind } from './kind';
-import { readUnknown } from './read/unknown';
+import { readOpenCode } from './read/opencode';
 
 export const opencode: Kind = {
   name: 'opencode',
   isAgent: true,
   recognises: ({ program }) => /^opencode(-ai)?$/.test(program),
-  read: readUnknown,
+  read: readOpenCode,
   submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'Escape', commands: /^\s*[/!]/ },
 };

@@ -1,14 +1,14 @@
 import { programName } from './invocation';
 import type { Kind, UserKinds } from './kind';
-import { readUnknown } from './read/unknown';
+import { promptReader } from './read/user-prompt';
 
 /** A kind from the config file: an agent with a line prompt. */
-export function userKind(name: string, { command }: UserKinds[string]): Kind {
+export function userKind(name: string, { command, prompt }: UserKinds[string]): Kind {
   return {
     name,
     isAgent: true,
     recognises: ({ program }) => program === programName(command),
-    read: readUnknown,
+    read: promptReader(new RegExp(prompt, 'u')),
     submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'C-c', commands: /^\s*[/!]/ },
   };
 }

@@ -1,4 +1,6 @@
 import type { Activity, Composer } from '../../protocol/agent';
+import type { Screen } from '../../terminal/screen';
+import type { Invocation } from '../invocation';
 import type { StreamFacts } from './stream-facts';
 
 /** What a screen says about a program's input line. */
@@ -22,18 +24,14 @@ export interface RowRange {
   last: number;
 }
 
-/** What the system knows about a terminal. A recording or a remote worker has no such view. */
-export interface ProcessView {
-  /** The name of the program in the foreground, such as `bash` or `sleep`. */
-  program: string;
-  /** Whether that is the kind's own program, and not a command that it ran. */
-  own: boolean;
+/** A terminal's foreground program and flags. A recording or a remote worker has no such view. */
+export interface ProcessView extends Invocation {
   /** ICANON: the kernel collects lines, so no line editor is reading. */
   canonical: boolean;
   echo: boolean;
 }
 
-export type Reader = (facts: StreamFacts, process: ProcessView | null) => Reading;
+export type Reader = (screen: Screen, facts: StreamFacts, process: ProcessView | null) => Reading;
 
 /** A reading with no draft. */
 export function reading(
@@ -43,4 +41,24 @@ export function reading(
   rows: RowRange | null = null,
 ): Reading {
   return { composer, activity, draft: null, draftComplete: true, background: false, reason, rows };
+}
+
+export interface Draft {
+  text: string;
+  complete: boolean;
+}
+
+export function draftReading(
+  { text, complete }: Draft,
+  activity: Activity,
+  reason: string,
+  rows: RowRange,
+): Reading {
+  const base = reading('none', activity, reason, rows);
+  return { ...base, composer: 'draft', draft: text, draftComplete: complete };
+}
+
+/** The rows around the cursor, for a reading that found no input line. */
+export function nearCursor({ cursor, size }: Screen): RowRange {
+  return { first: Math.max(0, cursor.y - 4), last: Math.min(size.rows - 1, cursor.y + 4) };
 }

@@ -1,4 +1,9 @@
-import { reading, type Reader } from './reading';
+import { nearCursor, reading, type Reader } from './reading';
 
-export const readUnknown: Reader = (facts) =>
-  reading('none', facts.started ? 'idle' : 'starting', 'no input line is known for this program');
+export const readUnknown: Reader = (screen, facts, process) =>
+  reading(
+    'none',
+    facts.started || process ? 'idle' : 'starting',
+    'no input line is known for this program',
+    nearCursor(screen),
+  );

@@ -1,0 +1,65 @@
+import { paletteColour } from '../../terminal/palette';
+import type { Cell, Screen } from '../../terminal/screen';
+
+/** A row without its trailing blanks. Rows off the screen are empty. */
+export function textAt(screen: Screen, y: number): string {
+  return y < 0 || y >= screen.size.rows ? '' : screen.rowText(y).trimEnd();
+}
+
+/** The rows from `first` to `last`, one a line. */
+export function textBetween(screen: Screen, first: number, last: number): string {
+  const rows: string[] = [];
+  for (let y = Math.max(0, first); y <= Math.min(last, screen.size.rows - 1); y++) {
+    rows.push(textAt(screen, y));
+  }
+  return rows.join('\n');
+}
+
+/** The first row that passes the test, going from `from` up (-1) or down (1) to the screen's edge. */
+export function findRow(
+  screen: Screen,
+  from: number,
+  step: 1 | -1,
+  test: (text: string, y: number) => boolean,
+): number | undefined {
+  for (let y = from; y >= 0 && y < screen.size.rows; y += step) {
+    if (test(textAt(screen, y), y)) return y;
+  }
+  return undefined;
+}
+
+/** One cell per character in the columns `from` to `to`, the last excluded. */
+export function cellsAt(screen: Screen, y: number, from = 0, to = screen.size.cols): Cell[] {
+  const cells: Cell[] = [];
+  for (let x = from; x < Math.min(to, screen.size.cols); x++) {
+    const cell = screen.cell(x, y);
+    if (cell.width > 0) cells.push(cell);
+  }
+  return cells;
+}
+
+export function textOf(cells: Cell[]): string {
+  return cells.map((cell) => cell.chars).join('');
+}
+
+export function isInk(cell: Cell): boolean {
+  return cell.chars.trim() !== '';
+}
+
+/** Dim or a middle grey, as suggestions and placeholders are. */
+export function isFaint({ dim, fg }: Cell): boolean {
+  if (dim || fg === null) return dim;
+  const rgb = typeof fg === 'string' ? parseInt(fg.slice(1), 16) : paletteColour(fg);
+  const level = rgb & 0xff;
+  return rgb === level * 0x010101 && level >= 0x40 && level <= 0xb0;
+}
+
+/** The text left of column `x`, spaces included. */
+export function textBefore(screen: Screen, x: number, y: number): string {
+  const row = screen.rowText(y);
+  return /^[ -~]*$/.test(row) ? row.padEnd(x).slice(0, x) : textOf(cellsAt(screen, y, 0, x));
+}
+
+export function isBlank(screen: Screen): boolean {
+  return findRow(screen, 0, 1, (text) => text !== '') === undefined;
+}

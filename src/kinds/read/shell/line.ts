@@ -1,0 +1,50 @@
+import type { Screen } from '../../../terminal/screen';
+import { textBefore } from '../rows';
+
+/** No prompt is longer, and a flood without newlines must stay cheap. */
+const MAX_PROMPT_ROWS = 6;
+
+/** One line as the terminal wrapped it, without trailing blanks. */
+export interface Line {
+  first: number;
+  last: number;
+  text: string;
+  /** Where the cursor is, if in this line. It may be past the end of `text`. */
+  caret: number | null;
+}
+
+/** A wide character that doesn't fit leaves the last cell of its row unused. */
+function wrappedRow(screen: Screen, y: number): string {
+  const { cols } = screen.size;
+  const unused = screen.cell(0, y + 1).width === 2 && screen.cell(cols - 1, y).chars === ' ';
+  return textBefore(screen, unused ? cols - 1 : cols, y);
+}
+
+export function lineFrom(screen: Screen, first: number): Line {
+  const { x, y } = screen.cursor;
+  let text = '';
+  let caret: number | null = null;
+  for (let last = first; ; last++) {
+    if (last === y) caret = text.length + textBefore(screen, x, y).length;
+    if (!screen.isWrapped(last + 1))
+      return { first, last, text: text + screen.rowText(last), caret };
+    text += wrappedRow(screen, last);
+  }
+}
+
+/** The text that leads up to the cursor, and the number of the row on which it starts. */
+export interface Lead {
+  row: number;
+  text: string;
+}
+
+/** Follows wrapped rows upward, but not past the row numbered `from`. */
+export function leadToCursor(screen: Screen, from?: number): Lead {
+  const { x, y } = screen.cursor;
+  let text = textBefore(screen, x, y);
+  let first = y;
+  while (y - first < MAX_PROMPT_ROWS && screen.topRow + first !== from && screen.isWrapped(first)) {
+    text = wrappedRow(screen, --first) + text;
+  }
+  return { row: screen.topRow + first, text };
+}

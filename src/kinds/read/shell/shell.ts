@@ -1,0 +1,103 @@
+import type { Screen } from '../../../terminal/screen';
+import {
+  draftReading,
+  nearCursor,
+  reading,
+  type ProcessView,
+  type Reader,
+  type Reading,
+} from '../reading';
+import { findRow, isFaint, textAt } from '../rows';
+import { leadToCursor } from './line';
+import { isInteractive } from './programs';
+import { isQuestion } from './prompt-shape';
+import { stands, type Prompt } from './prompt';
+import type { PromptTracker } from './prompt-tracker';
+import { typedText } from './typed-text';
+
+/** These have no line editor, so the terminal is in its canonical mode even at their prompt. */
+const PLAIN_SHELLS = /^(da|a|c)?sh$/;
+/** These always edit a command with bracketed paste on, if they ever do. */
+const BRACKETING_SHELLS = /^(bash|zsh|fish)/;
+const SEARCH_PROMPT = /^\((failed )?([\w-]*-)?search\)|^\(arg: /;
+const SEARCH_BELOW = /^(failing |failed-)?((bck|fwd)-i-)?search: |^execute: /;
+
+/** A program has the terminal: it may be asking something, showing a screen or just running. */
+function readRunning(screen: Screen, reason: string): Reading {
+  const rows = nearCursor(screen);
+  const { modes } = screen;
+  if (modes.applicationCursor && !modes.bracketedPaste) {
+    return reading('none', 'idle', 'a full-screen program is open', rows);
+  }
+  return isQuestion(leadToCursor(screen).text, true)
+    ? reading('dialog', 'blocked', 'a program is asking a question', rows)
+    : reading('none', 'working', reason, rows);
+}
+
+function readProcess(screen: Screen, process: ProcessView): Reading | undefined {
+  if (process.canonical && !process.echo && leadToCursor(screen).text !== '') {
+    return reading('dialog', 'blocked', 'a program is reading a password', nearCursor(screen));
+  }
+  if (!isInteractive(process)) return readRunning(screen, `${process.program} is running`);
+  if (process.canonical && !PLAIN_SHELLS.test(process.program)) {
+    return readRunning(screen, `${process.program} is not reading a command`);
+  }
+  return undefined;
+}
+
+function isSearching(screen: Screen): boolean {
+  const { y } = screen.cursor;
+  const rows = [y, y + 1, y + 2].map((row) => textAt(screen, row));
+  return (
+    SEARCH_PROMPT.test(leadToCursor(screen).text) || rows.some((row) => SEARCH_BELOW.test(row))
+  );
+}
+
+function readInput(screen: Screen, prompt: Prompt): Reading {
+  const { x, y } = screen.cursor;
+  const top = prompt.row - screen.topRow;
+  const suggesting = x < screen.size.cols && isFaint(screen.cell(x, y));
+  // A line editor without bracketed paste edits one line, and what Node draws below is a preview.
+  const hasRowsBelow = screen.modes.bracketedPaste && !prompt.overText;
+  const lowest = hasRowsBelow ? findRow(screen, screen.size.rows - 1, -1, (row) => row !== '') : y;
+  const rows = { first: Math.max(0, top), last: Math.max(y, lowest ?? y) };
+  const shown = typedText(screen, prompt, rows.last);
+  if (prompt.role === 'continuation') {
+    const draft = { text: prompt.earlier + shown, complete: false };
+    return draftReading(draft, 'idle', 'the command goes on at a continuation prompt', rows);
+  }
+  if (shown === '' && top >= 0) return reading('empty', 'idle', 'nothing follows the prompt', rows);
+  const text = (suggesting && typedText(screen, prompt, 'cursor')) || shown;
+  const complete = top >= 0 && rows.last === y;
+  return draftReading({ text, complete }, 'idle', 'the prompt holds a draft', rows);
+}
+
+function isConfirmed(prompts: PromptTracker, process: ProcessView | null): boolean {
+  return process !== null && !(BRACKETING_SHELLS.test(process.program) && prompts.known.any(true));
+}
+
+export const readShell: Reader = (screen, { prompts, started }, process) => {
+  const rows = nearCursor(screen);
+  if (screen.modes.alternate) return reading('none', 'idle', 'a full-screen program is open', rows);
+  const awaited = process ? isInteractive(process) && !prompts.known.any() : !started;
+  if (awaited && leadToCursor(screen).text === '') {
+    return reading('none', 'starting', 'no prompt is drawn yet');
+  }
+  const ruledOut = process && readProcess(screen, process);
+  if (ruledOut) return ruledOut;
+  if (isSearching(screen)) return reading('dialog', 'idle', 'a history search is open', rows);
+  const { prompt } = prompts;
+  if (prompt?.role === 'question') {
+    return reading('dialog', 'blocked', 'a program is asking a question', rows);
+  }
+  if (
+    !prompt ||
+    prompt.role === 'output' ||
+    (prompt.role === 'likely' && !isConfirmed(prompts, process))
+  ) {
+    return readRunning(screen, 'no prompt is waiting');
+  }
+  return stands(screen, prompt)
+    ? readInput(screen, prompt)
+    : reading('none', 'idle', 'the prompt has been drawn over', rows);
+};
