@@ -6,6 +6,8 @@ interface Verb {
 
 /** In the order of the help. A verb is loaded only when it runs. */
 export const verbs: Record<string, () => Promise<Verb>> = {
+  tui: () => import('./verbs/tui'),
+  attach: () => import('./verbs/attach'),
   spawn: () => import('./verbs/spawn'),
   ls: () => import('./verbs/ls'),
   read: () => import('./verbs/read'),
