@@ -71,10 +71,11 @@ export function answerQueries(xterm: Xterm, screen: Asked, reply: (data: string)
 }
 
 const MISSPELT_QUERY = '\x1b[>4;?m';
+const MISSPELT_ENDING = Buffer.from('?m');
 
 /** Gemini CLI asks for modifyOtherKeys with a malformed sequence, which the parser would skip. */
 export function respellQueries(bytes: Buffer): Buffer {
-  if (!bytes.includes(MISSPELT_QUERY)) return bytes;
+  if (!bytes.includes(MISSPELT_ENDING)) return bytes;
   return Buffer.from(bytes.toString('latin1').replaceAll(MISSPELT_QUERY, '\x1b[?4m'), 'latin1');
 }
 

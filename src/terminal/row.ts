@@ -64,7 +64,13 @@ export class Row {
   chars(x: number): string {
     const content = this.content(x);
     if (content & CLUSTER) return this.clusters[x] ?? '';
-    return content === WIDE_TAIL ? '' : String.fromCodePoint(content & CODE_POINT);
+    const code = content & CODE_POINT;
+    // The first of these is several times faster.
+    return code === 0
+      ? ''
+      : code <= 0xffff
+        ? String.fromCharCode(code)
+        : String.fromCodePoint(code);
   }
 
   /** Fills `into`, so that a loop over cells need not allocate. */
@@ -166,6 +172,20 @@ export class Row {
     if (head !== tail) this.words[(head ? x - 1 : x) * CELL_WORDS] = SPACE;
   }
 
+  /** The column after the last character that is not a space. */
+  textEnd(): number {
+    let end = this.length;
+    while (end > 0 && this.content(end - 1) === SPACE) end--;
+    return end;
+  }
+
+  /** The same, but a space with a style counts. */
+  inkEnd(): number {
+    let end = this.length;
+    while (end > 0 && this.isBlank(end - 1)) end--;
+    return end;
+  }
+
   text(from = 0, to = this.cols): string {
     let text = '';
     for (let x = from; x < to; x++) text += this.chars(x);
@@ -182,7 +202,7 @@ export class Row {
       if (this.content(x) === WIDE_TAIL) continue;
       if (!this.hasStyle(x, style)) ansi += pen.change(this.style(x, style));
       const chars = this.chars(x);
-      ansi += wouldJoin(previous, chars) ? END_CLUSTER + chars : chars;
+      ansi += chars > '~' && wouldJoin(previous, chars) ? END_CLUSTER + chars : chars;
       previous = chars;
     }
     return ansi + pen.reset();

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Size } from '../protocol/agent';
+import { MAX_ROWS } from '../protocol/limits';
 import { printableLine } from '../protocol/text';
 import type { Grid, Rect } from './grid';
 import type { Cursor, Modes } from './modes';
@@ -59,21 +60,19 @@ export class Screen extends EventEmitter<ScreenEvents> {
   programStatus: string | null = null;
 
   private readonly xterm: Xterm;
-  private scrollback: Scrollback;
+  private readonly scrollback: Scrollback;
   private sequences = new WholeSequences();
   private modifyOtherKeys = 0;
   /** The row that was read last, kept because callers go through a row cell by cell. */
   private row: Row;
   private rowY: number | undefined;
-  private changedFrom = 0;
-  private changedTo = Infinity;
 
   constructor({ size, scrollback, onReply }: ScreenOptions) {
     super();
     this.scrollback = new Scrollback(scrollback);
-    this.xterm = new Xterm(size, { limit: scrollback, push: (row) => this.scrollback.push(row) });
+    this.xterm = new Xterm(size, this.scrollback);
     this.row = new Row(size.cols);
-    this.xterm.terminal.onRender(({ start, end }) => this.markChanged(start, end + 1));
+
     this.clampCounts();
     this.followModes();
     this.followStrings(onReply);
@@ -105,11 +104,10 @@ export class Screen extends EventEmitter<ScreenEvents> {
     const { scrollback } = this;
     const above = scrollback.takeNewest(size.rows * Math.ceil(size.cols / old.cols), old.cols);
     this.xterm.resize(size, above);
-    if (size.cols !== old.cols)
-      this.scrollback = scrollback.rewrapped(Math.max(old.cols, size.cols), size.cols);
+    if (size.cols !== old.cols) scrollback.rewrap(Math.max(old.cols, size.cols), size.cols);
     this.row = new Row(size.cols);
     this.rowY = undefined;
-    this.markChanged(0, Infinity);
+    this.xterm.markChanged(0, MAX_ROWS);
   }
 
   /** Back to a new terminal of the same size. */
@@ -172,11 +170,15 @@ export class Screen extends EventEmitter<ScreenEvents> {
   /** Without trailing blanks. */
   rowText(y: number): string {
     const row = this.read(y);
-    return row.text(0, textEnd(row));
+    return row.text(0, row.textEnd());
   }
 
-  /** Whether this row continues the one above it. */
-  isWrapped(y: number): boolean {
+  /** The column after the last cell that was written, even with a space, and not erased since. */
+  writtenCols(y: number): number {
+    return this.read(y).length;
+  }
+
+  /** Whether this row continues the one above it. */ isWrapped(y: number): boolean {
     if (y >= 0) return y < this.xterm.terminal.rows && this.xterm.isWrapped(y);
     return this.topRow + y >= this.firstRow && this.scrollback.isWrapped(this.topRow + y);
   }
@@ -184,7 +186,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
   /** Those of the rows numbered `from` onward that exist. Each starts and ends in the plain style. */
   history(from: number, count: number): HistoryRow[] {
     return this.mapRows(from, count, (row, continued) => ({
-      ansi: row.ansi(continued ? row.length : inkEnd(row)),
+      ansi: row.ansi(continued ? row.length : row.inkEnd()),
       wrapped: row.wrapped,
     }));
   }
@@ -192,35 +194,26 @@ export class Screen extends EventEmitter<ScreenEvents> {
   /** The same as plain text. A row keeps its trailing spaces only if the next one continues it. */
   lines(from: number, count: number): string[] {
     return this.mapRows(from, count, (row, continued) =>
-      row.text(0, continued ? row.length : textEnd(row)),
+      row.text(0, continued ? row.length : row.textEnd()),
     );
   }
 
   /** Draws the part of the screen that starts at `origin` into `rect`, and blanks what is left of it. */
   paint(grid: Grid, rect: Rect, origin = { x: 0, y: 0 }): void {
-    this.markChanged(-Infinity, Infinity);
+    this.xterm.markChanged(0, origin.y + rect.rows);
     this.paintChanges(grid, rect, origin);
   }
 
   /** Like `paint`, but only the rows that may have changed since either was last called. */
   paintChanges(grid: Grid, rect: Rect, origin = { x: 0, y: 0 }): void {
-    const end = Math.min(this.changedTo, origin.y + rect.rows);
-    for (let y = Math.max(this.changedFrom, origin.y); y < end; y++) {
+    const { from, to, scroll } = this.xterm.takeChanges();
+    for (let y = Math.max(from, origin.y); y < Math.min(to, origin.y + rect.rows); y++) {
       grid.drawRow(rect.x, rect.y + y - origin.y, rect.cols, this.read(y), origin.x);
     }
-    const scroll = this.xterm.takeScroll();
-    if (scroll) {
-      const toGrid = (y: number) => rect.y + Math.max(0, Math.min(rect.rows, y - origin.y));
-      const { top, bottom, count } = scroll;
-      grid.scrolls.set(`${rect.x},${rect.y}`, { top: toGrid(top), bottom: toGrid(bottom), count });
-    }
-    this.changedFrom = Infinity;
-    this.changedTo = -Infinity;
-  }
-
-  private markChanged(from: number, to: number): void {
-    this.changedFrom = Math.min(this.changedFrom, from);
-    this.changedTo = Math.max(this.changedTo, to);
+    if (!scroll) return;
+    const toGrid = (y: number) => rect.y + Math.max(0, Math.min(rect.rows, y - origin.y));
+    const { top, bottom, count } = scroll;
+    grid.scrolls.set(`${rect.x},${rect.y}`, { top: toGrid(top), bottom: toGrid(bottom), count });
   }
 
   private read(y: number): Row {
@@ -310,7 +303,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
       this.title = '';
       this.programStatus = null;
       this.scrollback.clear();
-      this.markChanged(0, Infinity);
+      this.xterm.markChanged(0, MAX_ROWS);
       return false;
     });
   }
@@ -342,17 +335,4 @@ export class Screen extends EventEmitter<ScreenEvents> {
       this.announce('osc', id, data);
     });
   }
-}
-
-function textEnd(row: Row): number {
-  let end = row.length;
-  while (end > 0 && row.chars(end - 1) === ' ') end--;
-  return end;
-}
-
-/** Like `textEnd`, but a blank with a style counts. */
-function inkEnd(row: Row): number {
-  let end = row.length;
-  while (end > 0 && row.isBlank(end - 1)) end--;
-  return end;
 }

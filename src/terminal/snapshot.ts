@@ -134,6 +134,7 @@ function cursor(xterm: Xterm): string {
   const row = xterm.readRow(state.y, new Row(cols));
   const x = state.x - (row.content(state.x - 1) === WIDE_TAIL ? 2 : 1);
   const start = positionModes(state) + moveTo(x, y);
-  if (!xterm.isAfterCharacter) return start + pen.change(row.style(x)) + row.chars(x) + END_CLUSTER + writing();
+  if (!xterm.isAfterCharacter)
+    return start + pen.change(row.style(x)) + row.chars(x) + END_CLUSTER + writing();
   return start + when(modes.insertMode, `\x1b[${state.x - x}P`) + writing() + row.chars(x);
 }

@@ -100,7 +100,7 @@ export function clustersOf(text: string): Cluster[] {
 /** Whether two clusters become one when nothing is written between them, as two flag letters do. */
 export function wouldJoin(left: string, right: string): boolean {
   const emoji = classOf(right.codePointAt(0) ?? 0) & (PICTOGRAPH | EMOJI);
-  return emoji !== 0 && right > '~' && left !== '' && clustersOf(left + right)[0]?.chars !== left;
+  return emoji !== 0 && left !== '' && clustersOf(left + right)[0]?.chars !== left;
 }
 
 export function textWidth(text: string): number {

@@ -2,6 +2,7 @@
 // test/terminal/xterm.test.ts compares what is read and replaced here with a stock emulator.
 import headless, { type IFunctionIdentifier, type Terminal } from '@xterm/headless';
 import type { Size } from '../protocol/agent';
+import { MAX_ROWS } from '../protocol/limits';
 import type { Scroll } from './grid';
 import type { Cursor } from './modes';
 import { CELL_WORDS, CLUSTER, CODE_POINT, NARROW, Row, SPACE, WIDTH_SHIFT } from './row';
@@ -19,6 +20,9 @@ import { clusterWidth, hasJoined, isDropped, nextClusterState } from './widths';
 /** In the emulator, the bit that we call LINKED says that a cell has `Extended` attributes. */
 const EXTENDED = LINKED;
 const LINE_WORDS = 3;
+const TAB = 0x09;
+const LF = 0x0a;
+const CR = 0x0d;
 const SOFT_HYPHEN = 0xad;
 /** The emulator marks "no underline colour" with the bits of pure white, so white is kept as this. */
 const WHITE_UNDERLINE = BASIC;
@@ -42,6 +46,10 @@ interface Line {
   _combined: Record<number, string>;
   _extendedAttrs: Record<number, Extended>;
   _isWrapped: boolean;
+  /** Each of the emulator's own changes to a line clears this, and we never use the cache. */
+  _cacheValid: boolean;
+  /** Ours. While `_cacheValid` holds, the line is ASCII up to this column and empty after it. */
+  asciiEnd: number;
   length: number;
   getWidth(x: number): number;
   getString(x: number): string;
@@ -110,7 +118,7 @@ interface Core {
   };
   _inputHandler: {
     _curAttrData: Attributes;
-    _dirtyRowTracker: { markDirty(y: number): void; markRangeDirty(y1: number, y2: number): void };
+    _utf8Decoder: { interim: Uint8Array };
     _parser: {
       currentState: number;
       precedingJoinState: number;
@@ -123,6 +131,8 @@ interface Core {
     print(data: Uint32Array, start: number, end: number): void;
     setModePrivate(params: Params): void;
     resetModePrivate(params: Params): void;
+    lineFeed(): void;
+    tab(): void;
     saveCursor(): boolean;
     restoreCursor(): boolean;
     _eraseAttrData(): Attributes;
@@ -155,6 +165,8 @@ export interface BufferState {
 export interface RowStore {
   readonly limit: number;
   push(row: Row): void;
+  /** The same for `length` cells of ASCII, each as its content, `fg` and `bg`. */
+  pushAscii(cells: Uint32Array, length: number, wrapped: boolean): void;
 }
 
 /** Browsers and terminals stop at about this length. */
@@ -172,7 +184,8 @@ export class Xterm {
   private readonly handler: Core['_inputHandler'];
   private scrolled: Scroll | undefined;
   private leaving: Row;
-  private blank = new Uint32Array(0);
+  private blank: Uint32Array = new Uint32Array(0);
+  private changed = { from: 0, to: MAX_ROWS };
 
   constructor(
     size: Size,
@@ -191,14 +204,14 @@ export class Xterm {
     this.leaving = new Row(size.cols);
     this.core._bufferService.scroll = (erase, wrapped) => this.scroll(erase, wrapped ?? false);
     this.handler.print = (data, start, end) => this.print(data, start, end);
+    this.terminal.onRender(({ start, end }) => this.markChanged(start, end + 1));
     this.replaceLinks();
     this.keepWhiteUnderlines();
     this.saveUnderlinesWithCursor();
   }
 
   parse(bytes: Uint8Array): void {
-    if (bytes.length <= PARSE_SLICE_BYTES) return this.handler.parse(bytes);
-    for (let at = 0; at < bytes.length;) {
+    for (let at = this.parsePlain(bytes, 0); at < bytes.length; at = this.parsePlain(bytes, at)) {
       let end = at + PARSE_SLICE_BYTES;
       // Its decoder loses some characters that are split between two calls.
       for (let back = 0; back < 3 && ((bytes[end] ?? 0) & 0xc0) === 0x80; back++) end--;
@@ -231,19 +244,30 @@ export class Xterm {
 
   setPrivateMode(mode: number, set: boolean): void {
     const params = { params: Int32Array.of(mode), length: 1 };
+    const kitty = this.core.coreService.kittyKeyboard;
+    const before = { active: this.active, kitty: { ...kitty } };
     if (set) this.handler.setModePrivate(params);
     else this.handler.resetModePrivate(params);
+    // The emulator swaps the two screens' flags even when asked for the screen that it is on.
+    if (this.active === before.active) Object.assign(kitty, before.kitty);
   }
 
   scrollUp(count: number): void {
     for (let i = 0; i < count; i++) this.scroll(this.handler._eraseAttrData(), false);
   }
 
-  /** The latest run of scrolling in one region since this was last called. */
-  takeScroll(): Scroll | undefined {
-    const { scrolled } = this;
+  markChanged(from: number, to: number): void {
+    const { changed } = this;
+    if (from < changed.from) changed.from = from;
+    if (to > changed.to) changed.to = to;
+  }
+
+  /** The rows that may have changed since the last call, and the latest run of scrolling among them. */
+  takeChanges(): { from: number; to: number; scroll?: Scroll } {
+    const changes = { ...this.changed, scroll: this.scrolled };
+    this.changed = { from: MAX_ROWS, to: 0 };
     this.scrolled = undefined;
-    return scrolled;
+    return changes;
   }
 
   get active(): BufferName {
@@ -360,7 +384,9 @@ export class Xterm {
   }
 
   private handOver(line: Line): void {
-    if (this.store.limit > 0) this.store.push(readLine(line, this.leaving));
+    if (this.store.limit === 0) return;
+    if (line._cacheValid) this.store.pushAscii(line._data, line.asciiEnd, line._isWrapped);
+    else this.store.push(readLine(line, this.leaving));
   }
 
   private lineOf(row: Row): Line {
@@ -392,26 +418,24 @@ export class Xterm {
       lines.set(scrollBottom, line);
     }
     if (this.blank.length !== line._data.length || this.blank[2] !== erase.bg) {
-      this.blank = Uint32Array.from(
-        line._data,
-        (_, at) => [NARROW, 0, erase.bg][at % LINE_WORDS] ?? 0,
-      );
+      this.blank = active.getBlankLine(erase)._data;
     }
     line._data.set(this.blank);
+    line._cacheValid = erase.bg === 0;
+    line.asciiEnd = 0;
     line._isWrapped = wrapped;
     if (this.scrolled?.top === scrollTop && this.scrolled.bottom === scrollBottom + 1)
       this.scrolled.count++;
     else this.scrolled = { top: scrollTop, bottom: scrollBottom + 1, count: 1 };
-    this.handler._dirtyRowTracker.markRangeDirty(scrollTop, scrollBottom);
+    this.markChanged(scrollTop, scrollBottom + 1);
   }
 
   /** In place of the emulator's own, which is slower and misplaces a cluster that widens at the margin. */
   private print(data: Uint32Array, start: number, end: number): void {
-    const { _parser: parser, _curAttrData: attributes, _dirtyRowTracker: dirty } = this.handler;
+    const parser = this.handler._parser;
     const { charset } = this.core._charsetService;
-    const buffer = this.core.buffers.active;
-    const simple = !(attributes.bg & EXTENDED || charset || this.core.coreService.modes.insertMode);
-    dirty.markDirty(buffer.y);
+    const simple = this.printsPlainly();
+    this.markCursorRow();
     for (let at = start; at < end; at++) {
       if (simple && (at = this.printAscii(data, at, end)) === end) break;
       let code = data[at] ?? 0;
@@ -424,7 +448,7 @@ export class Xterm {
         : this.place(code, clusterWidth(state));
       parser.precedingJoinState = placed ? state : 0;
     }
-    dirty.markDirty(buffer.y);
+    this.markCursorRow();
   }
 
   /** Adds to the cluster before the cursor. One that widens is written again, since it may now wrap. */
@@ -486,28 +510,73 @@ export class Xterm {
     buffer.lines.get(buffer.y)._isWrapped = true;
   }
 
-  /** The fast path: ASCII over narrow cells of one row. Returns where it stopped. */
-  private printAscii(data: Uint32Array, start: number, end: number): number {
-    const { core, handler } = this;
-    const { fg, bg } = handler._curAttrData;
-    const buffer = core.buffers.active;
-    const words = buffer.lines.get(buffer.y)._data;
-    const stop = Math.min(end, start + this.leaving.cols - buffer.x);
-    let word = buffer.x * LINE_WORDS;
-    let at = start;
+  private printsPlainly(): boolean {
+    const { _charsetService, coreService } = this.core;
+    return !(
+      this.handler._curAttrData.bg & EXTENDED ||
+      _charsetService.charset ||
+      coreService.modes.insertMode
+    );
+  }
 
-    for (; at < stop && (words[word] ?? 0) >> WIDTH_SHIFT === 1; at++) {
-      const code = data[at] ?? 0;
-      if (code >= 0x7f) break;
-      words[word++] = NARROW | code;
-      words[word++] = fg;
-      words[word++] = bg;
+  /** Takes lines of ASCII straight from the bytes, with no decoding or parsing. Returns where it stopped. */
+  private parsePlain(bytes: Uint8Array, start: number): number {
+    const { handler } = this;
+    if (this.isInsideSequence || handler._utf8Decoder.interim[0] || !this.printsPlainly())
+      return start;
+    const buffer = this.core.buffers.active;
+    let at = start;
+    this.markCursorRow();
+    while ((at = this.printAscii(bytes, at, bytes.length)) < bytes.length) {
+      const byte = bytes[at++] ?? 0;
+      if (byte >= 0x20 && byte < 0x7f) {
+        this.place(byte, 1);
+        handler._parser.precedingJoinState = nextClusterState(byte, 0);
+        continue;
+      }
+      if (byte === CR) buffer.x = 0;
+      else if (byte === LF) handler.lineFeed();
+      else if (byte === TAB) handler.tab();
+      else {
+        at--;
+        break;
+      }
+      handler._parser.precedingJoinState = 0;
     }
-    if (at > start) {
-      buffer.x += at - start;
-      handler._parser.precedingJoinState = nextClusterState(data[at - 1] ?? 0, 0);
+    this.markCursorRow();
+    return at;
+  }
+
+  /** Writes ASCII over narrow cells, and leaves anything else to `place`. Returns where it stopped. */
+  private printAscii(data: Uint8Array | Uint32Array, start: number, end: number): number {
+    const { fg, bg } = this.handler._curAttrData;
+    const buffer = this.core.buffers.active;
+    let at = start;
+    while (at < end && isAscii(data[at] ?? 0)) {
+      if (buffer.x === this.leaving.cols && this.core.coreService.decPrivateModes.wraparound)
+        this.wrap();
+      const line = buffer.lines.get(buffer.y);
+      const words = line._data;
+      const from = at;
+      const stop = Math.min(end, at + line.length - buffer.x);
+      for (let word = buffer.x * LINE_WORDS; at < stop; at++, word += LINE_WORDS) {
+        const code = data[at] ?? 0;
+        if (!isAscii(code) || (words[word] ?? 0) >> WIDTH_SHIFT !== 1) break;
+        words[word] = NARROW | code;
+        words[word + 1] = fg;
+        words[word + 2] = bg;
+      }
+      if (at === from) break;
+      buffer.x += at - from;
+      if (buffer.x > line.asciiEnd) line.asciiEnd = buffer.x;
+      this.handler._parser.precedingJoinState = nextClusterState(data[at - 1] ?? 0, 0);
     }
     return at;
+  }
+
+  private markCursorRow(): void {
+    const { y } = this.core.buffers.active;
+    this.markChanged(y, y + 1);
   }
 
   /** The emulator's own table puts a marker on each linked row, and visits them all on every scroll. */
@@ -552,6 +621,8 @@ export class Xterm {
     };
   }
 }
+
+const isAscii = (code: number) => code >= 0x20 && code < 0x7f;
 
 function underlineColour({ _ext }: Extended): number {
   const colour = _ext & COLOUR;

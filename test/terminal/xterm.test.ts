@@ -1,19 +1,26 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Screen } from '../../src/terminal/screen';
-import { drawing, outputOf, plainText, sizes, styles } from './program-output';
+import { disputedText, drawing, outputOf, plainText, sizes, styles } from './program-output';
 import { describeCells, StockTerminal } from './stock';
 
 test('our printing, scrolling and reading of cells agree with a stock emulator', () => {
   fc.assert(
-    fc.property(sizes, outputOf(plainText, styles, drawing), (size, output) => {
-      const screen = new Screen({ size, scrollback: 50 });
-      const stock = new StockTerminal(size);
-      screen.write(output);
-      stock.write(output);
-      expect(describeCells(screen, size)).toEqual(describeCells(stock, size));
-      expect(screen.cursor).toMatchObject(stock.cursor);
-    }),
+    fc.property(
+      sizes,
+      outputOf(plainText, styles, drawing),
+      fc.integer({ min: 1, max: 99 }),
+      (size, output, step) => {
+        const screen = new Screen({ size, scrollback: 50 });
+        const stock = new StockTerminal(size);
+        // In pieces, since each write starts on the path for plain text.
+        const bytes = Buffer.from(output);
+        for (let at = 0; at < bytes.length; at += step) screen.write(bytes.subarray(at, at + step));
+        stock.write(output);
+        expect(describeCells(screen, size)).toEqual(describeCells(stock, size));
+        expect(screen.cursor).toMatchObject(stock.cursor);
+      },
+    ),
     { numRuns: Number(process.env.RUNS ?? 300) },
   );
 });
@@ -34,6 +41,21 @@ test('scrollback and its rewrapping agree with a stock emulator', () => {
       }
       expect(screen.lines(0, 3000)).toEqual(stock.lines());
       expect(screen.cursor).toMatchObject(stock.cursor);
+    }),
+    { numRuns: Number(process.env.RUNS ?? 200) },
+  );
+});
+
+test('a row reads the same in the scrollback as it did on the screen', () => {
+  fc.assert(
+    fc.property(sizes, outputOf(plainText, disputedText, styles, drawing), (size, output) => {
+      const screen = new Screen({ size, scrollback: 50 });
+      // Rows that have scrolled in are the ones that take the short way out.
+      screen.write(`${'\n'.repeat(2 * size.rows)}${output}\x1b[?1049l\x1b[r`);
+      const top = screen.topRow;
+      const shown = screen.history(top, size.rows);
+      screen.write(`\x1b[${size.rows}S`);
+      expect(screen.history(top, size.rows)).toEqual(shown);
     }),
     { numRuns: Number(process.env.RUNS ?? 200) },
   );
