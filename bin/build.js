@@ -35,4 +35,12 @@ await Promise.all([
   build({ ...shared, entryPoints: { cli: 'src/cli/main.ts' }, splitting: true }),
   // One file, so that replacing the package cannot pull code from under a running broker.
   build({ ...shared, entryPoints: { broker: 'src/broker/main.ts' } }),
+  // An agent waits for its hook, and CommonJS starts sooner.
+  build({
+    ...shared,
+    entryPoints: { hook: 'src/broker/hooks/hook-main.ts' },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    banner: {},
+  }),
 ]);

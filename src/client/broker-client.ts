@@ -13,6 +13,8 @@ const MAX_REPLY_BYTES = 400 * MIB;
 export interface Transport {
   /** Names the broker in errors: "the broker", "the broker on box". */
   readonly label: string;
+  /** Its connection can be lost while the broker lives on, so a wait asks again. */
+  readonly remote?: boolean;
   /** Opens one byte stream to the broker's socket. It never starts a broker. */
   connect(signal: AbortSignal): Promise<Duplex>;
   /** Checks a reply against its schema. The local broker is trusted, which spares loading them. */

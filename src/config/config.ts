@@ -11,6 +11,7 @@ const Config = z.strictObject({
     .default(['C-]', 'C-\\']),
   scrollback: z.int().min(0).max(MAX_SCROLLBACK_ROWS).default(10_000),
   auto_resume: z.boolean().default(true),
+  hooks: z.boolean().default(true),
   mouse: z.boolean().default(true),
   notifications: z.enum(['auto', 'bell', 'osc9', 'osc777', 'off']).default('auto'),
   theme: z.enum(['auto', 'dark', 'light', 'plain']).default('auto'),

@@ -1,3 +1,4 @@
+import { claudeHooks } from './hooks/claude';
 import type { Kind } from './kind';
 import { readClaude } from './read/claude';
 
@@ -6,6 +7,7 @@ export const claude: Kind = {
   isAgent: true,
   recognises: ({ program }) => /^claude(-code)?$/.test(program),
   read: readClaude,
+  hooks: claudeHooks,
   submit: {
     paste: 'lines',
     enterGapMs: 0,

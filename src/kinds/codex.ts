@@ -1,3 +1,4 @@
+import { codexHooks } from './hooks/codex';
 import type { Kind } from './kind';
 import { readCodex } from './read/codex';
 
@@ -6,5 +7,6 @@ export const codex: Kind = {
   isAgent: true,
   recognises: ({ program }) => /^codex(-(x86_64|aarch64)-.+)?$/.test(program),
   read: readCodex,
+  hooks: codexHooks,
   submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'Escape', commands: /^\s*[/!]/ },
 };

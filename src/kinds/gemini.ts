@@ -1,3 +1,4 @@
+import { geminiHooks } from './hooks/gemini';
 import type { Kind } from './kind';
 import { readGemini } from './read/gemini';
 
@@ -7,5 +8,6 @@ export const gemini: Kind = {
   recognises: ({ program }) => /^gemini(-cli)?$/.test(program),
   read: readGemini,
   // Gemini takes an Enter within 40 ms of a paste for a newline.
+  hooks: geminiHooks,
   submit: { paste: 'whole', enterGapMs: 80, interruptKey: 'Escape', commands: /^\s*[/!]/ },
 };

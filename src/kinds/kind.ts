@@ -1,3 +1,4 @@
+import type { Hooks } from './hooks/hooks';
 import type { Invocation } from './invocation';
 import type { Reader } from './read/reading';
 import type { SubmitStyle } from './submit/style';
@@ -10,6 +11,8 @@ export interface Kind {
   recognises(invocation: Invocation): boolean;
   read: Reader;
   submit: SubmitStyle;
+  /** Without them, the screen alone says how a turn goes. */
+  hooks?: Hooks;
 }
 
 /** The `[kinds.NAME]` tables of the config file. */

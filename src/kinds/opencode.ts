@@ -1,3 +1,4 @@
+import { opencodeHooks } from './hooks/opencode';
 import type { Kind } from './kind';
 import { readOpenCode } from './read/opencode';
 
@@ -6,5 +7,6 @@ export const opencode: Kind = {
   isAgent: true,
   recognises: ({ program }) => /^opencode(-ai)?$/.test(program),
   read: readOpenCode,
+  hooks: opencodeHooks,
   submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'Escape', commands: /^\s*[/!]/ },
 };

@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { AgentRef } from '../agent';
+import { MAX_WAIT_MS, REPORT_EVENTS } from '../turns';
+
+/** It becomes an argument of a resume command, so it can be neither a flag nor a path. */
+export const ConversationId = z
+  .string()
+  .regex(/^\w[\w.:-]{0,127}$/, 'an id is 1 to 128 letters, digits, "_", ".", ":" or "-"');
+
+const OneAgent = z.object({ agent: AgentRef });
+const Nothing = z.object({});
+
+export const turnRoutes = {
+  report: {
+    request: OneAgent.extend({
+      event: z.enum(REPORT_EVENTS),
+      turn: z.string().min(1).max(256).optional(),
+      prompt: z.string().optional(),
+      answer: z.string().optional(),
+      session: ConversationId.optional(),
+    }),
+    response: Nothing,
+  },
+  /** An event as the agent gave it to our hook. A long one is in a `file` of the launch's folder. */
+  hook: {
+    request: z.object({
+      instance: z.string(),
+      /** The process that ran the hook. */
+      pid: z.int().min(1),
+      event: z.union([
+        z.object({ text: z.string() }),
+        z.object({ file: z.string().regex(/^event-[\w.]+$/) }),
+      ]),
+    }),
+    response: Nothing,
+  },
+  /** For the turn of `message`, or else of the latest prompt. Safe to ask again. */
+  wait: {
+    request: OneAgent.extend({
+      message: z.string().optional(),
+      timeoutMs: z.number().min(0).max(MAX_WAIT_MS),
+    }),
+    response: z.object({
+      outcome: z.enum(['done', 'blocked', 'quiet', 'exited', 'timeout']),
+      answer: z.string().nullable(),
+      screen: z.string(),
+      exitCode: z.int().nullable(),
+    }),
+  },
+  result: { request: OneAgent, response: z.object({ answer: z.string().nullable() }) },
+  /** Somebody has looked at the agent, so it is no longer `done`. */
+  seen: { request: OneAgent, response: Nothing },
+};
