@@ -43,7 +43,6 @@ export function noteOf(pane: Pane, session: Session): Span | undefined {
     };
   if (notice) return { text: notice };
   const { cols, rows } = pane.screen.size;
-  // A size that is only on its way must not cost two frames of chrome.
   const clipped = (cols > pane.rect.cols || rows > pane.rect.rows) && !pane.input?.resizing;
   return clipped ? { text: `clipped from ${cols}x${rows}; type to fit`, tone: 'quiet' } : undefined;
 }

@@ -3,8 +3,8 @@ import { InputLink, type InputNotice } from '../../client/input-link';
 import type { AgentInfo, Size } from '../../protocol/agent';
 import { sameSize } from '../layout/rect';
 
-/** A window that is being dragged reports sizes faster than this, and a program redraws for each. */
-const SETTLE_MS = 100;
+/** The broker lets a size settle before it applies it. By now it has, or another client's rules. */
+const RESIZE_MS = 600;
 /** How long good news stays in the border. */
 const PASSING_NOTICE_MS = 8000;
 const PASSING: InputNotice['kind'][] = ['restored', 'drained', 'dropped'];
@@ -32,37 +32,31 @@ export class PaneInput {
   }
 
   resize({ cols, rows }: Size): void {
-    const previous = this.size;
+    if (this.size && sameSize(this.size, { cols, rows })) return;
     this.size = { cols, rows };
-    if (!previous) return this.sendSize();
-    if (sameSize(previous, this.size)) return;
+    this.link.setSize(this.size);
     clearTimeout(this.sizeTimer);
-    this.sizeTimer = setTimeout(() => this.sendSize(), SETTLE_MS);
+    this.sizeTimer = setTimeout(() => {
+      this.sizeTimer = undefined;
+      this.changed();
+    }, RESIZE_MS);
   }
 
+  /** Whether the pane's size may still be on its way to the program. */
   get resizing(): boolean {
-    return this.sizeTimer !== undefined || this.link.state.phase !== 'live';
+    return this.sizeTimer !== undefined;
   }
 
   close(): void {
     this.flush();
     clearTimeout(this.sizeTimer);
     clearTimeout(this.noticeTimer);
-    this.link.close();
+    void this.link.close();
   }
 
   private flush(): void {
-    if (!this.outgoing.length) return;
-    // What is typed after a zoom is meant for the program at its new size.
-    if (this.sizeTimer) this.sendSize();
-    this.link.write(Buffer.concat(this.outgoing));
+    if (this.outgoing.length) this.link.write(Buffer.concat(this.outgoing));
     this.outgoing = [];
-  }
-
-  private sendSize(): void {
-    clearTimeout(this.sizeTimer);
-    this.sizeTimer = undefined;
-    if (this.size) this.link.setSize(this.size);
   }
 
   private show(notice: InputNotice | undefined): void {
