@@ -6,6 +6,7 @@ import { AgentsError } from '../protocol/errors';
 import { Screen } from '../terminal/screen';
 import type { AgentRecord } from './agent-record';
 import { log } from './log';
+import { AgentReader } from './reading/agent-reader';
 import { SizeArbiter } from './size-arbiter';
 import type { Source } from './source';
 
@@ -35,6 +36,7 @@ export interface AgentOptions {
 export class Agent extends EventEmitter<AgentEvents> {
   record: AgentRecord;
   readonly screen: Screen;
+  readonly reader: AgentReader;
   readonly sizes = new SizeArbiter((size) => this.resize(size));
   /** Only while the process runs. */
   source?: Source;
@@ -56,6 +58,13 @@ export class Agent extends EventEmitter<AgentEvents> {
       scrollback: options.config().scrollback,
       onReply: (reply) => void this.write(Buffer.from(reply)).catch(() => {}),
     });
+    this.reader = new AgentReader({
+      screen: this.screen,
+      source: this.source,
+      launch: this.record,
+      userKinds: () => options.config().kinds,
+    });
+    this.reader.on('change', () => this.changed());
     if (this.source) this.follow(this.source);
   }
 
@@ -74,23 +83,24 @@ export class Agent extends EventEmitter<AgentEvents> {
 
   get status(): Status {
     if (!this.source) return this.record.exit ? 'exited' : 'gone';
-    return 'idle';
+    return this.reader.current.reading.activity;
   }
 
   info(): AgentInfo {
-    const { id, name, host, kind, cwd, instance, command, createdAt, exit } = this.record;
+    const { id, name, host, cwd, instance, command, createdAt, exit } = this.record;
+    const { kind, reading } = this.reader.current;
     const { status, notice } = this;
     if (status !== this.published.status)
       Object.assign(this.published, { status, since: Date.now() });
     return {
       name,
       host,
-      kind,
+      kind: kind.name,
       cwd,
       pid: this.source?.pid ?? null,
       instance,
       status,
-      composer: 'none',
+      composer: reading.composer,
       held: 0,
       exitCode: exit?.code ?? null,
       id,
@@ -154,6 +164,7 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.emit('dispose');
     this.removeAllListeners();
     this.source?.removeAllListeners('data').removeAllListeners('resize');
+    this.reader.removeAllListeners().stop();
     this.sizes.dispose();
     this.screen.dispose();
   }
@@ -169,12 +180,14 @@ export class Agent extends EventEmitter<AgentEvents> {
       try {
         const whole = this.screen.write(bytes);
         if (whole.length > 0) this.emit('output', whole);
+        this.reader.wrote(whole);
       } catch (error) {
         log(`the output of ${this.id} could not be handled`, error);
       }
     });
     source.on('resize', (size) => {
       this.screen.resize(size);
+      this.reader.resized();
       this.record = { ...this.record, size };
       this.emit('resize', size);
     });
@@ -185,6 +198,7 @@ export class Agent extends EventEmitter<AgentEvents> {
     source.on('exit', (code) => {
       this.source = undefined;
       this.record = { ...this.record, exit: { code } };
+      this.reader.stop();
       this.emit('exit');
       this.changed();
     });

@@ -34,10 +34,15 @@ export function kindOfCommand(argv: readonly string[], userKinds: UserKinds): Ki
   return recognise(argv, userKinds)?.kind ?? unknown;
 }
 
+export function findKind(name: string, userKinds: UserKinds): Kind | undefined {
+  return allKinds(userKinds).find((kind) => kind.name === name);
+}
+
 export function kindNamed(name: string, userKinds: UserKinds): Kind {
-  const kinds = allKinds(userKinds);
-  const kind = kinds.find((candidate) => candidate.name === name);
+  const kind = findKind(name, userKinds);
   if (kind) return kind;
-  const names = kinds.map((candidate) => candidate.name).join(', ');
+  const names = allKinds(userKinds)
+    .map((candidate) => candidate.name)
+    .join(', ');
   throw new AgentsError('usage', `there is no kind "${name}"`, `Use one of: ${names}.`);
 }

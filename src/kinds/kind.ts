@@ -10,6 +10,8 @@ export interface Kind {
   isAgent: boolean;
   recognises(invocation: Invocation): boolean;
   read: Reader;
+  /** Whether `read` needs the terminal's flags, which cost a subprocess. */
+  usesFlags?: boolean;
   submit: SubmitStyle;
   /** Without them, the screen alone says how a turn goes. */
   hooks?: Hooks;

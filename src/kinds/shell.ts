@@ -8,5 +8,6 @@ export const shell: Kind = {
   isAgent: false,
   recognises: (invocation) => isShell(invocation) || isInteractive(invocation),
   read: readShell,
+  usesFlags: true,
   submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'C-c', commands: null },
 };

@@ -9,6 +9,7 @@ export function userKind(name: string, { command, prompt }: UserKinds[string]): 
     isAgent: true,
     recognises: ({ program }) => program === programName(command),
     read: promptReader(new RegExp(prompt, 'u')),
+    usesFlags: true,
     submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'C-c', commands: /^\s*[/!]/ },
   };
 }

@@ -26,6 +26,11 @@ export interface RowRange {
 
 /** A terminal's foreground program and flags. A recording or a remote worker has no such view. */
 export interface ProcessView extends Invocation {
+  /** They are looked up before any reading counts as `empty`, and otherwise only now and then. */
+  flags: TerminalFlags | null;
+}
+
+export interface TerminalFlags {
   /** ICANON: the kernel collects lines, so no line editor is reading. */
   canonical: boolean;
   echo: boolean;

@@ -22,7 +22,7 @@ export function promptReader(pattern: RegExp): Reader {
     const { x, y } = screen.cursor;
     const lead = leadToCursor(screen);
     const rows = { first: Math.max(0, lead.row - screen.topRow), last: y };
-    if (process?.canonical && !process.echo) {
+    if (process?.flags?.canonical && !process.flags.echo) {
       return reading('dialog', 'blocked', 'a program is reading a password', rows);
     }
     const length = promptLength(pattern, lead.text.slice(0, screen.size.cols));

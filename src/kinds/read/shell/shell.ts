@@ -35,11 +35,12 @@ function readRunning(screen: Screen, reason: string): Reading {
 }
 
 function readProcess(screen: Screen, process: ProcessView): Reading | undefined {
-  if (process.canonical && !process.echo && leadToCursor(screen).text !== '') {
+  const { flags } = process;
+  if (flags?.canonical && !flags.echo && leadToCursor(screen).text !== '') {
     return reading('dialog', 'blocked', 'a program is reading a password', nearCursor(screen));
   }
   if (!isInteractive(process)) return readRunning(screen, `${process.program} is running`);
-  if (process.canonical && !PLAIN_SHELLS.test(process.program)) {
+  if (flags?.canonical && !PLAIN_SHELLS.test(process.program)) {
     return readRunning(screen, `${process.program} is not reading a command`);
   }
   return undefined;

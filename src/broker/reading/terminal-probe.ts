@@ -1,0 +1,90 @@
+// What the system knows about a terminal: who has it in the foreground, and how it takes input.
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { readlink } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import type { TerminalFlags } from '../../kinds/read/reading';
+
+const LINUX = process.platform === 'linux';
+/** `ps`, `stty` and `lsof` answer in milliseconds, unless the machine is swamped. */
+const TOOL_TIMEOUT_MS = 5000;
+/** An agent sits under a few launchers at most. A build in the foreground may have hundreds of jobs. */
+const MAX_GROUP_SIZE = 12;
+
+export interface Process {
+  pid: number;
+  argv: string[];
+}
+
+async function ask(tool: string, args: string[]): Promise<string> {
+  const env = {
+    PATH: `/bin:/usr/bin:/usr/sbin:${process.env.PATH}`,
+    LC_ALL: LINUX ? 'C' : 'UTF-8',
+  };
+  return (await promisify(execFile)(tool, args, { env, timeout: TOOL_TIMEOUT_MS })).stdout;
+}
+
+/** Empty if the process has ended meanwhile. */
+function procFile(pid: number, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+function groupsOf(pid: number): { own: number; foreground: number } {
+  // The name is in parentheses and may hold anything.
+  const stat = procFile(pid, 'stat');
+  const [, , own, , , foreground] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return { own: Number(own), foreground: Number(foreground) };
+}
+
+function groupFromProc(root: number): Process[] {
+  const leader = groupsOf(root).foreground;
+  const pids = leader > 0 ? [leader] : [];
+  for (const pid of pids) {
+    const children = procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean).map(Number);
+    const room = MAX_GROUP_SIZE - pids.length;
+    pids.push(...children.slice(0, room).filter((child) => groupsOf(child).own === leader));
+  }
+  return pids.map((pid) => ({
+    pid,
+    argv: procFile(pid, 'cmdline').replace(/\0+$/, '').split('\0'),
+  }));
+}
+
+/** `ps` joins the arguments with spaces, so one that holds a space comes back as two. */
+export async function groupFromPs(tty: string): Promise<Process[]> {
+  const listing = await ask('ps', [
+    '-ww',
+    '-t',
+    tty.replace('/dev/', ''),
+    '-o',
+    'pid=,pgid=,tpgid=,args=',
+  ]);
+  return listing
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/))
+    .filter(([, own, foreground]) => own !== undefined && own === foreground)
+    .sort(([a, leader], [b]) => Number(b === leader) - Number(a === leader))
+    .slice(0, MAX_GROUP_SIZE)
+    .map(([pid, , , ...argv]) => ({ pid: Number(pid), argv }));
+}
+
+/** The foreground process group of the terminal that `root` controls, its leader first. */
+export async function foregroundGroup(root: number, tty: string): Promise<Process[]> {
+  return LINUX ? groupFromProc(root) : groupFromPs(tty);
+}
+
+/** Node has no binding for `tcgetattr`, so this costs a subprocess. */
+export async function terminalFlags(tty: string): Promise<TerminalFlags> {
+  const settings = (await ask('stty', [LINUX ? '-F' : '-f', tty, '-a'])).split(/\s+/);
+  return { canonical: settings.includes('icanon'), echo: settings.includes('echo') };
+}
+
+export async function workingFolder(pid: number): Promise<string | undefined> {
+  if (LINUX) return readlink(`/proc/${pid}/cwd`);
+  const fields = await ask('lsof', ['-a', '-p', String(pid), '-d', 'cwd', '-F', 'n0']);
+  return /(?:^|\0)n([^\0]+)/.exec(fields)?.[1];
+}
