@@ -1,0 +1,117 @@
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { dirname, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { findHome } from '../../src/config/home';
+import { crashBroker, ended } from '../support/processes';
+import { AGENTS_BIN, Sandbox } from '../support/sandbox';
+
+test('ten racing commands get one broker, also over a stale socket', async () => {
+  const box = new Sandbox();
+  await box.ok('broker', 'start');
+  await crashBroker(box);
+  expect(existsSync(box.home.socket)).toBe(true);
+
+  const started = await Promise.all(Array.from({ length: 10 }, () => box.json('broker', 'start')));
+  expect(new Set(started.map(({ pid }) => pid)).size).toBe(1);
+  expect(readdirSync(box.home.state).filter((name) => name.startsWith('owner'))).toEqual([
+    'owner.2',
+  ]);
+});
+
+test('a claim whose pid now belongs to another process does not block the start', async () => {
+  const box = new Sandbox();
+  mkdirSync(box.home.state);
+  const stale = JSON.stringify({ pid: process.pid, startedAt: '1', boot: 'earlier' });
+  symlinkSync(stale, join(box.home.state, 'owner.7'));
+  expect(await box.json('ls')).toEqual([]);
+});
+
+test('status, stop, help and version start no broker', async () => {
+  const box = new Sandbox();
+  expect(await box.run(['broker', 'status'])).toMatchObject({ code: 1, stdout: '' });
+  for (const args of [['broker', 'stop'], ['--help'], ['--version']]) await box.ok(...args);
+  expect(existsSync(box.home.state)).toBe(false);
+});
+
+test('the socket is private, also for a home too long to hold one', async () => {
+  const box = new Sandbox();
+  box.env.AGENTS_HOME = join(box.dir, 'é long name '.repeat(12));
+  box.home = findHome(box.env);
+  const { socket } = await box.json('broker', 'start');
+  expect(Buffer.byteLength(socket)).toBeLessThan(104);
+  expect(statSync(dirname(socket)).mode & 0o777).toBe(0o700);
+});
+
+test('two homes never see each other, and an agent reaches its own broker', async () => {
+  const [own, xdg] = [new Sandbox(), new Sandbox({ AGENTS_HOME: '' })];
+  await own.spawn('one');
+  await xdg.spawn('two', ['sh', '-c', 'HOME=/ node "$0" ls; cat', AGENTS_BIN]);
+  await xdg.shows('two', /^two /m);
+  expect((await own.json('ls')).map(({ name }) => name)).toEqual(['one']);
+  expect(xdg.home.state).toBe(join(xdg.env.HOME, '.local/state/agents'));
+});
+
+test('`broker run` stays in the foreground, refuses a second, and ends cleanly on SIGTERM', async () => {
+  const box = new Sandbox();
+  const { child, done } = box.start(['broker', 'run']);
+  await expect
+    .poll(async () => (await box.run(['broker', 'status'])).stdout)
+    .toContain(`pid ${child.pid}`);
+  expect(await box.run(['broker', 'run'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('already running'),
+  });
+  const agent = await box.spawn('a');
+  child.kill('SIGTERM');
+  expect((await done).code).toBe(0);
+  await ended(agent.pid);
+  expect(await box.agent('a')).toMatchObject({ status: 'gone', pid: null });
+});
+
+test('on a terminal, `broker stop` asks first', async () => {
+  const box = new Sandbox();
+  await box.spawn('a');
+  for (const [answer, running] of [
+    ['n', 0],
+    ['y', 1],
+  ]) {
+    const terminal = box.terminal(['broker', 'stop']);
+    await terminal.waitFor('1 running agent?');
+    terminal.type(`${answer}\r`);
+    await terminal.exited;
+    expect((await box.run(['broker', 'status'])).code).toBe(running);
+  }
+});
+
+test('a broker whose socket was deleted listens again on SIGUSR2', async () => {
+  const box = new Sandbox();
+  const { pid } = await box.json('broker', 'start');
+  rmSync(box.home.runtime, { recursive: true });
+  process.kill(pid, 'SIGUSR2');
+  await expect
+    .poll(async () => (await box.run(['broker', 'status'])).stdout)
+    .toContain(`pid ${pid}`);
+});
+
+test('a broker of another protocol version is named', async () => {
+  const box = new Sandbox();
+  mkdirSync(box.home.runtime, { recursive: true });
+  const future = createServer((_request, response) =>
+    response.writeHead(200, { 'agents-protocol': '99' }).end('{}'),
+  );
+  await once(future.listen(box.home.socket), 'listening');
+  onTestFinished(() => void future.close());
+  const { code, stderr } = await box.run(['ls']);
+  expect(code).toBe(1);
+  expect(stderr.split('\n')[0]).toMatch(/protocol version 99/);
+});
+
+test('a home that cannot be made is one clear error', async () => {
+  const { code, stderr } = await new Sandbox().run(['ls'], {
+    env: { AGENTS_HOME: '/dev/null/home' },
+  });
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/^agents: the broker cannot start: ENOTDIR.*\/dev\/null\/home/);
+});
