@@ -33,6 +33,19 @@ function describe(agent: AgentInfo, need: Need): string {
     : `${name} is ${need}`;
 }
 
+/** `done` lasts until the person has the pane before them. */
+export function markSeen(session: Session): void {
+  let reported: AgentInfo | undefined;
+  session.on('change', () => {
+    const agent = session.attended ? session.board.focused : undefined;
+    if (agent?.status !== 'done' || (agent.id === reported?.id && agent.since === reported.since))
+      return;
+    reported = agent;
+    const request = { agent: { instance: agent.instance } };
+    session.attempt(session.live.brokerOf(agent).call('seen', request, { signal: session.signal }));
+  });
+}
+
 /** Notifies once for each need that arises out of the person's sight. */
 export function watchAttention(session: Session): void {
   let known = new Map<string, Need | undefined>();

@@ -1,30 +1,22 @@
 // What a new agent can be started from, on this machine.
-import { accessSync, constants, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, delimiter, join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Config } from '../config/config';
+import { findProgram } from '../config/find-program';
 import { BUILT_IN_KINDS } from '../kinds';
 import type { AgentInfo } from '../protocol/agent';
 
 const EVERYDAY_PROGRAMS = ['bash', 'zsh', 'fish', 'vim', 'nvim'];
-
-function isOnPath(program: string): boolean {
-  return (process.env.PATH ?? '').split(delimiter).some((folder) => {
-    try {
-      accessSync(join(folder, program), constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  });
-}
 
 /** The coding agents that are installed, then the person's shell, then a few other programs. */
 export function programsOnPath({ kinds }: Config): string[] {
   const agents = BUILT_IN_KINDS.filter((kind) => kind.isAgent).map((kind) => kind.name);
   const own = Object.values(kinds).map((kind) => kind.command);
   const shell = basename(process.env.SHELL || 'sh');
-  return [...new Set([...agents, ...own, shell, ...EVERYDAY_PROGRAMS])].filter(isOnPath);
+  return [...new Set([...agents, ...own, shell, ...EVERYDAY_PROGRAMS])].filter((program) =>
+    findProgram(program, process.env.PATH),
+  );
 }
 
 /** The program's own name, numbered if that is taken. */

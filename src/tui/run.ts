@@ -3,7 +3,7 @@ import type { Fleet } from '../client/fleet';
 import { LiveFleet } from '../client/live-fleet';
 import { loadConfig } from '../config/config';
 import { actionsFor } from './actions';
-import { watchAttention } from './attention';
+import { markSeen, watchAttention } from './attention';
 import { watchBroker, watchOnlyAgent, watchProcess } from './endings';
 import { Router } from './input/router';
 import { readArrangement } from './layout/arrangement';
@@ -49,6 +49,7 @@ async function show(session: Session): Promise<Ending> {
     watchProcess(session);
     watchBroker(session);
     watchAttention(session);
+    markSeen(session);
     if (scope.isEverything) rememberArrangement(session);
     introduceTerminal(session);
     live.on('change', () => session.changed());
