@@ -15,8 +15,14 @@ export const DARK = {
 const ARMS = { '─━': 'lr', '│┃': 'ud', '╭┌┏': 'rd', '╮┐┓': 'ld', '╰└┗': 'ru', '╯┘┛': 'lu' };
 const HEAVY = '━┃┏┓┗┛';
 
+const hex = (...parts) => `#${parts.map((part) => part.toString(16).padStart(2, '0')).join('')}`;
+
+function halfway(a, b) {
+  const part = (colour, at) => parseInt(colour.slice(at, at + 2), 16);
+  return hex(...[1, 3, 5].map((at) => (part(a, at) + part(b, at)) >> 1));
+}
+
 function colourOf(value, isRgb, { palette }) {
-  const hex = (...parts) => `#${parts.map((part) => part.toString(16).padStart(2, '0')).join('')}`;
   if (isRgb) return hex(value >> 16, (value >> 8) & 255, value & 255);
   if (value < 16) return palette[value];
   if (value >= 232) return hex(...Array(3).fill(8 + (value - 232) * 10));
@@ -35,8 +41,8 @@ function runsOf(line, theme) {
     let ink = colourOf(cell.getFgColor(), cell.isFgRGB(), theme) ?? theme.foreground;
     let paper = colourOf(cell.getBgColor(), cell.isBgRGB(), theme) ?? theme.background;
     if (cell.isInverse()) [ink, paper] = [paper, ink];
-    const look = { ink, paper, bold: !!cell.isBold(), dim: !!cell.isDim() };
-    const kind = JSON.stringify([look, /[!-~]/.test(text) || text]);
+    const look = { ink: cell.isDim() ? halfway(ink, paper) : ink, paper, bold: !!cell.isBold() };
+    const kind = JSON.stringify([look, /[!-~]/.test(text) || (/[ ─━]/.test(text) ? text : x)]);
     const last = runs.at(-1);
     if (last?.kind === kind)
       Object.assign(last, { text: last.text + text, cells: last.cells + cell.getWidth() });
@@ -45,7 +51,7 @@ function runsOf(line, theme) {
   return runs;
 }
 
-function draw({ ink, paper, bold, dim, text, x, cells }, y, theme) {
+function draw({ ink, paper, bold, text, x, cells }, y, theme) {
   const round = (value) => Number(value.toFixed(1));
   const [left, top, width] = [
     MARGIN + x * CELL.width,
@@ -66,11 +72,11 @@ function draw({ ink, paper, bold, dim, text, x, cells }, y, theme) {
       d: [midX, top + CELL.height],
     };
     const bend = '╭╮╰╯'.includes(text[0]) ? 'Q' : 'L';
-    const stroke = `stroke="${ink}" stroke-width="${HEAVY.includes(text[0]) ? 2 : 1}" stroke-opacity="${dim ? 0.35 : 1}"`;
+    const stroke = `stroke="${ink}" stroke-width="${HEAVY.includes(text[0]) ? 2 : 1}"`;
     return `${back}<path d="M${ends[arms[0]]} ${bend}${midX},${midY} ${ends[arms[1]]}" fill="none" ${stroke}/>`;
   }
   const escaped = text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
-  const style = `fill="${ink}"${bold ? ' font-weight="bold"' : ''}${dim ? ' fill-opacity="0.55"' : ''}`;
+  const style = `fill="${ink}"${bold ? ' font-weight="bold"' : ''}`;
   return `${back}<text x="${left}" y="${top + 14}" textLength="${width}" ${style}>${escaped}</text>`;
 }
 

@@ -6,7 +6,7 @@ import { needingAttention } from './attention';
 import type { AppProps } from './chrome/app';
 import { Line, widthOf } from './chrome/line';
 import type { Theme } from './chrome/theme';
-import { DIALOG_EDGES } from './dialogs/dialog';
+import { DIALOG_EDGES, roomFor } from './dialogs/dialog';
 import { Help } from './dialogs/help';
 import type { Point } from './layout/rect';
 import { noteOf, urgentNote } from './panes/note';
@@ -86,14 +86,10 @@ function dialogOf(session: Session): Overlay | undefined {
   const paused = prefix.state === 'paused';
   const dialog = paused ? new Help(session) : (session.dialog ?? session.welcome);
   if (!dialog) return undefined;
-  const cols = Math.min(dialog.cols, area.cols);
-  const room = {
-    cols: Math.max(1, cols - DIALOG_EDGES.cols),
-    rows: Math.max(1, area.rows - DIALOG_EDGES.rows),
-  };
+  const room = roomFor(dialog, area);
   return {
     tree: dialog.render(room),
-    cols,
+    cols: room.cols + DIALOG_EDGES.cols,
     modal: true,
     place: (size) => ({
       x: Math.floor((area.cols - size.cols) / 2),

@@ -1,5 +1,5 @@
 import { Box } from 'ink';
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { Line, type Span } from './line';
 import { type Tone, useTheme } from './theme';
 
@@ -19,11 +19,22 @@ interface FrameProps {
   children?: ReactNode;
 }
 
+function linesOf([
+  topLeft = '',
+  topRight = '',
+  bottomLeft = '',
+  bottomRight = '',
+  top = '',
+  left = '',
+]: string) {
+  return { topLeft, topRight, bottomLeft, bottomRight, top, bottom: top, left, right: left };
+}
+
 /** A box with captions in its border. Ink draws the sides, but cannot write into a border. */
 export function Frame({ cols, rows, tone, heavy, top, bottom, children }: FrameProps) {
   const { colours, glyphs } = useTheme();
-  const [topLeft = '', topRight = '', bottomLeft = '', bottomRight = '', line = '', side = ''] =
-    heavy ? glyphs.focusBorder : glyphs.border;
+  const border = heavy ? glyphs.focusBorder : glyphs.border;
+  const lines = useMemo(() => linesOf(border), [border]);
   const padded = (spans: Span[] = []) =>
     spans.length ? [{ text: ' ' }, ...spans, { text: ' ' }] : [];
   const edge = ({ left, right }: Caption, start: string, end: string) => (
@@ -31,24 +42,23 @@ export function Frame({ cols, rows, tone, heavy, top, bottom, children }: FrameP
       width={cols}
       left={padded(left)}
       right={padded(right)}
-      fill={{ text: line, tone }}
+      fill={{ text: lines.top, tone }}
       ends={[
-        { text: start + line, tone },
-        { text: line + end, tone },
+        { text: start + lines.top, tone },
+        { text: lines.top + end, tone },
       ]}
     />
   );
   return (
     <Box flexDirection="column" width={cols} height={rows}>
-      {edge(top, topLeft, topRight)}
+      {edge(top, lines.topLeft, lines.topRight)}
       <Box
         flexDirection="column"
         flexGrow={1}
         paddingX={1}
-        borderStyle={{
-          ...{ topLeft, topRight, bottomLeft, bottomRight },
-          ...{ top: line, bottom: line, left: side, right: side },
-        }}
+        // Ink forgets `borderTop` when `borderStyle` changes, so another style is another box.
+        key={border}
+        borderStyle={lines}
         borderTop={false}
         borderBottom={false}
         borderColor={colours[tone]}
@@ -56,7 +66,7 @@ export function Frame({ cols, rows, tone, heavy, top, bottom, children }: FrameP
       >
         {children}
       </Box>
-      {edge(bottom, bottomLeft, bottomRight)}
+      {edge(bottom, lines.bottomLeft, lines.bottomRight)}
     </Box>
   );
 }

@@ -1,8 +1,10 @@
+import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import type { Size } from '../../protocol/agent';
 import type { Key } from '../../terminal/input/events';
 import { Frame } from '../chrome/frame';
 import type { Span } from '../chrome/line';
+import { clamp } from '../layout/rect';
 
 /**
  * A dialog keeps its own state and takes keys one by one, so that typing ahead of a frame is
@@ -20,6 +22,18 @@ export interface Dialog {
 
 /** What a dialog's border and padding take. */
 export const DIALOG_EDGES: Size = { cols: 4, rows: 2 };
+
+/** With room for this many rows, a dialog also has a blank one above and below. */
+const AIRY_ROWS = 15;
+
+/** What a dialog has inside its border, in an area of this size. */
+export function roomFor(dialog: Dialog, area: Size): Size {
+  const rows = area.rows - DIALOG_EDGES.rows;
+  return {
+    cols: Math.max(1, Math.min(dialog.cols, area.cols) - DIALOG_EDGES.cols),
+    rows: rows - 2 >= AIRY_ROWS ? rows - 2 : clamp(rows, 1, AIRY_ROWS - 1),
+  };
+}
 
 interface DialogBoxProps {
   room: Size;
@@ -45,7 +59,9 @@ export function DialogBox({ room, title, aside, keys, children }: DialogBoxProps
       }}
       bottom={{ left: hints }}
     >
-      {children}
+      <Box flexDirection="column" paddingY={room.rows >= AIRY_ROWS ? 1 : 0}>
+        {children}
+      </Box>
     </Frame>
   );
 }

@@ -70,7 +70,7 @@ export class NewAgent implements Dialog {
       this.row === 'Folder'
         ? this.completions().map((path) => path.split('/').at(-2))
         : this.choices(this.row);
-    const keys = { Enter: 'start', Tab: 'complete or next', 'Left Right': 'choose', Esc: 'cancel' };
+    const keys = { Enter: 'start', Tab: 'next', 'Left Right': 'choose', Esc: 'cancel' };
     return (
       <DialogBox room={room} title="New agent" keys={keys}>
         {ROWS.map((row) => (
