@@ -23,8 +23,9 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
   history(request, { broker }) {
     const { screen } = broker.registry.get(request.agent);
     const [first, end] = [screen.firstRow, screen.topRow + screen.size.rows];
-    const from = Math.min(Math.max(request.from, first), end);
-    const count = Math.max(0, Math.min(request.from + request.count, end) - from);
+    const asked = request.from ?? end - request.count;
+    const from = Math.min(Math.max(asked, first), end);
+    const count = Math.max(0, Math.min(asked + request.count, end) - from);
     return { first, end, from, cols: screen.size.cols, rows: screen.history(from, count) };
   },
 

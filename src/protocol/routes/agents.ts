@@ -38,7 +38,11 @@ export const agentRoutes = {
   },
   /** Rows are numbered from the first that the screen ever had, so output does not move them. */
   history: {
-    request: OneAgent.extend({ from: z.int(), count: z.int().min(0).max(MAX_HISTORY_PAGE_ROWS) }),
+    request: OneAgent.extend({
+      /** Without it, the newest rows are given. */
+      from: z.int().optional(),
+      count: z.int().min(0).max(MAX_HISTORY_PAGE_ROWS),
+    }),
     response: z.object({
       /** The oldest row still kept, and one past the last row of the screen. */
       first: z.int(),
