@@ -5,10 +5,12 @@ import type { AgentInfo, Size, Status } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
 import { Screen } from '../terminal/screen';
 import type { AgentRecord } from './agent-record';
+import type { AttachedHooks } from './hooks/attached-hooks';
 import { log } from './log';
 import { AgentReader } from './reading/agent-reader';
 import { SizeArbiter } from './size-arbiter';
 import type { Source } from './source';
+import { Turns } from './turns/turns';
 
 export interface AgentEvents {
   /** Whole characters and sequences, after the screen has taken them in. */
@@ -37,6 +39,8 @@ export class Agent extends EventEmitter<AgentEvents> {
   record: AgentRecord;
   readonly screen: Screen;
   readonly reader: AgentReader;
+  readonly turns: Turns;
+  hooks?: AttachedHooks;
   readonly sizes = new SizeArbiter((size) => this.resize(size));
   /** Only while the process runs. */
   source?: Source;
@@ -64,6 +68,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       launch: this.record,
       userKinds: () => options.config().kinds,
     });
+    this.turns = new Turns(this);
     this.reader.on('change', () => this.changed());
     if (this.source) this.follow(this.source);
   }
@@ -83,7 +88,7 @@ export class Agent extends EventEmitter<AgentEvents> {
 
   get status(): Status {
     if (!this.source) return this.record.exit ? 'exited' : 'gone';
-    return this.reader.current.reading.activity;
+    return this.turns.status;
   }
 
   info(): AgentInfo {

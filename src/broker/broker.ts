@@ -5,6 +5,7 @@ import { AgentsError } from '../protocol/errors';
 import type { EventFrame } from '../protocol/frames';
 import { Agent } from './agent';
 import type { AgentRecord } from './agent-record';
+import { LaunchFolder } from './hooks/launch-folder';
 import { logged } from './log';
 import { Registry } from './registry';
 import type { Source } from './source';
@@ -39,6 +40,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
     for (const { record, screen } of this.agentStore.load()) {
       const agent = this.adopt({ ...record, size: screen?.size ?? record.size });
       if (screen) agent.screen.write(screen.data);
+      // A broker that crashed has left it behind.
+      agent.once('dispose', () => new LaunchFolder(home, record.instance).remove());
     }
   }
 

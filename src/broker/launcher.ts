@@ -8,6 +8,7 @@ import type { Environment } from '../protocol/routes/agents';
 import type { Agent } from './agent';
 import type { AgentRecord } from './agent-record';
 import type { Broker } from './broker';
+import { attachHooks, type HookedLaunch } from './hooks/attach';
 import { logged } from './log';
 import { identify } from './process-identity';
 import { checkLaunch } from './pty/check-launch';
@@ -64,16 +65,21 @@ export async function launch(
   // Stored first, so that a full disk stops the command before it runs anything,
   // and a crash cannot leave a process that no record names.
   await broker.agentStore.save(record);
+  let launched: HookedLaunch | undefined;
   let source: PtySource;
   try {
+    launched = await attachHooks(broker, record, plan);
     broker.checkOpen();
-    source = new PtySource(plan, record.size);
+    source = new PtySource(launched.plan, record.size);
   } catch (error) {
+    launched?.hooks?.close();
     const known = broker.registry.find({ id: record.id });
     await (known ? broker.agentStore.save(known.record) : broker.agentStore.forget(record.id));
     throw error;
   }
   const agent = broker.adopt(record, source);
+  launched.hooks?.follow(agent);
+  agent.notice = launched.notice ?? null;
   await agent.update({ process: identify(source.pid) ?? null }).catch(logged('saving a pid'));
   return agent;
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { advance, EMPTY_LEDGER, MAX_IDS, MAX_TURNS } from '../../src/broker/turns/ledger';
+import { advance, ledgerWith, MAX_IDS, MAX_TURNS } from '../../src/broker/turns/ledger';
 
 const report = (event, turn?, rest = {}) => ({ type: 'report', report: { event, turn, ...rest } });
 const start = (turn?, rest?) => report('start', turn, rest);
@@ -8,7 +8,7 @@ const stop = (turn, answer, rest = {}) => report('stop', turn, { answer, ...rest
 const send = (prompt) => ({ type: 'submit', prompt, message: prompt });
 const enter = (prompt?) => ({ type: 'submit', prompt });
 const settle = { type: 'settle' };
-const run = (events) => events.reduce(advance, EMPTY_LEDGER);
+const run = (events) => events.reduce(advance, ledgerWith(null));
 const answerOf = (ledger) => ledger.turns.at(-1)?.answer;
 const codex = (turn, prompt, conversation) =>
   stop(turn, turn.toUpperCase(), { prompt, conversation, unproven: true });
@@ -138,7 +138,7 @@ describe.each(Object.entries(STYLES))('%s', (_, style) => {
       fc.property(histories, (history) => {
         const steps = schedule(style, history);
         fc.pre(canBeTold(steps));
-        let ledger = EMPTY_LEDGER;
+        let ledger = ledgerWith(null);
         let latest = 0;
         const stopped = new Set();
         for (const { n, event } of steps) {

@@ -2,8 +2,10 @@ import type { routes } from '../../protocol/routes';
 import { agentHandlers } from './agents';
 import { brokerHandlers } from './broker';
 import type { Handlers } from './handlers';
+import { turnHandlers } from './turns';
 
 export const handlers: Handlers<typeof routes> = {
   ...agentHandlers,
   ...brokerHandlers,
+  ...turnHandlers,
 };

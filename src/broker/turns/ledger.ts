@@ -17,7 +17,11 @@ export type LedgerEvent =
   /** The screen has come to rest. */
   | { type: 'settle' };
 
-export const EMPTY_LEDGER: Ledger = { turns: [], ids: [] };
+/** A new instance's ledger, with the answer that was stored for the one before it. */
+export function ledgerWith(answer: string | null): Ledger {
+  const turn = { number: 1, phase: 'stopped', heard: 'other' } as const;
+  return { turns: answer === null ? [] : [{ ...turn, answer }], ids: [] };
+}
 
 export function advance(ledger: Ledger, event: LedgerEvent): Ledger {
   const { turns } = ledger;

@@ -21,6 +21,7 @@ export function define(command: Command): void {
       'set a variable, and keep it for a resume; can be repeated',
       parseVariable,
     )
+    .option('--mcp', 'give this launch the MCP server, so that it can direct other agents')
     .option('--json', 'print the agent as JSON')
     .addHelpText('after', example('agents spawn api --cwd ~/src/api -- claude --model opus'))
     .action((name: string, argv: string[], { json, ...options }: Options) =>

@@ -1,11 +1,13 @@
 import type * as z from 'zod';
 import { agentRoutes } from './agents';
 import { brokerRoutes } from './broker';
+import { turnRoutes } from './turns';
 
 /** Every command of the broker. Each is `POST /NAME`, with JSON both ways. */
 export const routes = {
   ...agentRoutes,
   ...brokerRoutes,
+  ...turnRoutes,
 };
 
 export type Route = keyof typeof routes;

@@ -1,0 +1,23 @@
+// An agent that spawns another passes on its environment, in which our variables would be wrong.
+import * as z from 'zod';
+import type { Environment } from '../../protocol/routes/agents';
+
+/** For each variable that a launch set: that value, and the one before it. */
+const Replaced = z.record(z.string(), z.tuple([z.string(), z.string().nullable()]));
+
+export function withLaunchVariables(env: Environment, ours: Environment | undefined): Environment {
+  if (!ours) return env;
+  const replaced = Object.entries(ours).map(([name, value]) => [name, [value, env[name] ?? null]]);
+  return { ...env, ...ours, AGENTS_REPLACED: JSON.stringify(Object.fromEntries(replaced)) };
+}
+
+/** A variable that somebody has changed since is theirs, and stays. */
+export function withoutLaunchVariables({ AGENTS_REPLACED, ...env }: Environment): Environment {
+  const replaced = Replaced.parse(JSON.parse(AGENTS_REPLACED || '{}'));
+  for (const [name, [ours, before]] of Object.entries(replaced)) {
+    if (env[name] !== ours) continue;
+    if (before === null) delete env[name];
+    else env[name] = before;
+  }
+  return env;
+}

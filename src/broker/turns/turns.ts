@@ -1,0 +1,183 @@
+import { EventEmitter } from 'node:events';
+import type { Report } from '../../kinds/hooks/hooks';
+import type { Activity, Status } from '../../protocol/agent';
+import type { Agent } from '../agent';
+import { isPassive } from '../keystrokes';
+import { logged } from '../log';
+import { EnterWatch } from './enter-watch';
+import { advance, ledgerWith, type LedgerEvent } from './ledger';
+import { endsTurn, patienceMs, statusOf, type Situation } from './progress';
+import { isOpen, type Ledger, type Turn } from './turn';
+
+/** Keeps one instance's ledger in step with its screen, its keys and its reports. */
+export class Turns extends EventEmitter<{ change: [] }> {
+  /** The kind whose hooks this launch has. */
+  hooked?: string;
+  /** When a person last typed, by `performance.now`. */
+  typedAt = -Infinity;
+  private ledger: Ledger;
+  private readonly enters = new EnterWatch();
+  private activity: Activity = 'starting';
+  private sawWork = false;
+  private hasReported = false;
+  /** Turns that have ended, and how many of those somebody has looked at. */
+  private ended = 0;
+  private seen = 0;
+  /** Takes back a person's submit, until the screen shows that the draft has gone. */
+  private doubted?: () => void;
+  private stirredAt = performance.now();
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly agent: Agent) {
+    super();
+    // Every waiter listens.
+    this.setMaxListeners(0);
+    this.ledger = ledgerWith(agent.record.answer);
+    agent.reader.on('change', () => this.onReading());
+    agent.on('keys', (bytes) => this.onKeys(bytes));
+    agent.on('output', () => {
+      if (!agent.reader.current.kind.isAgent) this.stirredAt = performance.now();
+    });
+    agent.on('exit', () => this.update());
+    agent.on('dispose', () => clearTimeout(this.timer));
+  }
+
+  get latest(): Turn | undefined {
+    return this.ledger.turns.at(-1);
+  }
+
+  get status(): Status {
+    return statusOf(this.situation());
+  }
+
+  get hasHooks(): boolean {
+    return this.hooked === this.agent.reader.current.kind.name;
+  }
+
+  /** The screen is idle, and the hook has a moment left to say how the turn ended. */
+  get expectsStop(): boolean {
+    const { turn, activity } = this.situation();
+    return this.hasHooks && activity === 'idle' && turn !== undefined && isOpen(turn);
+  }
+
+  /** How long until the screen counts as settled, if nothing else happens. */
+  get settlesInMs(): number {
+    return this.stirredAt + (patienceMs(this.situation()) ?? Infinity) - performance.now();
+  }
+
+  turnOf(message: string): Turn | undefined {
+    return this.ledger.turns.findLast((turn) => turn.message === message);
+  }
+
+  /** Call it just before the Enter is written, and what it returns if that write fails. */
+  submit(prompt: string | undefined, message?: string): () => void {
+    const { seen, ended } = this;
+    this.seen = ended;
+    this.doubted = undefined;
+    this.sawWork = isBusy(this.activity);
+    this.apply({ type: 'submit', prompt, message }).catch(logged('withdrawing an answer'));
+    const number = this.latest?.number ?? 0;
+    return () => {
+      if (this.ended === ended) this.seen = seen;
+      this.apply({ type: 'retract', number }).catch(logged('restoring an answer'));
+    };
+  }
+
+  /** Resolves once the answer and the conversation are stored. */
+  report(report: Report): Promise<void> {
+    this.hasReported ||= report.event !== 'session';
+    return this.apply({ type: 'report', report });
+  }
+
+  markSeen(): void {
+    this.seen = this.ended;
+    this.agent.changed();
+  }
+
+  private situation(): Situation {
+    const { kind, reading } = this.agent.reader.current;
+    return {
+      turn: this.latest,
+      activity: reading.activity,
+      background: reading.background,
+      isAgent: kind.isAgent,
+      reports: this.hasHooks || this.hasReported,
+      statesActivity: this.agent.screen.programStatus !== null,
+      sawWork: this.sawWork,
+      unseen: this.seen < this.ended,
+    };
+  }
+
+  private apply(event: LedgerEvent): Promise<void> {
+    const before = this.ledger;
+    const earlier = this.latest;
+    this.ledger = advance(before, event);
+    const { latest } = this;
+    if (event.type === 'report' && latest?.phase === 'stopped') {
+      if (earlier?.number !== latest.number || earlier.phase !== 'stopped') this.ended++;
+    }
+    if (event.type !== 'settle') this.stirredAt = performance.now();
+    this.update();
+
+    const answer = latest?.answer ?? null;
+    const id = this.ledger.conversation;
+    const moved = id !== undefined && id !== before.conversation;
+    if (!moved && answer === this.agent.record.answer) return Promise.resolve();
+    const kind = this.agent.reader.current.kind.name;
+    return this.agent.update({ answer, ...(moved && { conversation: { id, kind } }) });
+  }
+
+  private onReading(): void {
+    const { reading } = this.agent.reader.current;
+    this.enters.onReading(reading);
+    if (reading.activity !== this.activity) {
+      // What a program does while it starts, such as asking for trust, is no turn.
+      const inTurn = this.latest !== undefined && isOpen(this.latest);
+      this.sawWork ||= inTurn
+        ? isBusy(reading.activity)
+        : reading.activity === 'working' && this.activity === 'idle';
+      this.activity = reading.activity;
+      this.stirredAt = performance.now();
+    }
+    const { doubted } = this;
+    if (reading.composer !== 'draft') this.doubted = undefined;
+    // That Enter opened a picker.
+    if (reading.composer === 'dialog' && !this.sawWork) doubted?.();
+    this.update();
+  }
+
+  private onKeys(bytes: Buffer): void {
+    if (isPassive(bytes)) return;
+    this.typedAt = performance.now();
+    const { kind, reading } = this.agent.reader.current;
+    const submits = this.enters.submits(bytes, reading, kind.isAgent);
+    // Otherwise the Enter answers a question that the program reported.
+    if (!submits || this.latest?.phase === 'blocked') return;
+    const retract = this.submit(reading.draft ?? undefined);
+    if (kind.isAgent && reading.composer === 'draft') this.doubted = retract;
+  }
+
+  /** No timer runs while there is nothing to settle. */
+  private update(): void {
+    clearTimeout(this.timer);
+    const pending = this.sawWork || this.ledger.turns.some(isOpen);
+    const delay = this.agent.source && pending ? this.settlesInMs : Infinity;
+    if (delay < Infinity) this.timer = setTimeout(() => this.onDeadline(), Math.max(delay, 0));
+    this.agent.changed();
+    this.emit('change');
+  }
+
+  private onDeadline(): void {
+    if (this.settlesInMs > 0) return this.update();
+    // The draft is still there, so that Enter added a line or picked from a menu.
+    this.doubted?.();
+    this.doubted = undefined;
+    if (endsTurn(this.situation())) this.ended++;
+    this.sawWork = false;
+    this.apply({ type: 'settle' }).catch(logged('closing a turn'));
+  }
+}
+
+function isBusy(activity: Activity): boolean {
+  return activity === 'working' || activity === 'blocked';
+}

@@ -1,0 +1,72 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { AgentInfo } from '../protocol/agent';
+import { AgentsError, codeOf } from '../protocol/errors';
+import type { Response } from '../protocol/routes';
+import { printable } from '../protocol/text';
+import { MAX_WAIT_MS } from '../protocol/turns';
+import type { Located } from './fleet';
+import { MAX_BACKOFF_MS, FIRST_BACKOFF_MS, STEP_TIMEOUT_MS } from './recovery';
+
+/** Long enough for a laptop to change networks, or for a dev box's sshd to restart. */
+const MAX_OUTAGE_MS = 300_000;
+
+export type TurnEnd = Response<'wait'>;
+
+export interface WaitOptions {
+  /** Waits for the turn of this delivered message, and not for that of the latest prompt. */
+  message?: string;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+/** The turn of an agent that waits for itself would never end. */
+export function refuseSelfWait({ instance, name }: AgentInfo): void {
+  if (instance !== process.env.AGENTS_INSTANCE) return;
+  throw new AgentsError('conflict', `${name} is this very agent, and cannot wait for itself`);
+}
+
+/** Asks until `ask` gives an answer, through a remote host's outages, up to the deadline. */
+export async function throughOutages<T>(
+  { broker }: Located,
+  { deadline, signal }: { deadline: number; signal?: AbortSignal },
+  ask: () => Promise<T>,
+): Promise<T> {
+  for (let backoff = FIRST_BACKOFF_MS, giveUp = Infinity; ; backoff *= 2) {
+    try {
+      return await ask();
+    } catch (error) {
+      const lost = broker.transport.remote && /^(unreachable|timeout)$/.test(codeOf(error) ?? '');
+      giveUp = Math.min(giveUp, deadline, performance.now() + MAX_OUTAGE_MS);
+      const left = giveUp - performance.now();
+      if (!lost || left <= 0) throw error;
+      await pause(Math.min(backoff, MAX_BACKOFF_MS, left), undefined, { signal });
+    }
+  }
+}
+
+export async function waitForTurn(
+  located: Located,
+  { message, timeoutMs = Infinity, signal }: WaitOptions,
+): Promise<TurnEnd> {
+  const { broker } = located;
+  const deadline = performance.now() + timeoutMs;
+  const info = await broker.call('get', { agent: located.agent }, { signal });
+  refuseSelfWait(info);
+  // By instance, since the name may pass to another process between two requests.
+  const agent = { instance: info.instance };
+  const ask = () => {
+    const slice = Math.min(Math.max(deadline - performance.now(), 0), MAX_WAIT_MS);
+    const options = { signal, timeoutMs: slice + STEP_TIMEOUT_MS };
+    return broker.call('wait', { agent, message, timeoutMs: slice }, options);
+  };
+  for (;;) {
+    const end = await throughOutages(located, { deadline, signal }, ask).catch(asExited);
+    if (end.outcome === 'timeout' && performance.now() < deadline) continue;
+    return { ...end, screen: printable(end.screen) };
+  }
+}
+
+function asExited(error: unknown): TurnEnd {
+  if (codeOf(error) !== 'not_found') throw error;
+  return { outcome: 'exited', answer: null, screen: '', exitCode: null };
+}

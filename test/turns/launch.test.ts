@@ -1,0 +1,169 @@
+// Stand-ins named like the agents show what a launch is given, and run its hook as the agent would.
+import { execFile } from 'node:child_process';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { parse } from 'smol-toml';
+import { expect, test } from 'vitest';
+import { Sandbox } from '../support/sandbox';
+
+const RECORDER = `#!/usr/bin/env node
+const seen = JSON.stringify({ args: process.argv.slice(2), env: process.env });
+require('fs').writeFileSync(process.env.HOME + '/../' + process.env.AGENTS_NAME + '.json', seen);
+console.log('recorded');
+process.stdin.resume();
+`;
+
+function write(path, text, mode = 0o644) {
+  fs.mkdirSync(join(path, '..'), { recursive: true });
+  fs.writeFileSync(path, text, { mode });
+  return path;
+}
+
+async function launch(box, [program, ...args], { name = 'a', flags = [], env = {} } = {}) {
+  const path = write(join(box.dir, 'bin', program), RECORDER, 0o755);
+  const spawned = await box.run(['spawn', name, ...flags, '--', path, ...args], { env });
+  expect(spawned).toMatchObject({ code: 0 });
+  await box.shows(name, 'recorded');
+  return JSON.parse(fs.readFileSync(join(box.dir, `${name}.json`), 'utf8'));
+}
+
+async function claudeHook(box) {
+  const { args, env } = await launch(box, ['claude']);
+  const { command } = JSON.parse(args[1]).hooks.Stop[0].hooks[0];
+  return (payload, shell = command) => {
+    const run = promisify(execFile)('sh', ['-c', shell.replace('HOOK', command)], { env });
+    run.child.stdin.end(typeof payload === 'string' ? payload : JSON.stringify(payload));
+    return run;
+  };
+}
+
+const stop = (id, answer, rest = {}) => ({
+  hook_event_name: 'Stop',
+  prompt_id: id,
+  last_assistant_message: answer,
+  ...rest,
+});
+const answers = (box, answer) =>
+  expect.poll(async () => (await box.run(['result', 'a'])).stdout === `${answer}\n`).toBe(true);
+
+test('a hook follows a rename, carries a long answer, and ignores subagents and nested agents', async () => {
+  const box = new Sandbox();
+  const hook = await claudeHook(box);
+  await box.ok('rename', 'a', 'b');
+  const long = '"é"\n'.repeat(500_000);
+  await hook(stop('1', long));
+  await box.ok('rename', 'b', 'a');
+  await answers(box, long);
+
+  await hook(stop('2', 'of a subagent', { agent_id: 'x' }));
+  await hook(stop('3', 'of a nested agent'), `sh -c "$(cat <<'END'\nHOOK\nEND\n)"; true`);
+  await hook('not JSON');
+  await answers(box, long);
+});
+
+test('a hook succeeds in silence when the broker is stalled, and when it is dead', async () => {
+  const box = new Sandbox();
+  const hook = await claudeHook(box);
+  const { pid } = await box.json('broker', 'status');
+  const silent = { stdout: '', stderr: '' };
+  process.kill(pid, 'SIGSTOP');
+  try {
+    expect(await hook(stop('1', 'x'.repeat(2e6)))).toEqual(silent);
+  } finally {
+    process.kill(pid, 'SIGCONT');
+  }
+  await answers(box, 'x'.repeat(2e6));
+  process.kill(pid, 'SIGKILL');
+  expect(await hook(stop('2', 'lost'))).toEqual(silent);
+
+  await box.ok('rm', 'a');
+  expect(fs.readdirSync(join(box.home.runtime, 'launches'))).toEqual([]);
+});
+
+test('the hook of an earlier instance of the name is ignored', async () => {
+  const box = new Sandbox();
+  const earlier = (await launch(box, ['claude'])).env.AGENTS_INSTANCE;
+  await box.ok('rm', 'a');
+  const hook = await claudeHook(box);
+  await hook(stop('1', 'new'));
+  await hook(stop('2', 'old'), `export AGENTS_INSTANCE=${earlier}; HOOK`);
+  await answers(box, 'new');
+});
+
+test("Claude's --settings file is merged, and stays off the command line", async () => {
+  const box = new Sandbox();
+  const own = { env: { KEY: 'secret' }, hooks: { Stop: [{ hooks: [] }] } };
+  write(join(box.env.HOME, 'own.json'), `\ufeff${JSON.stringify(own)}\r\n`);
+  const { args } = await launch(box, ['claude', '--settings=own.json', 'hello']);
+  expect(args).toEqual(['--settings', expect.stringMatching(/^\//), 'hello']);
+  expect(JSON.parse(fs.readFileSync(args[1], 'utf8'))).toMatchObject({
+    env: own.env,
+    hooks: { Stop: [own.hooks.Stop[0], {}] },
+  });
+});
+
+test('settings that cannot be read are left for the agent to judge', async () => {
+  const box = new Sandbox();
+  const { args } = await launch(box, ['claude', '--settings', '{broken']);
+  expect(args).toEqual(['--settings', '{broken']);
+  expect((await box.agent('a')).notice).toMatch(/^no hooks: /);
+});
+
+test.each([
+  [[], ['from-file']],
+  [['-p', 'work'], ['from-profile']],
+  [
+    ['resume', '-c', 'notify=["from", "flag"]'],
+    ['from', 'flag'],
+  ],
+])("Codex with %j still runs the user's notify", async (flags, expected) => {
+  const box = new Sandbox();
+  const config = 'notify = ["from-file"]\n[profiles.work]\nnotify = ["from-profile"]';
+  write(join(box.env.HOME, '.codex/config.toml'), config);
+  const { args } = await launch(box, ['codex', ...flags]);
+  const { notify } = parse(args.findLast((arg) => arg.startsWith('notify=')));
+  expect(notify.slice(4)).toEqual(expected);
+});
+
+test("Gemini's view of the home folder keeps new files, and is not passed on", async () => {
+  const box = new Sandbox();
+  const own = (name) => join(box.env.HOME, '.gemini', name);
+  write(own('settings.json'), '// mine');
+  write(own('extensions/mine/gemini-extension.json'), '{}');
+  const { env } = await launch(box, ['gemini']);
+  const view = (name) => join(env.GEMINI_CLI_HOME, '.gemini', name);
+  expect(fs.readFileSync(view('settings.json'), 'utf8')).toBe('// mine');
+  expect(fs.readdirSync(view('extensions'))).toEqual(['agents-launch', 'mine']);
+  const child = await launch(box, ['other'], { name: 'b', env });
+  expect(child.env.GEMINI_CLI_HOME).toBeUndefined();
+
+  write(view('oauth_creds.json'), 'signed in');
+  fs.renameSync(write(view('new'), 'changed'), view('settings.json'));
+  await box.ok('rm', 'a');
+  expect(fs.existsSync(env.GEMINI_CLI_HOME)).toBe(false);
+  expect(fs.readFileSync(own('oauth_creds.json'), 'utf8')).toBe('signed in');
+  expect(fs.readFileSync(own('settings.json'), 'utf8')).toBe('// mine');
+  expect(fs.readdirSync(own('extensions'))).toEqual(['mine']);
+  expect(fs.readdirSync(own('extensions/mine'))).toHaveLength(1);
+});
+
+test("OpenCode's port is on loopback, with a password for each launch", async () => {
+  const box = new Sandbox();
+  const [a, b] = [await launch(box, ['opencode']), await launch(box, ['opencode'], { name: 'b' })];
+  expect(a.args).toEqual(['--hostname', '127.0.0.1', '--port', expect.stringMatching(/^\d+$/)]);
+  expect(a.env.OPENCODE_SERVER_PASSWORD).toMatch(/^.{32}$/);
+  expect(a.env.OPENCODE_SERVER_PASSWORD).not.toBe(b.env.OPENCODE_SERVER_PASSWORD);
+});
+
+test('hooks = false leaves a launch alone, but for --mcp', async () => {
+  const box = new Sandbox();
+  write(box.home.configFile, 'hooks = false');
+  expect((await launch(box, ['claude', 'hello'])).args).toEqual(['hello']);
+  const { args } = await launch(box, ['claude', 'hello'], { name: 'b', flags: ['--mcp'] });
+  expect(args).toEqual([expect.stringMatching(/^--mcp-config=/), 'hello']);
+  expect(await box.run(['spawn', 'c', '--mcp', '--', 'cat'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--mcp needs'),
+  });
+});
