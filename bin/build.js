@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { inkPlugin } from './ink-plugin.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -32,7 +33,12 @@ const shared = {
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   // Split, so that each verb loads only what it needs.
-  build({ ...shared, entryPoints: { cli: 'src/cli/main.ts' }, splitting: true }),
+  build({
+    ...shared,
+    entryPoints: { cli: 'src/cli/main.ts' },
+    splitting: true,
+    plugins: [inkPlugin],
+  }),
   // One file, so that replacing the package cannot pull code from under a running broker.
   build({ ...shared, entryPoints: { broker: 'src/broker/main.ts' } }),
   // An agent waits for its hook, and CommonJS starts sooner.

@@ -2,11 +2,13 @@
 import type { ReactNode } from 'react';
 import { formatAddress } from '../protocol/address';
 import type { Size } from '../protocol/agent';
+import type { Grid, Rect } from '../terminal/grid';
 import { needingAttention } from './attention';
-import type { AppProps } from './chrome/app';
 import { Line, widthOf } from './chrome/line';
+import type { PaneBorderProps } from './chrome/pane-border';
+import type { StatusLineProps } from './chrome/status-line';
 import type { Theme } from './chrome/theme';
-import { DIALOG_EDGES, roomFor } from './dialogs/dialog';
+import { DIALOG_EDGES, type Dialog, roomFor } from './dialogs/dialog';
 import { Help } from './dialogs/help';
 import type { Point } from './layout/rect';
 import { noteOf, urgentNote } from './panes/note';
@@ -18,13 +20,16 @@ export interface Overlay {
   cols: number;
   /** A modal one has the keyboard, so the pane's cursor is hidden. */
   modal: boolean;
-  place(size: Size, terminal: Size): Point;
+  place(size: Size): Point;
+  /** Adds what is too much text for Ink. */
+  paint?(picture: Grid): void;
 }
 
 export interface Scene {
   size: Size;
   theme: Theme;
-  chrome: AppProps | undefined;
+  borders: ({ rect: Rect } & Omit<PaneBorderProps, 'cols'>)[];
+  status: StatusLineProps | undefined;
   overlay: Overlay | undefined;
 }
 
@@ -34,13 +39,34 @@ export function sceneOf(session: Session): Scene {
   return {
     size,
     theme: session.settings.theme,
-    chrome: bare ? undefined : chromeOf(session, size),
+    borders: bare ? [] : bordersOf(session),
+    status: bare ? undefined : statusOf(session),
     overlay: dialogOf(session) ?? (bare ? bannerOf(session) : undefined),
   };
 }
 
-function chromeOf(session: Session, size: Size): AppProps {
-  const { board, panes, settings, prefix } = session;
+function bordersOf(session: Session): Scene['borders'] {
+  const { board, panes } = session;
+  return board.tiles.map(({ agent, number, rect }) => {
+    const { status, exitCode, held, branch } = agent;
+    const pane = panes.of(agent);
+    const note = pane && noteOf(pane, session);
+    const focused = agent === board.focused;
+    return {
+      rect,
+      number,
+      address: formatAddress(agent),
+      status,
+      exitCode,
+      held,
+      branch,
+      focused,
+      note,
+    };
+  });
+}
+
+function statusOf({ board, settings, area, toast }: Session): StatusLineProps {
   const { layout, zoomed, filter } = board.arrangement;
   const hidden = board.agents.length - board.shown.length;
   const facts = [
@@ -49,48 +75,30 @@ function chromeOf(session: Session, size: Size): AppProps {
     hidden && `${hidden} hidden`,
   ];
   return {
-    size,
-    panes: board.tiles.map(({ agent, number, rect }) => {
-      const { status, exitCode, held, branch } = agent;
-      const pane = panes.of(agent);
-      const note = pane && noteOf(pane, session);
-      const focused = agent === board.focused;
-      return {
-        rect,
-        number,
-        address: formatAddress(agent),
-        status,
-        exitCode,
-        held,
-        branch,
-        focused,
-        note,
-      };
-    }),
-    status: {
-      width: size.cols,
-      page: board.page,
-      pages: board.pages,
-      facts: facts.filter((fact) => typeof fact === 'string'),
-      waiting: needingAttention(board.agents).length,
-      helpKey: settings.keymap.label('help'),
-      attentionKey: settings.keymap.label('attention'),
-      prefixed: prefix.state === 'paused',
-      toast: session.toast ?? settings.problem,
-    },
+    width: area.cols,
+    page: board.page,
+    pages: board.pages,
+    facts: facts.filter((fact) => typeof fact === 'string'),
+    waiting: needingAttention(board.agents).length,
+    helpKey: settings.keymap.label('help'),
+    attentionKey: settings.keymap.label('attention'),
+    toast: toast ?? settings.problem,
   };
 }
 
 function dialogOf(session: Session): Overlay | undefined {
   const { area, prefix } = session;
   const paused = prefix.state === 'paused';
-  const dialog = paused ? new Help(session) : (session.dialog ?? session.welcome);
+  const dialog: Dialog | undefined = paused
+    ? new Help(session)
+    : (session.dialog ?? session.welcome);
   if (!dialog) return undefined;
   const room = roomFor(dialog, area);
   return {
     tree: dialog.render(room),
     cols: room.cols + DIALOG_EDGES.cols,
     modal: true,
+    paint: (picture) => dialog.paint?.(picture, room),
     place: (size) => ({
       x: Math.floor((area.cols - size.cols) / 2),
       y: Math.max(0, Math.floor((area.rows - size.rows) / (paused ? 1 : 2))),
@@ -109,6 +117,6 @@ function bannerOf(session: Session): Overlay | undefined {
     tree: <Line width={cols} left={spans} inverse />,
     cols,
     modal: false,
-    place: (size, terminal) => ({ x: terminal.cols - size.cols, y: 0 }),
+    place: (size) => ({ x: session.area.cols - size.cols, y: 0 }),
   };
 }

@@ -1,5 +1,5 @@
 import { Box } from 'ink';
-import { type ReactNode, useMemo } from 'react';
+import type { ReactNode } from 'react';
 import { Line, type Span } from './line';
 import { type Tone, useTheme } from './theme';
 
@@ -33,8 +33,7 @@ function linesOf([
 /** A box with captions in its border. Ink draws the sides, but cannot write into a border. */
 export function Frame({ cols, rows, tone, heavy, top, bottom, children }: FrameProps) {
   const { colours, glyphs } = useTheme();
-  const border = heavy ? glyphs.focusBorder : glyphs.border;
-  const lines = useMemo(() => linesOf(border), [border]);
+  const lines = linesOf(heavy ? glyphs.focusBorder : glyphs.border);
   const padded = (spans: Span[] = []) =>
     spans.length ? [{ text: ' ' }, ...spans, { text: ' ' }] : [];
   const edge = ({ left, right }: Caption, start: string, end: string) => (
@@ -56,8 +55,6 @@ export function Frame({ cols, rows, tone, heavy, top, bottom, children }: FrameP
         flexDirection="column"
         flexGrow={1}
         paddingX={1}
-        // Ink forgets `borderTop` when `borderStyle` changes, so another style is another box.
-        key={border}
         borderStyle={lines}
         borderTop={false}
         borderBottom={false}

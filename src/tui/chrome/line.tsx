@@ -1,7 +1,6 @@
-import cliTruncate from 'cli-truncate';
 import { Text } from 'ink';
-import stringWidth from 'string-width';
 import { printableLine } from '../../protocol/text';
+import { clustersOf, textWidth } from '../../terminal/widths';
 import { type Tone, useTheme } from './theme';
 
 export interface Span {
@@ -12,13 +11,22 @@ export interface Span {
 }
 
 export function widthOf(spans: Span[]): number {
-  return spans.reduce((width, { text }) => width + stringWidth(printableLine(text)), 0);
+  return spans.reduce((width, { text }) => width + textWidth(printableLine(text)), 0);
 }
 
 /** Cuts or pads to exactly `width` cells. */
 export function column(text: string, width: number, ellipsis: string): string {
-  const cut = cliTruncate(printableLine(text), width, { truncationCharacter: ellipsis });
-  return cut + ' '.repeat(Math.max(0, width - stringWidth(cut)));
+  const line = printableLine(text);
+  const spare = width - textWidth(line);
+  if (spare >= 0) return line + ' '.repeat(spare);
+  let kept = '';
+  let left = width - 1;
+  for (const cluster of clustersOf(line)) {
+    if (cluster.width > left) break;
+    kept += cluster.chars;
+    left -= cluster.width;
+  }
+  return left < 0 ? '' : kept + ellipsis + ' '.repeat(left);
 }
 
 /** Every text of the chrome passes through here, so none can hold a control character. */

@@ -11,7 +11,6 @@ export interface StatusLineProps {
   /** The keys, prefix included, of the help and of the next agent that needs the person. */
   helpKey: string;
   attentionKey: string;
-  prefixed: boolean;
   toast: Span | undefined;
 }
 
@@ -25,10 +24,7 @@ export function StatusLine({
   ...keys
 }: StatusLineProps) {
   const { glyphs } = useTheme();
-  const help: Span[] = [
-    { text: keys.helpKey, inverse: keys.prefixed },
-    { text: ' help ', tone: 'quiet' },
-  ];
+  const help: Span[] = [{ text: keys.helpKey }, { text: ' help ', tone: 'quiet' }];
   const place: Span[] = [
     { text: ` page ${page + 1}/${pages}`, tone: pages > 1 ? 'plain' : 'quiet' },
   ];

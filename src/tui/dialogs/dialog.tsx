@@ -1,6 +1,7 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import type { Size } from '../../protocol/agent';
+import type { Grid } from '../../terminal/grid';
 import type { Key } from '../../terminal/input/events';
 import { Frame } from '../chrome/frame';
 import type { Span } from '../chrome/line';
@@ -17,6 +18,8 @@ export interface Dialog {
   paste?(text: string): void;
   /** `room` is what there is inside the border. */
   render(room: Size): ReactNode;
+  /** Draws over what `render` gave, where there is too much text for Ink to lay out on each key. */
+  paint?(picture: Grid, room: Size): void;
   closed?(): void;
 }
 

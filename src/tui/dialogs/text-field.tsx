@@ -1,7 +1,7 @@
-import stringWidth from 'string-width';
 import { printable } from '../../protocol/text';
 import { type Key, textOf } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
+import { textWidth } from '../../terminal/widths';
 import { Line, type Span, widthOf } from '../chrome/line';
 
 const LAST_CHARACTER = /\P{M}\p{M}*$/u;
@@ -86,11 +86,11 @@ export function Field({
   let [used, caretRow] = [0, 0];
   [...before, ...rest, ' '].forEach((character, index) => {
     const text = /\s/.test(character) ? ' ' : character;
-    if (used + stringWidth(text) > room) used = newLine(lines);
+    if (used + textWidth(text) > room) used = newLine(lines);
     const caret = index === before.length;
     if (caret) caretRow = lines.length - 1;
     append(lines.at(-1) ?? [], caret && active ? { text, inverse: true } : { text, tone });
-    used += stringWidth(text);
+    used += textWidth(text);
     if (character === '\n' && rows > 1) used = newLine(lines);
   });
 

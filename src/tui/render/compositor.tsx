@@ -1,65 +1,71 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Size } from '../../protocol/agent';
+import type { ReactElement } from 'react';
 import { Display } from '../../terminal/diff';
 import { Grid, type Rect } from '../../terminal/grid';
 import type { Cursor } from '../../terminal/modes';
 import type { ColourDepth } from '../../terminal/palette';
-import { App, type AppProps } from '../chrome/app';
+import { PaneBorder } from '../chrome/pane-border';
+import { StatusLine } from '../chrome/status-line';
 import type { Theme } from '../chrome/theme';
-import { sameSize } from '../layout/rect';
+import { type Point, sameSize } from '../layout/rect';
 import type { Pane } from '../panes/pane';
-import type { Overlay, Scene } from '../scene';
-import { InkLayer } from './ink-layer';
+import type { Scene } from '../scene';
+import { inkPicture } from './ink-picture';
 
 /** Puts the chrome, the panes and a dialog into one frame, and gives the bytes that show it. */
 export class Compositor {
   private readonly display: Display;
   private frame = new Grid({ cols: 0, rows: 0 });
-  private chrome?: { layer: InkLayer; props?: AppProps; theme?: Theme };
-  private overlay?: { layer: InkLayer; rect?: Rect };
+  private theme?: Theme;
+  /** What Ink drew for the last scene, by its props. Only what differs is drawn again. */
+  private pictures = new Map<string, Grid>();
+  private overlay?: { picture: Grid; at: Point; modal: boolean };
   private places: unknown;
-  /** Set when the panes' own cells in the frame can no longer be trusted. */
-  private spoiled = true;
-  private modal = false;
+  /** Whether the next frame has to hold every pane whole, and not just what has changed. */
+  spoiled = true;
 
-  constructor(
-    depth: ColourDepth,
-    private readonly onError: (error: unknown) => void,
-  ) {
+  constructor(depth: ColourDepth) {
     this.display = new Display(depth);
   }
 
   /** The only place where Ink runs. Keys and output never come here. */
-  setScene({ size, theme, chrome, overlay }: Scene): void {
-    if (!sameSize(size, this.frame.size)) this.frame = new Grid(size);
-    const redrawn = chrome && this.renderChrome(chrome, theme);
-    const covered = this.renderOverlay(overlay, size, theme);
-    this.modal = overlay?.modal ?? false;
+  setScene({ size, theme, borders, status, overlay }: Scene): void {
+    const picture = overlay && inkPicture(overlay.tree, overlay.cols, theme);
+    if (picture) overlay.paint?.(picture);
+    this.overlay = picture && { picture, at: overlay.place(picture.size), modal: overlay.modal };
 
-    const places = [size, covered, chrome?.panes.map(({ rect }) => rect)];
+    if (!sameSize(size, this.frame.size)) this.frame = new Grid(size);
+    const places = [size, this.overlay?.at, picture?.size, borders.map(({ rect }) => rect)];
     if (!isDeepStrictEqual(places, this.places)) {
       this.places = places;
       this.spoiled = true;
       this.frame.clear();
-      this.chrome?.layer.paint(this.frame, this.frame.bounds);
-    } else if (redrawn) {
-      for (const strip of chromeStrips(chrome)) this.chrome?.layer.paint(this.frame, strip, strip);
     }
-  }
 
-  /** Whether the next frame has to hold every pane, and not just the one that echoed. */
-  get needsAllPanes(): boolean {
-    return this.spoiled;
+    const before = theme === this.theme ? this.pictures : undefined;
+    [this.theme, this.pictures] = [theme, new Map<string, Grid>()];
+    const drawn = (tree: ReactElement, cols: number) => {
+      const key = JSON.stringify(tree.props);
+      const grid = before?.get(key) ?? inkPicture(tree, cols, theme);
+      this.pictures.set(key, grid);
+      return grid;
+    };
+    for (const { rect, ...props } of borders) {
+      this.stretch(drawn(<PaneBorder {...props} cols={rect.cols} />, rect.cols), rect);
+    }
+    if (status)
+      this.place(drawn(<StatusLine {...status} />, size.cols), { x: 0, y: size.rows - 1 });
   }
 
   compose(panes: Iterable<Pane>, focused: Pane | undefined): string {
+    const { overlay } = this;
     let cursor: Cursor | undefined;
     for (const pane of panes) {
       const caret = pane.paint(this.frame, this.spoiled);
-      if (pane === focused && !this.modal) cursor = caret;
+      if (pane === focused && !overlay?.modal) cursor = caret;
     }
     this.spoiled = false;
-    if (this.overlay?.rect) this.overlay.layer.paint(this.frame, this.overlay.rect);
+    if (overlay) this.place(overlay.picture, overlay.at);
     return this.display.update(this.frame, cursor);
   }
 
@@ -68,34 +74,17 @@ export class Compositor {
     this.display.invalidate();
   }
 
-  close(): void {
-    this.chrome?.layer.close();
-    this.overlay?.layer.close();
+  private place(picture: Grid, { x, y }: Point): void {
+    picture.rows.forEach((row, index) => this.frame.drawRow(x, y + index, row.cols, row));
   }
 
-  private renderChrome(props: AppProps, theme: Theme): boolean {
-    this.chrome ??= { layer: new InkLayer(this.onError) };
-    if (theme === this.chrome.theme && isDeepStrictEqual(props, this.chrome.props)) return false;
-    Object.assign(this.chrome, { props, theme });
-    this.chrome.layer.render(<App {...props} />, props.size.cols, theme);
-    return true;
+  /** A border is drawn three rows high. The ends of its middle row make its sides. */
+  private stretch({ rows: [top, middle, bottom] }: Grid, { x, y, cols, rows }: Rect): void {
+    if (!top || !middle || !bottom) return;
+    this.frame.drawRow(x, y, cols, top);
+    for (let row = y + 1; row < y + rows - 1; row++) {
+      for (const side of [0, cols - 1]) this.frame.drawRow(x + side, row, 1, middle, side);
+    }
+    this.frame.drawRow(x, y + rows - 1, cols, bottom);
   }
-
-  private renderOverlay(overlay: Overlay | undefined, area: Size, theme: Theme): Rect | undefined {
-    if (!overlay) return this.overlay && (this.overlay.rect = undefined);
-    this.overlay ??= { layer: new InkLayer(this.onError) };
-    const size = this.overlay.layer.render(overlay.tree, overlay.cols, theme);
-    return (this.overlay.rect = { ...overlay.place(size, area), ...size });
-  }
-}
-
-/** The cells of the chrome that no pane covers. */
-function chromeStrips({ size, panes }: AppProps): Rect[] {
-  const borders = panes.flatMap(({ rect }) => [
-    { ...rect, rows: 1 },
-    { ...rect, rows: 1, y: rect.y + rect.rows - 1 },
-    { ...rect, cols: 1 },
-    { ...rect, cols: 1, x: rect.x + rect.cols - 1 },
-  ]);
-  return [...borders, { x: 0, y: size.rows - 1, cols: size.cols, rows: 1 }];
 }

@@ -20,7 +20,7 @@ export class Painter {
   private owed = false;
 
   constructor(private readonly session: Session) {
-    this.compositor = new Compositor(colourDepth(process.env), (error) => session.fail(error));
+    this.compositor = new Compositor(colourDepth(process.env));
     session.on('change', () => {
       this.sceneChanged = true;
       this.clock.request(GAP_MS.chrome);
@@ -32,13 +32,12 @@ export class Painter {
 
   close(): void {
     this.clock.stop();
-    this.compositor.close();
   }
 
   private output(pane: Pane, echo: boolean): void {
     const { tty, panes } = this.session;
     if (pane !== panes.focused) return this.clock.request(GAP_MS.unfocused);
-    if (echo && tty.hasRoom(true) && !this.compositor.needsAllPanes) this.write([pane]);
+    if (echo && tty.hasRoom(true) && !this.compositor.spoiled) this.write([pane]);
     else this.clock.request(GAP_MS.focused);
   }
 
