@@ -6,6 +6,7 @@ import type { EventFrame } from '../protocol/frames';
 import { Agent } from './agent';
 import type { AgentRecord } from './agent-record';
 import { LaunchFolder } from './hooks/launch-folder';
+import { Hosts } from './hosts';
 import { logged } from './log';
 import { Registry } from './registry';
 import type { Source } from './source';
@@ -26,6 +27,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
   readonly store: Store;
   readonly agentStore: AgentStore;
   readonly layout: SavedLayout;
+  readonly hosts: Hosts;
   /** Of the terminal that attached last. */
   private colours?: Agent['screen']['colours'];
   private stopping?: Promise<void>;
@@ -37,6 +39,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.store = new Store(home.state);
     this.agentStore = new AgentStore(this.store);
     this.layout = new SavedLayout(this.store);
+    this.hosts = new Hosts(this.store);
+    this.hosts.on('change', () => this.emit('announce', { type: 'changed', topic: 'hosts' }));
     for (const { record, screen } of this.agentStore.load()) {
       const agent = this.adopt({ ...record, size: screen?.size ?? record.size });
       if (screen) agent.screen.write(screen.data);

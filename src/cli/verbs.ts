@@ -20,5 +20,6 @@ export const verbs: Record<string, () => Promise<Verb>> = {
   kill: () => import('./verbs/kill'),
   rm: () => import('./verbs/rm'),
   rename: () => import('./verbs/rename'),
+  host: () => import('./verbs/host'),
   broker: () => import('./verbs/broker'),
 };

@@ -1,7 +1,7 @@
 import type { Home } from '../config/home';
-import { LOCAL_HOST, parseAddress } from '../protocol/address';
+import { LOCAL_HOST, noSuchHost, parseAddress } from '../protocol/address';
 import type { AgentInfo, AgentRef } from '../protocol/agent';
-import { AgentsError } from '../protocol/errors';
+import type { Host, HostStatus } from '../protocol/host';
 import { BrokerClient } from './broker-client';
 import { ensureBroker, localTransport } from './local-broker';
 
@@ -10,6 +10,8 @@ export interface Located {
   broker: BrokerClient;
   agent: AgentRef;
 }
+
+export type HostInfo = Pick<Host, 'name' | 'type' | 'target'> & HostStatus;
 
 /** The local broker and the hosts that it knows. */
 export class Fleet {
@@ -29,9 +31,15 @@ export class Fleet {
   }
 
   /** The broker that serves a host's agents. */
-  broker(host: string): Promise<BrokerClient> {
-    if (host === LOCAL_HOST) return Promise.resolve(this.local);
-    return Promise.reject(new AgentsError('not_found', `there is no host named ${host}`));
+  async broker(host: string): Promise<BrokerClient> {
+    if (host === LOCAL_HOST) return this.local;
+    const known = (await this.local.call('listHosts', {})).find(({ name }) => name === host);
+    if (known?.type === 'relay') return this.local;
+    throw noSuchHost(host);
+  }
+
+  async hosts(): Promise<HostInfo[]> {
+    return (await this.local.call('listHosts', {})).filter((host) => host.type === 'relay');
   }
 
   async locate(address: string): Promise<Located> {

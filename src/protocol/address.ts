@@ -18,7 +18,7 @@ export function parseAddress(text: string): Address {
   const name = at < 0 ? text : text.slice(0, at);
   const host = at < 0 ? LOCAL_HOST : text.slice(at + 1);
   if (!name || !host) throw new AgentsError('usage', `"${text}" is neither NAME nor NAME@HOST`);
-  return { name: host === LOCAL_HOST ? name.normalize() : name, host };
+  return { name: host === LOCAL_HOST ? name.normalize() : name, host: host.normalize() };
 }
 
 export function formatAddress({ name, host }: Address): string {
@@ -30,4 +30,18 @@ export function checkName(name: string): string {
   const composed = name.normalize();
   if (NAME_PATTERN.test(composed)) return composed;
   throw new AgentsError('usage', `"${name}" is not a valid name: ${NAME_RULE}`);
+}
+
+/** The same for a host that is about to be added. */
+export function checkHostName(name: string, hosts: { name: string }[]): string {
+  const composed = checkName(name);
+  if (composed === LOCAL_HOST)
+    throw new AgentsError('usage', `the name ${LOCAL_HOST} stands for this machine`);
+  if (!hosts.some((host) => host.name === composed)) return composed;
+  const hint = `Choose another name, or free it: agents host rm ${composed}`;
+  throw new AgentsError('conflict', `there is already a host named ${composed}`, hint);
+}
+
+export function noSuchHost(name: string): AgentsError {
+  return new AgentsError('not_found', `there is no host named ${name}`, 'See "agents host ls".');
 }

@@ -2,10 +2,12 @@ import type { routes } from '../../protocol/routes';
 import { agentHandlers } from './agents';
 import { brokerHandlers } from './broker';
 import type { Handlers } from './handlers';
+import { hostHandlers } from './hosts';
 import { turnHandlers } from './turns';
 
 export const handlers: Handlers<typeof routes> = {
   ...agentHandlers,
   ...brokerHandlers,
+  ...hostHandlers,
   ...turnHandlers,
 };

@@ -1,12 +1,14 @@
 import type * as z from 'zod';
 import { agentRoutes } from './agents';
 import { brokerRoutes } from './broker';
+import { hostRoutes } from './hosts';
 import { turnRoutes } from './turns';
 
 /** Every command of the broker. Each is `POST /NAME`, with JSON both ways. */
 export const routes = {
   ...agentRoutes,
   ...brokerRoutes,
+  ...hostRoutes,
   ...turnRoutes,
 };
 

@@ -1,0 +1,98 @@
+import { resolve } from 'node:path';
+import { Option, type Command } from 'commander';
+import type { Fleet } from '../../client/fleet';
+import { checkHostName } from '../../protocol/address';
+import { AgentsError } from '../../protocol/errors';
+import type { Host } from '../../protocol/host';
+import { withFleet } from '../connect';
+import { example, print, printError, printJson, type JsonOption } from '../output';
+import { printTable } from '../table';
+
+interface AddOptions {
+  ssh?: string;
+  sshConfig?: string;
+  remoteCommand?: string;
+  relay?: string;
+}
+
+export function define(command: Command): void {
+  command
+    .description('add, list or remove dev boxes and Agent Relay brokers')
+    .addHelpText('after', example('agents host add box --ssh me@box.example.com'));
+  command
+    .command('add')
+    .description('test a host and add it; its agents are then NAME@HOST')
+    .argument('<name>')
+    .option('--ssh <target>', 'a dev box, as you would give it to ssh')
+    .option('--ssh-config <file>', 'use this file in place of ~/.ssh/config')
+    .option('--remote-command <cmd>', 'how to run agents there')
+    .addOption(
+      new Option(
+        '--relay <state-dir-or-url>',
+        'an Agent Relay broker; with a URL, the key is read from RELAY_BROKER_API_KEY',
+      ).conflicts(['ssh', 'sshConfig', 'remoteCommand']),
+    )
+    .addHelpText(
+      'after',
+      example('agents host add box --ssh me@box.example.com', 'agents host add team --relay .'),
+    )
+    .action((name: string, options: AddOptions) => {
+      const host = hostFrom(checkHostName(name, []), options);
+      return withFleet((fleet) => add(fleet, host));
+    });
+  command
+    .command('ls')
+    .description('list the hosts, and whether they answer')
+    .option('--json', 'print an array of {name, type, state}')
+    .addHelpText('after', example('agents host ls'))
+    .action((options: JsonOption) => withFleet((fleet) => list(fleet, options)));
+  command
+    .command('rm')
+    .description('forget a host; its agents go on running')
+    .argument('<name>')
+    .addHelpText('after', example('agents host rm box'))
+    .action((name: string) =>
+      withFleet(
+        async ({ local }) => void (await local.call('removeHost', { name: name.normalize() })),
+      ),
+    );
+}
+
+function hostFrom(name: string, { ssh, sshConfig, remoteCommand, relay }: AddOptions): Host {
+  if (relay) {
+    return /^\w+:\/\//.test(relay)
+      ? { type: 'relay', name, target: relay, key: process.env.RELAY_BROKER_API_KEY }
+      : { type: 'relay', name, target: resolve(relay) };
+  }
+  if (!ssh) throw new AgentsError('usage', 'a host needs --ssh TARGET or --relay STATE_DIR_OR_URL');
+  if (ssh.startsWith('-'))
+    throw new AgentsError(
+      'usage',
+      `the target "${ssh}" starts with "-", as an option of ssh does`,
+      'Put options in ~/.ssh/config, or in a file given with --ssh-config.',
+    );
+  const config = sshConfig && resolve(sshConfig);
+  return { type: 'ssh', name, target: ssh, config, command: remoteCommand };
+}
+
+async function add(fleet: Fleet, host: Host): Promise<void> {
+  await fleet.local.call('addHost', host);
+  print(`added ${host.name}`);
+}
+
+async function list(fleet: Fleet, { json }: JsonOption): Promise<void> {
+  const hosts = await fleet.hosts();
+  if (json) return printJson(hosts);
+  if (hosts.length === 0)
+    return printError('no hosts yet', 'Add one: agents host add NAME --ssh TARGET');
+  await printTable(
+    ['NAME', 'TYPE', 'STATE', 'TARGET', hosts.some(({ reason }) => reason) ? 'NOTE' : ''],
+    hosts.map(({ name, type, state, target, reason }) => [
+      name,
+      type,
+      { text: state, style: state === 'connected' ? 'green' : 'yellow' },
+      target,
+      reason ?? '',
+    ]),
+  );
+}
