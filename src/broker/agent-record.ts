@@ -26,6 +26,9 @@ export const AgentRecord = z.object({
   exit: z.object({ code: z.int().nullable() }).nullable(),
   /** The id that a hook or `report --session` last gave, and the kind that was running then. */
   conversation: z.object({ id: z.string(), kind: z.string() }).nullable(),
+  /** Of a shell pane: where it last was, and the agent that was running in it. */
+  lastFolder: z.string().optional(),
+  inner: z.object({ command: z.array(z.string()), process: ProcessIdentity.nullable() }).nullish(),
   /** The reported answer to the latest prompt. */
   answer: z.string().nullable(),
 });

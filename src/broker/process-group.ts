@@ -17,7 +17,7 @@ export async function endProcessGroups(ids: number[]): Promise<void> {
 }
 
 /** False if the group is empty, or not ours to signal. */
-function signalGroup(id: number, signal: NodeJS.Signals | 0): boolean {
+export function signalGroup(id: number, signal: NodeJS.Signals | 0): boolean {
   try {
     // The groups 0 and 1 would mean our own, and everybody's.
     return id > 1 && process.kill(-id, signal);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { codeOf } from '../protocol/errors';
 
@@ -16,7 +16,7 @@ let boot: string | undefined;
 
 /** Nothing if the process has ended, even if nobody has collected it yet. Throws if unsure. */
 export function identify(pid: number): ProcessIdentity | undefined {
-  const startedAt = LINUX ? startFromProc(pid) : startFromPs(pid);
+  const startedAt = describe(pid)?.startedAt;
   if (!startedAt) return undefined;
   boot ??= LINUX
     ? readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()
@@ -29,23 +29,63 @@ export function isAlive(known: ProcessIdentity): boolean {
   return now?.startedAt === known.startedAt && now.boot === known.boot;
 }
 
-function startFromProc(pid: number): string | undefined {
+export function groupOf(pid: number): number | undefined {
+  return describe(pid)?.group;
+}
+
+/** The user's processes that were started with this `NAME=value`. It reads the whole process table. */
+export function processesWith(variable: string): number[] {
+  if (!LINUX) {
+    const lines = ask('/bin/ps', ['-xEww', '-o', 'pid=', '-o', 'command=']).split('\n');
+    return lines.filter((line) => line.split(' ').includes(variable)).map((line) => parseInt(line));
+  }
+  const pids = readdirSync('/proc').map(Number).filter(Boolean);
+  return pids.filter((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(variable);
+    } catch {
+      return false;
+    }
+  });
+}
+
+interface Running {
+  group: number;
+  startedAt: string;
+}
+
+const describe = LINUX ? describeFromProc : describeFromPs;
+
+function describeFromProc(pid: number): Running | undefined {
   try {
-    // The name is in parentheses and may hold anything. The state follows it, and 19 fields on, the start.
+    // The name is in parentheses and may hold anything. The fields count from the state, after it.
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return fields[0] === 'Z' ? undefined : fields[19];
+    const {
+      0: state,
+      2: group,
+      19: startedAt = '',
+    } = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return state === 'Z' ? undefined : { group: Number(group), startedAt };
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ESRCH') return undefined;
     throw error;
   }
 }
 
-function startFromPs(pid: number): string | undefined {
+export function describeFromPs(pid: number): Running | undefined {
   try {
-    return /^[^Z]\S*\s+(.+)$/.exec(
-      ask('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)]),
-    )?.[1];
+    const line = ask('/bin/ps', [
+      '-o',
+      'state=',
+      '-o',
+      'pgid=',
+      '-o',
+      'lstart=',
+      '-p',
+      String(pid),
+    ]);
+    const [, group, startedAt] = /^[^Z]\S*\s+(\d+)\s+(.+)$/.exec(line) ?? [];
+    return startedAt ? { group: Number(group), startedAt } : undefined;
   } catch (error) {
     if ((error as { status?: number }).status === 1) return undefined;
     throw error;
@@ -55,5 +95,10 @@ function startFromPs(pid: number): string | undefined {
 /** The start time is printed as a date, which must not vary with the broker's locale or zone. */
 function ask(program: string, args: string[]): string {
   const env = { LC_ALL: 'C', TZ: 'UTC' };
-  return execFileSync(program, args, { env, encoding: 'utf8', timeout: 5000 }).trim();
+  return execFileSync(program, args, {
+    env,
+    encoding: 'utf8',
+    timeout: 5000,
+    maxBuffer: Infinity,
+  }).trim();
 }

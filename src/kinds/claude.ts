@@ -1,6 +1,7 @@
 import { claudeHooks } from './hooks/claude';
 import type { Kind } from './kind';
 import { readClaude } from './read/claude';
+import { claudeResume } from './resume/claude';
 
 export const claude: Kind = {
   name: 'claude',
@@ -8,6 +9,7 @@ export const claude: Kind = {
   recognises: ({ program }) => /^claude(-code)?$/.test(program),
   read: readClaude,
   hooks: claudeHooks,
+  resume: claudeResume,
   submit: {
     paste: 'lines',
     enterGapMs: 0,

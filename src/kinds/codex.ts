@@ -1,6 +1,7 @@
 import { codexHooks } from './hooks/codex';
 import type { Kind } from './kind';
 import { readCodex } from './read/codex';
+import { codexResume } from './resume/codex';
 
 export const codex: Kind = {
   name: 'codex',
@@ -8,5 +9,6 @@ export const codex: Kind = {
   recognises: ({ program }) => /^codex(-(x86_64|aarch64)-.+)?$/.test(program),
   read: readCodex,
   hooks: codexHooks,
+  resume: codexResume,
   submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'Escape', commands: /^\s*[/!]/ },
 };

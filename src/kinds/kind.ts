@@ -1,6 +1,7 @@
 import type { Hooks } from './hooks/hooks';
 import type { Invocation } from './invocation';
 import type { Reader } from './read/reading';
+import type { ResumeStyle } from './resume/resume';
 import type { SubmitStyle } from './submit/style';
 
 /** All that is particular to one program. Pure: a kind does no I/O and keeps no state. */
@@ -15,6 +16,8 @@ export interface Kind {
   submit: SubmitStyle;
   /** Without them, the screen alone says how a turn goes. */
   hooks?: Hooks;
+  /** Without it, the program is only ever run again as it was. */
+  resume?: ResumeStyle;
 }
 
 /** The `[kinds.NAME]` tables of the config file. */

@@ -1,6 +1,7 @@
 import { opencodeHooks } from './hooks/opencode';
 import type { Kind } from './kind';
 import { readOpenCode } from './read/opencode';
+import { opencodeResume } from './resume/opencode';
 
 export const opencode: Kind = {
   name: 'opencode',
@@ -8,5 +9,6 @@ export const opencode: Kind = {
   recognises: ({ program }) => /^opencode(-ai)?$/.test(program),
   read: readOpenCode,
   hooks: opencodeHooks,
+  resume: opencodeResume,
   submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'Escape', commands: /^\s*[/!]/ },
 };

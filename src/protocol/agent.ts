@@ -60,6 +60,8 @@ export const AgentInfo = z.object({
   hold: z.object({ reason: z.string(), escalated: z.boolean() }).nullable(),
   /** The branch of its worktree. */
   branch: z.string().nullable(),
+  /** Its process has outlived its broker: `pid` is running, but nothing can reach it. */
+  survivor: z.boolean().optional(),
   /** One line for the border, such as how a resume went. */
   notice: z.string().nullable(),
 });

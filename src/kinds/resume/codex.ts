@@ -1,0 +1,16 @@
+import { anyOf, type ResumeStyle } from './resume';
+
+export const codexResume: ResumeStyle = {
+  byId: (id) => ['resume', id],
+  latest: ['resume', '--last'],
+  nothingToContinue: /no (saved )?sessions? (was )?found/i,
+  switches: anyOf(`
+    --last --all --include-.* --oss --search --strict-config --worktree --approve-for-me --full-auto
+    --yolo --no-.* --dangerously-.*`),
+  lists: anyOf('-i --image'),
+  namingCommand: 'resume',
+  dropped: anyOf('--last --all --include-non-interactive -i --image --worktree'),
+  batch: anyOf(`
+    e exec agents review login logout mcp .*-server remote-control plugin update doctor sandbox debug
+    queue archive unarchive delete apply cloud features --cloud`),
+};
