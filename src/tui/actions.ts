@@ -6,6 +6,8 @@ import { Help } from './dialogs/help';
 import { NewAgent } from './dialogs/new-agent';
 import { Rename } from './dialogs/rename';
 import type { Direction } from './layout/rect';
+import { copyModeOf, pasteBuffer } from './panes/copying';
+import type { Pane } from './panes/pane';
 import type { Session, SessionOptions } from './session';
 
 export interface Action {
@@ -45,6 +47,10 @@ function onAgent(run: (session: Session, agent: AgentInfo) => void): Action['run
   return (session) => session.board.focused && run(session, session.board.focused);
 }
 
+function onPane(run: (session: Session, pane: Pane) => void): Action['run'] {
+  return (session) => session.panes.focused && run(session, session.panes.focused);
+}
+
 /** The one table behind the key bindings, the help, the hints and the palette. */
 export const ACTIONS = {
   Agents: [
@@ -59,8 +65,18 @@ export const ACTIONS = {
     ),
   ],
   'This agent': [
+    action('paste', [']'], 'paste what was copied', onPane(pasteBuffer)),
     action('reattach', ['r'], 'reattach or resume', onAgent(reattach)),
     action('kill', ['x'], 'kill, or remove if exited', onAgent(killOrRemove)),
+  ],
+  Look: [
+    action('copy', ['[', 'PageUp'], 'copy mode', onPane(copyModeOf)),
+    action(
+      'search',
+      ['/'],
+      'search upwards',
+      onPane((s, pane) => copyModeOf(s, pane).startSearch(true)),
+    ),
   ],
   Focus: [
     ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) =>
@@ -118,5 +134,5 @@ export const ACTIONS = {
 /** A bare session has no grid to act on, and one that only views changes no agent. */
 export function actionsFor({ bare, view }: SessionOptions): Action[] {
   if (!bare) return Object.values(ACTIONS).flat();
-  return [...(view ? [] : ACTIONS['This agent']), ...ACTIONS.Session];
+  return [...(view ? [] : ACTIONS['This agent']), ...ACTIONS.Look, ...ACTIONS.Session];
 }

@@ -49,6 +49,7 @@ export class Session extends EventEmitter<SessionEvents> {
   buffer = '';
   /** Whether the terminal has the focus. One that never says is taken to have it. */
   attended = true;
+  private arranging = false;
   private toastTimer?: NodeJS.Timeout;
   private readonly ended = new AbortController();
 
@@ -63,8 +64,7 @@ export class Session extends EventEmitter<SessionEvents> {
     super();
     this.panes = new PaneSet(live, options.view ?? false, {
       output: (pane, echo) => this.emit('output', pane, echo),
-      // A pane may report while the set is being changed.
-      changed: () => queueMicrotask(() => this.changed()),
+      changed: () => this.changed(),
       clipboard: (pane, text) => pane === this.panes.focused && this.copy(text),
       bell: (pane) => pane === this.panes.focused && tty.hasRoom() && tty.write('\x07'),
     });
@@ -82,7 +82,9 @@ export class Session extends EventEmitter<SessionEvents> {
   }
 
   changed(): void {
-    if (this.signal.aborted) return;
+    // A pane may report while the set is being changed. What it reports is read afterwards.
+    if (this.signal.aborted || this.arranging) return;
+    this.arranging = true;
     const { board, options } = this;
     board.update(this.scope.select(this.live.agents), this.area);
     const places = board.tiles.map(({ agent, rect }) => ({
@@ -91,6 +93,7 @@ export class Session extends EventEmitter<SessionEvents> {
     }));
     this.panes.show(places, board.focused, this.attended);
     this.welcome = places.length || options.bare ? undefined : (this.welcome ?? new Welcome(this));
+    this.arranging = false;
     this.emit('change');
   }
 

@@ -1,25 +1,37 @@
 import { Button, type Mouse, key } from '../../terminal/input/events';
+import { WHEEL_ROWS } from '../copy/copy-mode';
 import type { Tile } from '../layout/board';
-import { type Direction, type Point, contains } from '../layout/rect';
+import { type Direction, type Point, type Rect, contains } from '../layout/rect';
+import { copyModeOf } from '../panes/copying';
 import type { Pane } from '../panes/pane';
 import type { Session } from '../session';
 
-/** As most terminals scroll for one notch of the wheel. */
-const WHEEL_ROWS = 3;
+/** The usual double-click time of desktops. */
+const DOUBLE_CLICK_MS = 400;
+const SIDES: Direction[] = ['left', 'right', 'up', 'down'];
 
 /** What a held button is doing. A drag stays with what it began on, wherever it goes. */
 type Drag =
   | { of: 'nothing' }
-  | { of: 'program'; pane: Pane }
+  | { of: 'program' | 'selection'; pane: Pane }
+  /** A click so far, which becomes a selection if it moves. */
+  | { of: 'click'; pane: Pane; press: Mouse }
   | { of: 'border'; number: number; sides: Direction[] };
 
 function isWheel({ button }: Mouse): boolean {
   return button >= Button.wheelUp && button < 2 * Button.wheelUp;
 }
 
-/** Decides what each mouse event means. */
+/** How far the point is from each side of the rectangle, counted right and down. */
+function offsets({ x, y, cols, rows }: Rect, point: Point): Record<Direction, number> {
+  const [left, up] = [point.x - x, point.y - y];
+  return { left, up, right: left - cols + 1, down: up - rows + 1 };
+}
+
+/** Decides what each mouse event means. With the mouse turned off, only programs get it. */
 export class Pointer {
   private drag: Drag = { of: 'nothing' };
+  private lastPress = { x: -1, y: -1, at: 0, clicks: 0 };
 
   constructor(private readonly session: Session) {}
 
@@ -27,46 +39,63 @@ export class Pointer {
     const { session, drag } = this;
     if (session.dialog) return this.scrollDialog(event);
     if (event.action === 'press') return isWheel(event) ? this.wheel(event) : this.press(event);
-    if (event.action === 'release') this.drag = { of: 'nothing' };
+    // A release outside the window is never reported, but the next movement has no button.
+    const over = event.action === 'release' || event.button === Button.none;
+    if (over) this.drag = { of: 'nothing' };
 
     const { focused } = session.panes;
-    if (drag.of === 'border') this.moveBorder(drag, event);
-    else if (drag.of === 'program' && drag.pane === focused) focused.send(event);
-    else if (focused && contains(focused.rect, event)) focused.send(event);
+    if (drag.of === 'border') return over ? undefined : this.moveBorder(drag, event);
+    if (drag.of === 'nothing') {
+      if (focused && !focused.copy && contains(focused.rect, event)) focused.send(event);
+    } else if (drag.pane !== focused) this.drag = { of: 'nothing' };
+    else if (drag.of === 'program') focused.send(event);
+    else if (drag.of === 'selection' && focused.copy) this.select(focused, event);
+    else if (drag.of === 'click' && !over) {
+      this.drag = { of: 'selection', pane: focused };
+      for (const each of [drag.press, event]) this.select(focused, each);
+    }
   }
 
   private press(event: Mouse): void {
-    const { board, panes, settings } = this.session;
+    const { session } = this;
     const tile = this.tileAt(event);
-    const pane = panes.of(tile?.agent);
-    if (!tile || !pane) return;
-    if (pane !== panes.focused) {
-      if (!settings.config.mouse) return;
-      board.focus(tile.agent.id);
-      this.session.changed();
-    }
-    if (contains(pane.rect, event)) {
+    const pane = session.panes.of(tile?.agent);
+    if (!tile || !pane || (pane !== session.panes.focused && !this.enabled)) return;
+    session.board.focus(tile.agent.id);
+    session.changed();
+
+    const clicks = this.countClicks(event);
+    if (contains(pane.rect, event) && pane.wantsMouse) {
       this.drag = { of: 'program', pane };
       pane.send(event);
-    } else if (settings.config.mouse) {
-      this.drag = { of: 'border', number: tile.number, sides: sidesAt(tile, event) };
-    }
+    } else if (!this.enabled || event.button !== Button.left) {
+      this.drag = { of: 'nothing' };
+    } else if (!contains(pane.rect, event)) {
+      const sides = SIDES.filter((side) => offsets(tile.rect, event)[side] === 0);
+      this.drag = { of: 'border', number: tile.number, sides };
+    } else if (pane.copy || clicks > 1) {
+      this.drag = { of: 'selection', pane };
+      this.select(pane, event, clicks);
+    } else this.drag = { of: 'click', pane, press: event };
   }
 
   private wheel(event: Mouse): void {
     const pane = this.session.panes.of(this.tileAt(event)?.agent);
-    pane?.send(event);
+    if (pane?.wantsMouse) pane.send(event);
+    else if (pane && this.enabled && (pane.copy || event.button === Button.wheelUp))
+      this.select(pane, event);
   }
 
-  private moveBorder({ number, sides }: Extract<Drag, { of: 'border' }>, { x, y }: Point): void {
+  private select(pane: Pane, event: Mouse, clicks?: number): void {
+    const own = { ...event, x: event.x - pane.rect.x, y: event.y - pane.rect.y };
+    copyModeOf(this.session, pane, true).mouse(own, clicks);
+  }
+
+  private moveBorder({ number, sides }: Extract<Drag, { of: 'border' }>, to: Point): void {
     const { board } = this.session;
     const rect = board.tiles.find((tile) => tile.number === number)?.rect;
     if (!rect) return;
-    const cells = {
-      ...{ left: x - rect.x, right: x - (rect.x + rect.cols - 1) },
-      ...{ up: y - rect.y, down: y - (rect.y + rect.rows - 1) },
-    };
-    for (const side of sides) if (cells[side]) board.moveSide(number, side, cells[side]);
+    for (const side of sides) board.moveSide(number, side, offsets(rect, to)[side]);
     this.session.changed();
   }
 
@@ -77,17 +106,18 @@ export class Pointer {
     this.session.changed();
   }
 
+  private countClicks({ x, y }: Point): number {
+    const [last, at] = [this.lastPress, performance.now()];
+    const again = last.x === x && last.y === y && at - last.at < DOUBLE_CLICK_MS;
+    this.lastPress = { x, y, at, clicks: again ? last.clicks + 1 : 1 };
+    return this.lastPress.clicks;
+  }
+
   private tileAt(point: Point): Tile | undefined {
     return this.session.board.tiles.find(({ rect }) => contains(rect, point));
   }
-}
 
-function sidesAt({ rect }: Tile, { x, y }: Point): Direction[] {
-  const on: [Direction, boolean][] = [
-    ['left', x === rect.x],
-    ['right', x === rect.x + rect.cols - 1],
-    ['up', y === rect.y],
-    ['down', y === rect.y + rect.rows - 1],
-  ];
-  return on.filter(([, touched]) => touched).map(([side]) => side);
+  private get enabled(): boolean {
+    return this.session.settings.config.mouse;
+  }
 }

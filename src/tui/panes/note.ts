@@ -13,6 +13,7 @@ const NOTICE_TONES: Record<InputNotice['kind'], Tone> = {
 export function urgentNote(pane: Pane, { settings, options }: Session): Span | undefined {
   const { agent, input, output } = pane;
   const [again, remove] = [settings.keymap.label('reattach'), settings.keymap.label('kill')];
+  if (pane.copy) return { text: pane.copy.status, tone: 'accent' };
   if (agent.status === 'exited')
     return { text: `${again} resumes, ${remove} removes`, tone: 'quiet' };
   if (agent.status === 'gone')

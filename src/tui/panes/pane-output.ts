@@ -8,7 +8,8 @@ import { WholeFrames } from './whole-frames';
 export interface OutputListener {
   /** The screen's cells have changed. */
   drawn(): void;
-  /** Its size or the state of its link has. */
+  resized(): void;
+  /** The state of its link has changed. */
   changed(): void;
   clipboard(text: string): void;
 }
@@ -26,7 +27,7 @@ export class PaneOutput {
     const resize = (size: Size) => {
       if (sameSize(size, screen.size)) return;
       screen.resize(size);
-      listener.changed();
+      listener.resized();
     };
     this.link = new OutputLink(broker, agent, {
       snapshot: (size, data) => {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { BrokerClient } from '../../client/broker-client';
-import type { AgentInfo } from '../../protocol/agent';
+import type { AgentInfo, Size } from '../../protocol/agent';
 import { isRunning } from '../../protocol/status';
 import type { Grid, Rect } from '../../terminal/grid';
 import { encode } from '../../terminal/input/encode';
@@ -8,7 +8,8 @@ import type { InputEvent } from '../../terminal/input/events';
 import type { Cursor } from '../../terminal/modes';
 import { Screen } from '../../terminal/screen';
 import { DIM } from '../../terminal/style';
-import { type Point, clamp, contains } from '../layout/rect';
+import type { CopyMode } from '../copy/copy-mode';
+import { type Point, clamp, contains, sameSize } from '../layout/rect';
 import { PaneInput } from './pane-input';
 import { PaneOutput } from './pane-output';
 
@@ -29,10 +30,12 @@ export class Pane {
   output: PaneOutput;
   /** Missing when the pane only watches, and when there is no process. */
   input?: PaneInput;
+  /** While it is open, it has the keys and is what the pane shows. */
+  copy?: CopyMode;
   private echoes = 0;
   private focused = false;
-  /** The cell of the screen that is in the pane's top left corner. */
-  private origin: Point = { x: 0, y: 0 };
+  /** The row of the screen that is at the top of the pane. */
+  private top = 0;
   private painted: 'nothing' | 'stale' | 'current' = 'nothing';
 
   constructor(
@@ -53,14 +56,36 @@ export class Pane {
     const away = agent.status === 'unreachable';
     const wasAway = this.agent.status === 'unreachable';
     if (away !== wasAway || !isDeepStrictEqual(rect, this.rect)) this.painted = 'nothing';
+    const resized = !sameSize(rect, this.rect);
     this.agent = agent;
     this.rect = rect;
+    if (resized) this.copy?.resize(this.size);
     if (wasAway && !away) this.relink();
     if (!isRunning(agent.status) && !away) this.closeInput();
     else if (this.drives && !away) {
       this.input ??= new PaneInput(this.broker, agent, () => this.listener.changed());
     }
     this.input?.resize(rect);
+  }
+
+  get size(): Size {
+    return { cols: this.rect.cols, rows: this.rect.rows };
+  }
+
+  /** The program's cursor, within the pane. */
+  get caret(): Cursor {
+    const { cursor, size } = this.screen;
+    return { ...cursor, x: Math.min(cursor.x, size.cols - 1), y: cursor.y - this.top };
+  }
+
+  get wantsMouse(): boolean {
+    return !this.copy && this.input !== undefined && this.screen.modes.mouseTracking !== 'none';
+  }
+
+  leaveCopyMode(): void {
+    this.copy?.close();
+    this.copy = undefined;
+    this.painted = 'nothing';
   }
 
   /** Tries again at once whatever is not connected, for the same instance. */
@@ -80,6 +105,10 @@ export class Pane {
 
   /** A mouse event is given in the terminal's coordinates. */
   send(event: InputEvent): void {
+    if (this.copy && event.type === 'key') return this.copy.key(event);
+    if (this.copy && event.type === 'paste')
+      return this.copy.paste(Buffer.from(event.bytes).toString());
+    if (this.copy && event.type === 'byte') return;
     const own = event.type === 'mouse' ? { ...event, ...this.cellAt(event) } : event;
     const bytes = encode(own, this.screen.modes);
     if (!bytes.length) return;
@@ -90,21 +119,25 @@ export class Pane {
   /** Draws what has changed, or with `all` everything. Gives the caret's place in the grid. */
   paint(grid: Grid, all: boolean): Cursor | undefined {
     const { screen, rect } = this;
-    const { cursor } = screen;
-    this.keepInView(cursor);
-    if (all || this.painted === 'nothing') screen.paint(grid, rect, this.origin);
-    else if (this.painted === 'stale') screen.paintChanges(grid, rect, this.origin);
+    const copyCaret = this.copy?.draw(grid, rect);
+    if (copyCaret) return copyCaret;
+
+    this.keepCursorInView();
+    const origin = { x: 0, y: this.top };
+    if (all || this.painted === 'nothing') screen.paint(grid, rect, origin);
+    else if (this.painted === 'stale') screen.paintChanges(grid, rect, origin);
     this.painted = 'current';
 
     for (let y = 0; this.agent.status === 'unreachable' && y < rect.rows; y++) {
       grid.restyle(rect.x, rect.y + y, rect.cols, (style) => ({ ...style, bg: style.bg | DIM }));
     }
-    const x = rect.x + Math.min(cursor.x, screen.size.cols - 1) - this.origin.x;
-    const caret = { ...cursor, x, y: rect.y + cursor.y - this.origin.y };
-    return isRunning(this.agent.status) && contains(rect, caret) ? caret : undefined;
+    const { caret } = this;
+    const placed = { ...caret, x: rect.x + caret.x, y: rect.y + caret.y };
+    return isRunning(this.agent.status) && contains(rect, placed) ? placed : undefined;
   }
 
   close(): void {
+    this.leaveCopyMode();
     this.closeInput();
     this.output.close();
     this.screen.dispose();
@@ -114,10 +147,12 @@ export class Pane {
     return new PaneOutput(this.broker, this.agent, this.screen, {
       drawn: () => {
         if (this.painted === 'current') this.painted = 'stale';
-        this.listener.output(this, this.echoes-- > 0);
+        if (!this.copy) this.listener.output(this, this.echoes-- > 0);
       },
-      changed: () => {
+      changed: () => this.listener.changed(),
+      resized: () => {
         this.painted = 'nothing';
+        this.copy?.resize(this.size);
         this.listener.changed();
       },
       clipboard: (text) => this.listener.clipboard(this, text),
@@ -130,19 +165,20 @@ export class Pane {
   }
 
   /** When another client has made the screen larger than the pane, the rows at the cursor show. */
-  private keepInView(cursor: Cursor): void {
+  private keepCursorInView(): void {
+    const { cursor, size } = this.screen;
     const { rows } = this.rect;
     // Two more, since an agent's input box and its hints lie just below the cursor.
-    const y = clamp(cursor.y + Math.min(2, rows - 1) - rows + 1, 0, this.screen.size.rows - rows);
-    if (y !== this.origin.y) this.painted = 'nothing';
-    this.origin.y = y;
+    const top = clamp(cursor.y + Math.min(2, rows - 1) - rows + 1, 0, size.rows - rows);
+    if (top !== this.top) this.painted = 'nothing';
+    this.top = top;
   }
 
   private cellAt({ x, y }: Point): Point {
     const { cols, rows } = this.screen.size;
     return {
-      x: clamp(x - this.rect.x + this.origin.x, 0, cols - 1),
-      y: clamp(y - this.rect.y + this.origin.y, 0, rows - 1),
+      x: clamp(x - this.rect.x, 0, cols - 1),
+      y: clamp(y - this.rect.y + this.top, 0, rows - 1),
     };
   }
 }

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type { Size } from '../../protocol/agent';
-import { MAX_COLS, MAX_ROWS } from '../../protocol/limits';
+import { MAX_COLS, MAX_ROWS, MIB } from '../../protocol/limits';
 import type { InputEvent } from '../../terminal/input/events';
 import type { Colours } from '../../terminal/screen';
 import { clamp } from '../layout/rect';
@@ -12,6 +12,9 @@ import { PROBE_REPLY, Pacer } from './pacer';
 const PROBE_DEADLINE_MS = 5000;
 /** How long leaving waits for a terminal that answers, and for one that never has. */
 const LEAVE_DEADLINE_MS = { answering: 2000, silent: 200 };
+
+/** Frames wait for room. Copies and notifications do not, so they are dropped past this. */
+const MAX_UNWRITTEN_BYTES = 16 * MIB;
 
 interface TtyEvents {
   input: [InputEvent[]];
@@ -77,7 +80,8 @@ export class Tty extends EventEmitter<TtyEvents> {
   }
 
   write(data: string): void {
-    if (data && this.phase === 'inside') this.send(data);
+    const stalled = process.stdout.writableLength > MAX_UNWRITTEN_BYTES;
+    if (data && this.phase === 'inside' && !stalled) this.send(data);
   }
 
   /** Gives the bytes that put the terminal in these modes, to be sent with the next frame. */

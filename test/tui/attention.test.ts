@@ -1,0 +1,49 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { Sandbox } from '../support/sandbox';
+import { PREFIX, openTui, paneShows, showsPanes } from './view';
+
+async function withAgents(names, options) {
+  const box = new Sandbox();
+  mkdirSync(box.env.AGENTS_HOME);
+  writeFileSync(box.home.configFile, 'notifications = "osc9"\n');
+  for (const name of names) await box.spawn(name, ['cat']);
+  const report = async (name, ...events) => {
+    for (const event of events) await box.ok('report', name, event);
+  };
+  return { box, report, terminal: await openTui(box, options) };
+}
+
+const notifications = (terminal) =>
+  [...terminal.output.matchAll(/\x1b\]9;agents: (.*?)\x1b\\/g)].map(([, text]) => text);
+
+test('prefix a goes to the blocked before the done, the longest waiting first, across pages', async () => {
+  const { report, terminal } = await withAgents([...'abcd'], { cols: 80, rows: 12 });
+  await report('b', 'start', 'stop');
+  await report('d', 'start', 'blocked');
+  await report('c', 'start', 'blocked');
+  await terminal.waitFor('3 need you');
+  for (const panes of ['c *d', '*c d', 'a *b']) {
+    terminal.type(`${PREFIX}a`);
+    await showsPanes(terminal, panes);
+  }
+  await paneShows(terminal, 'b', 'idle', 'top');
+  await terminal.waitFor('2 need you');
+  expect(notifications(terminal)).toEqual(['b is done', 'd is blocked', 'c is blocked']);
+});
+
+test('the focused pane notifies, and stays done, only while the terminal is unfocused', async () => {
+  const { report, terminal } = await withAgents(['a']);
+  await report('a', 'start');
+  await paneShows(terminal, 'a', 'working', 'top');
+  await report('a', 'stop');
+  await paneShows(terminal, 'a', 'idle', 'top');
+  expect(notifications(terminal)).toEqual([]);
+
+  terminal.type('\x1b[O');
+  await report('a', 'start', 'stop');
+  await paneShows(terminal, 'a', 'done', 'top');
+  expect(notifications(terminal)).toEqual(['a is done']);
+  terminal.type('\x1b[I');
+  await paneShows(terminal, 'a', 'idle', 'top');
+});
