@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Config } from '../config/config';
-import { formatAddress } from '../protocol/address';
+import { formatAddress, LOCAL_HOST } from '../protocol/address';
 import type { AgentInfo, Size, Status } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
 import { Screen } from '../terminal/screen';
@@ -8,6 +8,7 @@ import type { AgentRecord } from './agent-record';
 import type { AttachedHooks } from './hooks/attached-hooks';
 import { log } from './log';
 import { AgentReader } from './reading/agent-reader';
+import { Survivors } from './resume/survivors';
 import { SizeArbiter } from './size-arbiter';
 import type { Source } from './source';
 import { Turns } from './turns/turns';
@@ -44,6 +45,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   readonly sizes = new SizeArbiter((size) => this.resize(size));
   /** Only while the process runs. */
   source?: Source;
+  readonly survivors: Survivors;
   backpressure = false;
   /** Somebody asked for it to end, so it is not lost. */
   killed = false;
@@ -57,6 +59,8 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.setMaxListeners(0);
     this.record = options.record;
     this.source = options.source;
+    const lost = !this.source && this.record.host === LOCAL_HOST;
+    this.survivors = lost ? Survivors.of(this.record) : new Survivors();
     this.screen = new Screen({
       size: this.record.size,
       scrollback: options.config().scrollback,
@@ -87,6 +91,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   }
 
   get status(): Status {
+    if (this.survivors.pid) return 'unreachable';
     if (!this.source) return this.record.exit ? 'exited' : 'gone';
     return this.turns.status;
   }
@@ -94,7 +99,8 @@ export class Agent extends EventEmitter<AgentEvents> {
   info(): AgentInfo {
     const { id, name, host, cwd, instance, command, createdAt, exit } = this.record;
     const { kind, reading } = this.reader.current;
-    const { status, notice } = this;
+    const { status } = this;
+    const survivor = this.survivors.pid;
     if (status !== this.published.status)
       Object.assign(this.published, { status, since: Date.now() });
     return {
@@ -102,7 +108,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       host,
       kind: kind.name,
       cwd,
-      pid: this.source?.pid ?? null,
+      pid: this.source?.pid ?? survivor ?? null,
       instance,
       status,
       composer: reading.composer,
@@ -114,7 +120,10 @@ export class Agent extends EventEmitter<AgentEvents> {
       since: this.published.since,
       hold: null,
       branch: null,
-      notice,
+      survivor: survivor !== undefined,
+      notice: survivor
+        ? `outlived its broker as pid ${survivor}: kill it, then resume`
+        : this.notice,
     };
   }
 
@@ -163,6 +172,11 @@ export class Agent extends EventEmitter<AgentEvents> {
   async kill(): Promise<void> {
     this.killed = true;
     await this.source?.kill();
+    if (await this.survivors.end()) return;
+    throw new AgentsError(
+      'timeout',
+      `process ${this.survivors.pid} has not ended, although it was killed`,
+    );
   }
 
   dispose(): void {

@@ -9,6 +9,7 @@ import { LaunchFolder } from './hooks/launch-folder';
 import { Hosts } from './hosts';
 import { logged } from './log';
 import { Registry } from './registry';
+import { Resumer } from './resume/resumer';
 import type { Source } from './source';
 import { AgentStore } from './store/agent-store';
 import { SavedLayout } from './store/saved-layout';
@@ -24,6 +25,7 @@ interface BrokerEvents {
 export class Broker extends EventEmitter<BrokerEvents> {
   config: Config;
   readonly registry = new Registry();
+  readonly resumer = new Resumer(this);
   readonly store: Store;
   readonly agentStore: AgentStore;
   readonly layout: SavedLayout;
@@ -69,9 +71,12 @@ export class Broker extends EventEmitter<BrokerEvents> {
   /** Ends an agent and forgets it. */
   async remove(agent: Agent): Promise<void> {
     await agent.kill();
-    if (!this.registry.has(agent))
-      throw new AgentsError('conflict', `${agent.address} was changed meanwhile`);
     await this.agentStore.forget(agent.id);
+    const current = this.registry.find({ id: agent.id });
+    if (current && current !== agent) {
+      await current.update({});
+      throw new AgentsError('conflict', `${agent.address} was resumed meanwhile`);
+    }
     this.registry.remove(agent);
     // It may have been saved again while its files were being removed.
     await this.agentStore.forget(agent.id);
@@ -98,7 +103,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.emit('announce', { type: 'stopping' });
     const agents = this.registry.all();
     this.agentStore.close(agents);
-    await Promise.all(agents.map((agent) => agent.kill().catch(logged('ending an agent'))));
+    const running = agents.filter(({ source }) => source);
+    await Promise.all(running.map((agent) => agent.kill().catch(logged('ending an agent'))));
     await this.store.settled();
     for (const agent of agents) agent.dispose();
     await this.store.settled();

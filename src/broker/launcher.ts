@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { kindNamed, kindOfCommand } from '../kinds';
 import { LOCAL_HOST } from '../protocol/address';
+import { AgentsError } from '../protocol/errors';
 import type { Request } from '../protocol/routes';
 import type { Environment } from '../protocol/routes/agents';
 import type { Agent } from './agent';
@@ -54,11 +55,13 @@ export async function launch(
   earlier: AgentRecord,
   command: string[],
   callerEnv = { ...process.env } as Environment,
+  cwd = earlier.cwd,
 ): Promise<Agent> {
+  const replaced = broker.registry.find({ id: earlier.id });
   const record = { ...earlier, instance: randomUUID(), process: null, exit: null };
   const plan: Launch = {
     command,
-    cwd: record.cwd,
+    cwd,
     env: paneEnvironment(callerEnv, record, broker.home),
   };
   checkLaunch(plan);
@@ -70,6 +73,9 @@ export async function launch(
   try {
     launched = await attachHooks(broker, record, plan);
     broker.checkOpen();
+    if (replaced && (!broker.registry.has(replaced) || replaced.record.name !== record.name)) {
+      throw new AgentsError('conflict', `${record.name} was removed or renamed meanwhile`);
+    }
     source = new PtySource(launched.plan, record.size);
   } catch (error) {
     launched?.hooks?.close();

@@ -20,6 +20,7 @@ export const verbs: Record<string, () => Promise<Verb>> = {
   kill: () => import('./verbs/kill'),
   rm: () => import('./verbs/rm'),
   rename: () => import('./verbs/rename'),
+  resume: () => import('./verbs/resume'),
   host: () => import('./verbs/host'),
   broker: () => import('./verbs/broker'),
 };

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { agentRoutes } from './agents';
 import { brokerRoutes } from './broker';
 import { hostRoutes } from './hosts';
+import { resumeRoutes } from './resume';
 import { turnRoutes } from './turns';
 
 /** Every command of the broker. Each is `POST /NAME`, with JSON both ways. */
@@ -9,6 +10,7 @@ export const routes = {
   ...agentRoutes,
   ...brokerRoutes,
   ...hostRoutes,
+  ...resumeRoutes,
   ...turnRoutes,
 };
 

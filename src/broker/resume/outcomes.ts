@@ -1,0 +1,66 @@
+// What to wait for after an agent has been started again.
+import type { ResumeStyle } from '../../kinds/resume/resume';
+import type { Agent } from '../agent';
+
+/** "At once", for a program that takes many seconds to start on a busy machine. */
+const AT_ONCE_MS = 45_000;
+/** A failure that says nothing is taken for "nothing to continue" only if it comes this soon. */
+const SILENT_FAILURE_MS = 2000;
+/** The message is the last thing printed, apart from a hint or a prompt. */
+const MESSAGE_ROWS = 8;
+
+/** Resolves to whether the condition came true, before the deadline and while the instance lasted. */
+export function until(agent: Agent, withinMs: number, condition: () => boolean): Promise<boolean> {
+  return new Promise((resolve) => {
+    const finish = (met: boolean) => {
+      clearTimeout(timer);
+      agent.reader.off('read', check);
+      agent.off('exit', check).off('dispose', giveUp);
+      resolve(met);
+    };
+    const giveUp = () => finish(false);
+    const check = () => {
+      if (condition()) finish(true);
+      else if (agent.record.exit) giveUp();
+    };
+    const timer = setTimeout(giveUp, withinMs);
+    agent.reader.on('read', check);
+    agent.on('exit', check).on('dispose', giveUp);
+    check();
+  });
+}
+
+export function isAtPrompt({ reader }: Agent): boolean {
+  return !reader.current.kind.isAgent && reader.current.reading.composer === 'empty';
+}
+
+/** Whether the resume command fails at once for want of a conversation. A later crash does not count. */
+export async function findsNothing(
+  agent: Agent,
+  style: ResumeStyle,
+  inShell: boolean,
+): Promise<boolean> {
+  const startedAt = performance.now();
+  let worked = false;
+  const failed = await until(agent, AT_ONCE_MS, () => {
+    const { kind, reading } = agent.reader.current;
+    worked ||= kind.isAgent && reading.activity === 'working';
+    if (inShell ? !isAtPrompt(agent) : !agent.record.exit?.code) return false;
+    const said = lastWords(agent);
+    return said
+      ? style.nothingToContinue.test(said)
+      : performance.now() - startedAt < SILENT_FAILURE_MS;
+  });
+  return failed && !worked && !agent.killed;
+}
+
+function lastWords({ screen }: Agent): string {
+  const from = screen.topRow + screen.cursor.y - MESSAGE_ROWS;
+  const rows = screen.lines(from, MESSAGE_ROWS + 1);
+  const top = screen.cursor.y - rows.length + 1;
+  return rows
+    .map((row, i) => (screen.isWrapped(top + i) ? row : ` ${row}`))
+    .join('')
+    .replace(/\s+/g, ' ')
+    .trim();
+}

@@ -1,0 +1,207 @@
+import { AgentsError, messageOf } from '../../protocol/errors';
+import type { Request, Response } from '../../protocol/routes';
+import type { Environment } from '../../protocol/routes/agents';
+import { shellQuote } from '../../protocol/shell-quote';
+import type { Agent } from '../agent';
+import type { Broker } from '../broker';
+import { launch } from '../launcher';
+import { comebackOf, type Binding } from './binding';
+import { followShell } from './follow-shell';
+import { findsNothing, isAtPrompt, until } from './outcomes';
+
+/** An agent that got its hang-up a moment ago may still be saving its work. */
+const HANG_UP_GRACE_MS = 3000;
+/** For so long after the broker's start, the end of a survivor is announced without being asked for. */
+const SURVIVOR_WATCH_MS = 15_000;
+/** The next agent starts when this one shows its input line, or after this long. */
+const HEAD_START_MS = 2000;
+/** A shell's start-up files can be slow. */
+const PROMPT_TIMEOUT_MS = 60_000;
+/** How long a notice of success stays in the border once the person has typed. */
+const NOTICE_MS = 10_000;
+
+/** A binding, and whether its conversation is to be left to another agent. */
+interface Choice {
+  binding: Binding;
+  takenBy?: string;
+}
+
+/** Brings agents back, one at a time, so that two requests for one agent start one process. */
+export class Resumer {
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly broker: Broker) {
+    broker.registry.on('added', (agent) => {
+      if (agent.survivors.pid)
+        void agent.survivors.ended(SURVIVOR_WATCH_MS).then(() => agent.changed());
+      if (agent.source?.tty && this.comeback(agent).as === 'shell') followShell(agent);
+    });
+  }
+
+  resume(request: Request<'resume'>): Promise<Response<'resume'>> {
+    const { registry } = this.broker;
+    const { id } = registry.get(request.agent);
+    return this.inTurn(async () => {
+      await registry.get({ id }).survivors.ended(HANG_UP_GRACE_MS);
+      const agent = registry.get({ id });
+      if (agent.source) return { outcome: 'running', agent: agent.info() };
+      try {
+        const outcome = await this.bringBack(agent, request);
+        return { outcome, agent: registry.get({ id }).info() };
+      } catch (error) {
+        if (!agent.survivors.pid) tell(agent, `not resumed: ${messageOf(error)}`);
+        throw error;
+      }
+    });
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  private comeback(agent: Agent) {
+    return comebackOf(agent.record, this.broker.config.kinds);
+  }
+
+  private async bringBack(
+    agent: Agent,
+    { named, latest, callerEnv }: Request<'resume'>,
+  ): Promise<'resumed' | 'left'> {
+    const { record, address, survivors } = agent;
+    if (survivors.pid) {
+      const cause = `${address} has outlived its broker, and is still running as pid ${survivors.pid}`;
+      throw new AgentsError('conflict', cause, `End it first: agents kill ${address}`);
+    }
+    const comeback = this.comeback(agent);
+    const { binding } = comeback;
+    const rivals = binding && !binding.id && !latest ? this.rivalsOf(agent, binding) : [];
+    if (!named) {
+      if (record.exit) return 'left';
+      if (comeback.as === 'program' || (comeback.as === 'agent' && comeback.tunnelled)) {
+        tell(agent, 'runs again only when it is resumed by name');
+        return 'left';
+      }
+      if (rivals[0]) {
+        tell(
+          agent,
+          `shares its folder with ${rivals[0].address}: resume by name the one that gets the latest conversation`,
+        );
+        return 'left';
+      }
+    }
+
+    const choice = binding && { binding, takenBy: rivals.find(({ source }) => source)?.address };
+    if (comeback.as === 'shell') {
+      const shell = await launch(this.broker, record, record.command, callerEnv, comeback.folder);
+      announce(shell, 'resumed as a new shell');
+      if (choice) this.inBackground(shell, this.resumeInShell(shell, choice));
+      if (choice) await until(shell, HEAD_START_MS, () => hasStarted(shell));
+    } else if (choice) {
+      await this.resumeAgent(agent, choice, callerEnv);
+    } else {
+      tell(await launch(this.broker, record, record.command, callerEnv), 'run again');
+    }
+    return 'resumed';
+  }
+
+  /** The others that could own the latest conversation of this kind in this folder. */
+  private rivalsOf(agent: Agent, { kind, folder }: Binding): Agent[] {
+    return this.broker.registry.all().filter((other) => {
+      if (other === agent || other.record.exit || other.record.host !== agent.record.host)
+        return false;
+      const { binding } = this.comeback(other);
+      return binding?.kind === kind && binding.folder === folder;
+    });
+  }
+
+  private async resumeAgent(earlier: Agent, choice: Choice, env?: Environment): Promise<void> {
+    const { binding, takenBy } = choice;
+    const agent = await launch(
+      this.broker,
+      earlier.record,
+      takenBy ? binding.fresh : binding.resume,
+      env,
+    );
+    announce(agent, noticeOf(choice));
+    if (takenBy) return;
+
+    const nothing = findsNothing(agent, binding.style, false);
+    const fallBack = async () => {
+      if (!(await nothing) || !this.broker.registry.has(agent)) return;
+      const record = { ...agent.record, conversation: null };
+      announce(await launch(this.broker, record, binding.fresh, env), NOTHING_TO_CONTINUE);
+    };
+    await until(agent, HEAD_START_MS, () => hasStarted(agent));
+    if (agent.record.exit) await fallBack();
+    else
+      this.inBackground(
+        agent,
+        nothing.then(() => this.inTurn(fallBack)),
+      );
+  }
+
+  /** Typed, not passed with `-c`, so that it is a job of the shell as it was before. */
+  private async resumeInShell(shell: Agent, choice: Choice): Promise<void> {
+    const { binding, takenBy } = choice;
+    const command = takenBy ? binding.fresh : binding.resume;
+    let touched = false;
+    shell.once('keys', () => (touched = true));
+    const ready = await until(shell, PROMPT_TIMEOUT_MS, () => touched || isAtPrompt(shell));
+    if (!shell.source) return;
+    if (!ready || touched || command.some((word) => /\p{Cc}/u.test(word))) {
+      await shell.update({ inner: null, conversation: null });
+      return tell(shell, `to get ${binding.kind} back, run: ${commandLine(command)}`);
+    }
+    tell(shell, noticeOf(choice));
+    await shell.type(Buffer.from(`${commandLine(command)}\r`));
+    if (takenBy || !(await findsNothing(shell, binding.style, true))) return;
+    tell(shell, NOTHING_TO_CONTINUE);
+    await shell.type(Buffer.from(`${commandLine(binding.fresh)}\r`));
+    await shell.update({ conversation: null });
+  }
+
+  private inBackground(agent: Agent, work: Promise<void>): void {
+    work.catch((error: unknown) => tell(agent, `not resumed: ${messageOf(error)}`));
+  }
+}
+
+const NOTHING_TO_CONTINUE = 'nothing to continue: started a new conversation';
+
+function noticeOf({ binding, takenBy }: Choice): string {
+  if (takenBy) return `started a new conversation, since ${takenBy} may have the latest`;
+  return binding.id
+    ? `resumed conversation ${binding.id}`
+    : "continued the folder's latest conversation";
+}
+
+function hasStarted({ reader: { current } }: Agent): boolean {
+  return (
+    current.kind.isAgent &&
+    current.reading.composer !== 'none' &&
+    current.reading.activity !== 'starting'
+  );
+}
+
+function commandLine(command: string[]): string {
+  return command.map((word) => (/^[\w./-]+$/.test(word) ? word : shellQuote(word))).join(' ');
+}
+
+/** The same for a new instance, whose launch may have left a notice of its own. */
+function announce(agent: Agent, notice: string): void {
+  tell(agent, agent.notice ? `${notice}; ${agent.notice}` : notice);
+}
+
+/** Shows the notice in the agent's border, until the person has had time to read it. */
+function tell(agent: Agent, notice: string): void {
+  agent.notice = notice;
+  agent.changed();
+  agent.once('keys', () => {
+    const timer = setTimeout(() => {
+      if (agent.notice === notice) agent.notice = null;
+      agent.changed();
+    }, NOTICE_MS);
+    agent.once('dispose', () => clearTimeout(timer));
+  });
+}
