@@ -1,0 +1,51 @@
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { type Section, table } from './figures';
+import { disposeWorkspaces } from './workspace';
+import { growth } from './sections/growth';
+import { race } from './sections/race';
+import { reading } from './sections/reading';
+import { scrollback } from './sections/scrollback';
+import { search } from './sections/search';
+import { startup } from './sections/startup';
+
+const SECTIONS: Section[] = [race, growth, scrollback, reading, startup, search];
+
+function usage(problem: string): never {
+  const list = SECTIONS.map(({ name, about }) => `  ${name.padEnd(12)}${about}`).join('\n');
+  console.error(`${problem}\nUsage: npm run bench -- [--quick] [SECTION...]\n${list}`);
+  process.exit(2);
+}
+
+function readArguments() {
+  try {
+    return parseArgs({ options: { quick: { type: 'boolean' } }, allowPositionals: true });
+  } catch (error) {
+    return usage(error.message);
+  }
+}
+
+const { values, positionals } = readArguments();
+const chosen = positionals.map(
+  (name) =>
+    SECTIONS.find((section) => section.name === name) ?? usage(`There is no section "${name}".`),
+);
+if (process.platform !== 'linux')
+  usage('The benchmark reads CPU time from /proc, so it needs Linux.');
+for (const signal of ['SIGINT', 'SIGTERM']) {
+  process.once(signal, () => disposeWorkspaces().finally(() => process.exit(1)));
+}
+
+const effort = values.quick ? { runs: 1, seconds: 2 } : { runs: 3, seconds: 8 };
+console.log(
+  `${cpus().length} x ${cpus()[0].model}, Node ${process.version}, median of ${effort.runs}`,
+);
+for (const section of chosen.length ? chosen : SECTIONS) {
+  console.log(`\n## ${section.name}: ${section.about}\n`);
+  try {
+    console.log(table(await section.run(effort)));
+  } catch (error) {
+    console.error(`${section.name} failed: ${error.message}`);
+    process.exitCode = 1;
+  }
+}

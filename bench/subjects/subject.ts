@@ -1,0 +1,13 @@
+import type { Workspace } from '../workspace';
+
+/** A multiplexer under test. */
+export interface Subject {
+  name: string;
+  /** A command that prints its version, and fails if it is not installed. */
+  version: string[];
+  /**
+   * Starts a session with no client: a tiled pane for each command, the first focused, and 10,000
+   * rows of history. Gives the command that attaches to it.
+   */
+  start(workspace: Workspace, commands: string[][]): Promise<string[]>;
+}
