@@ -20,6 +20,8 @@ export interface AgentEvents {
   /** A person's input, just before it is written. */
   keys: [bytes: Buffer];
   backpressure: [active: boolean];
+  /** `doubt()` may be different. */
+  doubt: [];
   exit: [];
   /** `info()` is different. */
   change: [];
@@ -42,7 +44,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   readonly reader: AgentReader;
   readonly turns: Turns;
   hooks?: AttachedHooks;
-  readonly sizes = new SizeArbiter((size) => this.resize(size));
+  readonly sizes = new SizeArbiter((size) => this.source?.resize(size));
   /** Only while the process runs. */
   source?: Source;
   readonly survivors: Survivors;
@@ -64,7 +66,9 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.screen = new Screen({
       size: this.record.size,
       scrollback: options.config().scrollback,
-      onReply: (reply) => void this.write(Buffer.from(reply)).catch(() => {}),
+      onReply: this.source?.answersQueries
+        ? undefined
+        : (reply) => void this.write(Buffer.from(reply)).catch(() => {}),
     });
     this.reader = new AgentReader({
       screen: this.screen,
@@ -93,7 +97,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   get status(): Status {
     if (this.survivors.pid) return 'unreachable';
     if (!this.source) return this.record.exit ? 'exited' : 'gone';
-    return this.turns.status;
+    return this.source.condition?.status ?? this.turns.status;
   }
 
   info(): AgentInfo {
@@ -123,7 +127,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       survivor: survivor !== undefined,
       notice: survivor
         ? `outlived its broker as pid ${survivor}: kill it, then resume`
-        : this.notice,
+        : (this.source?.condition?.notice ?? this.notice),
     };
   }
 
@@ -155,6 +159,7 @@ export class Agent extends EventEmitter<AgentEvents> {
 
   /** Input of our own, such as a reply or a message. */
   async write(bytes: Uint8Array): Promise<void> {
+    this.checkTerminal();
     return this.running().write(bytes);
   }
 
@@ -167,6 +172,17 @@ export class Agent extends EventEmitter<AgentEvents> {
       `${this.address} ${state}`,
       `Restart it: agents resume ${this.address}`,
     );
+  }
+
+  /** Why no message may go now, although the screen may read as free. */
+  doubt(): string | undefined {
+    return this.source?.condition?.doubt;
+  }
+
+  /** For a verb that needs a terminal. */
+  checkTerminal(): void {
+    if (!this.source?.headless) return;
+    throw new AgentsError('unsupported', `${this.address} is headless: it has no terminal`);
   }
 
   async kill(): Promise<void> {
@@ -186,11 +202,6 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.reader.removeAllListeners().stop();
     this.sizes.dispose();
     this.screen.dispose();
-  }
-
-  private resize(size: Size): void {
-    const { cols, rows } = this.screen.size;
-    if (size.cols !== cols || size.rows !== rows) this.source?.resize(size);
   }
 
   private follow(source: Source): void {
@@ -213,6 +224,10 @@ export class Agent extends EventEmitter<AgentEvents> {
     source.on('backpressure', (active) => {
       this.backpressure = active;
       this.emit('backpressure', active);
+    });
+    source.on('change', () => {
+      this.emit('doubt');
+      this.changed();
     });
     source.on('exit', (code) => {
       this.source = undefined;

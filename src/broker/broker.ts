@@ -104,7 +104,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
     const agents = this.registry.all();
     this.agentStore.close(agents);
     const running = agents.filter(({ source }) => source);
-    await Promise.all(running.map((agent) => agent.kill().catch(logged('ending an agent'))));
+    const leave = (agent: Agent) => agent.source?.detach?.() ?? agent.kill();
+    await Promise.all(running.map((agent) => leave(agent).catch(logged('ending an agent'))));
     await this.store.settled();
     for (const agent of agents) agent.dispose();
     await this.store.settled();

@@ -1,5 +1,5 @@
 import type { EventEmitter } from 'node:events';
-import type { Size } from '../protocol/agent';
+import type { Size, Status } from '../protocol/agent';
 
 export interface SourceEvents {
   data: [bytes: Uint8Array];
@@ -9,6 +9,26 @@ export interface SourceEvents {
   backpressure: [active: boolean];
   /** The terminal has this size from here on in the stream. */
   resize: [size: Size];
+  /** `pid` or `condition` may be different. */
+  change: [];
+}
+
+/** What a source knows that the screen does not show. */
+export interface Condition {
+  /** Takes the place of the status that the screen and the turns give. */
+  status?: Status;
+  /** Why no message may go now, whatever the screen reads as. */
+  doubt?: string;
+  /** One line for the border. */
+  notice?: string;
+  /** Writes fail until a lost connection is back. */
+  inputLost?: boolean;
+}
+
+/** A client through which a person can type. */
+export interface Driver {
+  /** The source is to change nothing for the person's sake but the size. */
+  passthrough: boolean;
 }
 
 /** Where one process's bytes come from and go to. All above it is the same for every source. */
@@ -16,10 +36,21 @@ export interface Source extends EventEmitter<SourceEvents> {
   readonly pid: number | null;
   /** The terminal's device, where it is on this machine. */
   readonly tty?: string;
-  /** Resolves once the bytes are written, in order. Rejects if they never will be. */
+  /** The process has no terminal at all. */
+  readonly headless?: boolean;
+  /** Something nearer to the program answers its queries, so the screen must not. */
+  readonly answersQueries?: boolean;
+  readonly condition?: Condition;
+  /** Resolves once the bytes are written, in order. Rejects if they may never be. */
   write(bytes: Uint8Array): Promise<void>;
-  /** Asks for a size; `resize` is emitted if it is granted. */
+  /** Asks for a size, which may be the present one; `resize` is emitted if it changes. */
   resize(size: Size): void;
   /** Ends the process and whatever it runs. Resolves after `exit`. */
   kill(): Promise<void>;
+  /** For a source that starts from a snapshot: resolves once that is drawn, or says why it is not. */
+  drawn?(): Promise<void>;
+  /** A client has begun to drive the process or, without `driver`, has left. */
+  setDriver?(client: object, driver?: Driver): void;
+  /** For a process that outlives our broker: called in place of `kill` when the broker stops. */
+  detach?(): Promise<void>;
 }

@@ -25,6 +25,8 @@ export interface InputListener {
 
 /** Carries a person's keys to one instance of an agent, or to nobody. */
 export class InputLink {
+  /** Goes with the size, so set it before the first `setSize`. */
+  passthrough = false;
   private readonly link: Link;
   /** Keys typed while the first socket opens. Once anything has gone wrong, nothing is kept. */
   private early?: { chunks: Uint8Array[]; bytes: number } = { chunks: [], bytes: 0 };
@@ -106,7 +108,8 @@ export class InputLink {
   private sendSize(): void {
     const socket = this.link.live;
     if (!socket || !this.size) return;
-    socket.send(JSON.stringify({ type: 'size', ...this.size } satisfies DriverFrame));
+    const frame: DriverFrame = { type: 'size', ...this.size, passthrough: this.passthrough };
+    socket.send(JSON.stringify(frame));
     // Reconnecting is no reason to take the size from another client.
     this.size.take = false;
   }
@@ -116,6 +119,7 @@ export class InputLink {
     else if (this.state.phase === 'checking') this.link.identify(undefined);
     else if (frame?.type === 'dropped')
       this.listener.notice({ kind: 'dropped', text: `keys dropped: ${frame.reason}` });
+    else if (frame?.type === 'outage') this.sayOutage(frame.active);
     else if (frame?.active) this.say('backpressure', 'not reading its input; keys are waiting');
     else if (frame) this.say('drained', 'reading its input again');
   }
@@ -126,14 +130,19 @@ export class InputLink {
     if (state.phase === 'live') {
       this.sendSize();
       for (const keys of early?.chunks ?? []) this.write(keys);
-      if (!early) this.say('restored', 'input restored; keys typed meanwhile were dropped');
+      if (!early) this.sayOutage(false);
     } else if (state.phase === 'waiting') {
-      this.say('lost', 'input lost, reconnecting; keys are dropped');
+      this.sayOutage(true);
     } else if (state.phase === 'refused' || state.phase === 'failed') {
       this.say(state.phase, `input ${state.phase}: ${state.reason}`);
     }
     this.listener.state?.(state);
     this.onProgress?.();
+  }
+
+  private sayOutage(active: boolean): void {
+    if (active) this.say('lost', 'input lost, reconnecting; keys are dropped');
+    else this.say('restored', 'input restored; keys typed meanwhile were dropped');
   }
 
   private say(kind: InputNotice['kind'], text: string): void {

@@ -41,6 +41,8 @@ export const InputFrame = z.discriminatedUnion('type', [
   z.object({ type: z.literal('identity'), instance: z.string().nullable() }),
   /** The program has stopped reading its input, or has begun again. */
   z.object({ type: z.literal('backpressure'), active: z.boolean() }),
+  /** The broker has lost its own way to the program, or has it back. */
+  z.object({ type: z.literal('outage'), active: z.boolean() }),
   /** Keys reached nobody, although the socket is fine. */
   z.object({ type: z.literal('dropped'), reason: z.string() }),
 ]);
@@ -49,6 +51,12 @@ export type InputFrame = z.infer<typeof InputFrame>;
 /** Client to broker on `/input`. */
 export const DriverFrame = z.discriminatedUnion('type', [
   /** The size of the pane. It applies while this client is alone or the last to type or `take`. */
-  z.object({ type: z.literal('size'), size: Size, take: z.boolean() }),
+  z.object({
+    type: z.literal('size'),
+    size: Size,
+    take: z.boolean(),
+    /** A Relay worker's delivery mode is not to be switched for this client's drafts. */
+    passthrough: z.boolean().optional(),
+  }),
 ]);
 export type DriverFrame = z.infer<typeof DriverFrame>;

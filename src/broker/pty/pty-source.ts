@@ -64,6 +64,7 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
 
   resize(size: Size): void {
     if (this.pty._socket.destroyed) return;
+    if (size.cols === this.pty.cols && size.rows === this.pty.rows) return;
     this.pty.resize(size.cols, size.rows);
     this.emit('resize', size);
   }

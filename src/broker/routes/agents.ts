@@ -16,9 +16,12 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
 
   get: (request, { broker }) => broker.registry.get(request.agent).info(),
 
-  read: async ({ agent, ...options }, { broker }) => ({
-    text: await screenText(broker.registry.get(agent).screen, options),
-  }),
+  async read({ agent: ref, ...options }, { broker }) {
+    const agent = broker.registry.get(ref);
+    agent.checkTerminal();
+    await agent.source?.drawn?.();
+    return { text: await screenText(agent.screen, options) };
+  },
 
   history(request, { broker }) {
     const { screen } = broker.registry.get(request.agent);

@@ -14,16 +14,20 @@ export const inputSocket: SocketRoute = (broker, query) => (socket) => {
   identify();
   if (agent?.instance !== query.get('instance')) return socket.close();
 
+  const { source } = agent;
   let dropping = false;
+  let lost = false;
   const written = () => (dropping = false);
   const dropped = (error: unknown) => {
-    if (!dropping) send({ type: 'dropped', reason: messageOf(error) });
+    if (!dropping && !lost) send({ type: 'dropped', reason: messageOf(error) });
     dropping = true;
   };
   const receive = (data: Buffer, binary: boolean) => {
     if (!binary) {
       const frame = parseFrame(DriverFrame, data);
-      if (frame) agent.sizes.offer(socket, frame.size, frame.take);
+      if (!frame) return;
+      source?.setDriver?.(socket, { passthrough: frame.passthrough ?? false });
+      agent.sizes.offer(socket, frame.size, frame.take);
     } else if (isPassive(data)) {
       agent.write(data).catch(() => {});
     } else {
@@ -32,6 +36,11 @@ export const inputSocket: SocketRoute = (broker, query) => (socket) => {
     }
   };
   const backpressure = (active: boolean) => send({ type: 'backpressure', active });
+  const outage = () => {
+    if (lost === Boolean(source?.condition?.inputLost)) return;
+    lost = !lost;
+    send({ type: 'outage', active: lost });
+  };
   const leave = () => {
     socket.off('message', receive);
     identify();
@@ -39,9 +48,12 @@ export const inputSocket: SocketRoute = (broker, query) => (socket) => {
   };
 
   if (agent.backpressure) backpressure(true);
+  outage();
+  source?.on('change', outage);
   agent.on('backpressure', backpressure).on('dispose', leave);
   socket.on('message', receive).on('close', () => {
     agent.off('backpressure', backpressure).off('dispose', leave);
     agent.sizes.leave(socket);
+    source?.off('change', outage).setDriver?.(socket);
   });
 };
