@@ -1,7 +1,8 @@
 import type { Activity } from '../../protocol/agent';
 import type { Screen } from '../../terminal/screen';
+import { EMPTY_HINT, footerBelow } from './claude-spaces';
 import { draftReading, nearCursor, reading, type Reader, type Reading } from './reading';
-import { reportedActivity } from './reported-activity';
+import { reportedActivity, reportedMessage } from './reported-activity';
 import { cellsAt, findRow, isBlank, isInk, textAt, textBetween } from './rows';
 import { draftIn, inkIn, inShellMode, isAtStart, type TextArea } from './text-area';
 
@@ -9,8 +10,8 @@ const NO_BREAK_SPACE = '\u00a0';
 const RULE = /^─/;
 const WORKING_TITLE = /^[◐◑◒◓\u2800-\u28ff]/;
 const SPINNER_ROW = /^[·*✢✳✶✻✽] \S.*…/m;
-/** The footer offers these only while nothing at all is typed. */
-const EMPTY_HINT = /\? for|← for|to interrupt/;
+/** A question to the person, by its last line or by the option to answer in one's own words. */
+const ASKS = /\?$|\d\. Type something/m;
 const WAITING_APPROVAL = /clear your message/i;
 const BACKGROUND = /\b\d+ (shell|background|bash|monitor|(local |sub)?agent|task)/;
 
@@ -34,38 +35,44 @@ function findComposer(screen: Screen): TextArea | undefined {
 }
 
 function activityAt(screen: Screen, area: TextArea, footer: string): Activity {
-  const reported = reportedActivity(screen);
-  if (reported) return reported;
   const above = textBetween(screen, area.first - 6, area.first - 2);
-  if (WORKING_TITLE.test(screen.title) || footer.includes('to interrupt')) return 'working';
+  const interruptible = footer.includes('to interrupt');
+  const spins = SPINNER_ROW.test(above);
+  const reported = reportedActivity(screen);
+  // A dev server in the background counts as work in Claude's reports, but the turn is over.
+  if (reported === 'working' && !interruptible && !spins && reportsBackground(screen))
+    return 'idle';
+  if (reported) return reported;
+  if (WORKING_TITLE.test(screen.title) || interruptible) return 'working';
   if (WAITING_APPROVAL.test(above) && !EMPTY_HINT.test(footer)) return 'blocked';
-  return !screen.title.startsWith('✳') && SPINNER_ROW.test(above) ? 'working' : 'idle';
+  return spins && !screen.title.startsWith('✳') ? 'working' : 'idle';
+}
+
+function reportsBackground(screen: Screen): boolean {
+  const message = reportedMessage(screen);
+  return message.includes('still running') || message.search(BACKGROUND) === 0;
 }
 
 /** Why a composer with its caret at the start holds nothing, or undefined if it may hold something. */
 function evidenceOfEmpty(screen: Screen, area: TextArea, footer: string): string | undefined {
-  const hinted = EMPTY_HINT.test(footer);
   const ink = inkIn(screen, area);
-  if (ink.length === 0) {
-    if (area.last > area.first) return undefined;
-    // Spaces before which the caret stands show only in that the footer has dropped its hints.
-    const spaces = !hinted && /^[^·(]* on$/.test(footer.trim());
-    return spaces ? undefined : 'nothing follows the prompt';
-  }
+  if (ink.length === 0) return area.last === area.first ? 'nothing follows the prompt' : undefined;
   // The caret is drawn over the first character of ghost text, in place of its dimness.
   if (ink.slice(1).every((cell) => cell.dim) && ink.at(-1)?.dim) {
     return 'only dim ghost text follows the prompt';
   }
   const rule = cellsAt(screen, area.last + 1, 0, 1);
   const colourless = rule.every((cell) => cell.fg === null && !cell.dim);
-  return colourless && hinted ? 'the footer shows the hints of an empty prompt' : undefined;
+  return colourless && EMPTY_HINT.test(footer)
+    ? 'the footer shows the hints of an empty prompt'
+    : undefined;
 }
 
-function readComposer(screen: Screen, area: TextArea, footer: string): Reading {
+function readComposer(screen: Screen, area: TextArea, footer: string, spaces: number): Reading {
   const activity = activityAt(screen, area, footer);
   const rows = { first: area.first - 1, last: Math.min(area.last + 2, screen.size.rows - 1) };
   const glyph = screen.cell(0, area.first);
-  if (/[❯>]/.test(glyph.chars) && isAtStart(screen, area)) {
+  if (/[❯>]/.test(glyph.chars) && isAtStart(screen, area) && spaces === 0) {
     const evidence = evidenceOfEmpty(screen, area, footer);
     if (evidence) return reading('empty', activity, evidence, rows);
   }
@@ -73,7 +80,8 @@ function readComposer(screen: Screen, area: TextArea, footer: string): Reading {
   if (glyph.chars === '!') {
     return draftReading(inShellMode(draft), activity, 'the prompt is in shell mode', rows);
   }
-  draft.complete &&= isInk(glyph) && draft.text !== '';
+  draft.complete &&= isInk(glyph);
+  draft.text ||= ' '.repeat(spaces);
   return draftReading(draft, activity, 'the prompt holds a draft', rows);
 }
 
@@ -81,7 +89,7 @@ function readComposer(screen: Screen, area: TextArea, footer: string): Reading {
 function dialogActivity(screen: Screen): Activity {
   const { y } = screen.cursor;
   const top = findRow(screen, y, -1, (text) => /^[─▔]/.test(text)) ?? 0;
-  const asks = /\?$/m.test(textBetween(screen, top, y - 1));
+  const asks = ASKS.test(textBetween(screen, top, y + 12));
   return (
     reportedActivity(screen) ??
     (WORKING_TITLE.test(screen.title) ? 'working' : asks || !screen.title ? 'blocked' : 'idle')
@@ -93,8 +101,10 @@ function readWithoutComposer(screen: Screen): Reading {
   const rows = nearCursor(screen);
   if (isBlank(screen)) return reading('none', 'starting', 'nothing is drawn yet');
   const row = textAt(screen, y);
-  const pointer = /^\s+❯ \S/m.test(textBetween(screen, y - 12, y + 12));
-  if ((x > 0 && row !== '') || (pointer && !screen.cursor.visible && row === '')) {
+  // A shell that Claude has left behind shows its cursor, and takes no focus reports.
+  const running = !screen.cursor.visible || screen.modes.focusReports;
+  const pointer = /^ +❯ \S/m.test(textBetween(screen, y - 12, y + 12));
+  if (running && (row === '' ? pointer : x > 0)) {
     return reading('dialog', dialogActivity(screen), 'a dialog or a picker has the keyboard', rows);
   }
   const busy = WORKING_TITLE.test(screen.title) ? 'working' : 'idle';
@@ -102,9 +112,10 @@ function readWithoutComposer(screen: Screen): Reading {
 }
 
 /** Claude Code parks its hidden cursor on the caret, after `❯` and U+00A0, between two rules. */
-export const readClaude: Reader = (screen) => {
+export const readClaude: Reader = (screen, { claudeSpaces }) => {
   const area = findComposer(screen);
   if (!area) return readWithoutComposer(screen);
-  const footer = textBetween(screen, area.last + 2, area.last + 5);
-  return { ...readComposer(screen, area, footer), background: BACKGROUND.test(footer) };
+  const footer = footerBelow(screen, area.last);
+  const background = BACKGROUND.test(footer) || reportsBackground(screen);
+  return { ...readComposer(screen, area, footer, claudeSpaces.count), background };
 };

@@ -85,7 +85,12 @@ function readWithoutComposer(screen: Screen): Reading {
   const rows = nearCursor(screen);
   const hasOptions = !visible && SELECTED_OPTION.test(textBetween(screen, y - 20, y + 4));
   const isList = !visible && /^\s+›|\b(enter|esc)\b.*\b(back|cancel)/i.test(textAt(screen, y));
-  if (announced === 'blocked' || hasOptions || isList || (visible && x > 0)) {
+  if (
+    announced === 'blocked' ||
+    hasOptions ||
+    isList ||
+    (visible && x > 0 && screen.modes.focusReports)
+  ) {
     const activity = announced ?? (screen.title || !hasOptions ? 'idle' : 'blocked');
     return reading('dialog', activity, 'a dialog or a picker has the keyboard', rows);
   }

@@ -20,8 +20,10 @@ function findComposer(screen: Screen): TextArea | undefined {
     const cell = screen.cell(bar, row);
     return cell.chars !== BAR || cell.fg !== fg;
   };
-  const foot = findRow(screen, y, 1, isOutside);
-  if (foot === undefined || foot - 3 < y || screen.cell(bar, foot).chars !== FOOT) return undefined;
+  const end = findRow(screen, y, 1, isOutside) ?? y;
+  // On a short screen, the status line is drawn over one row of the box.
+  const foot = [end, end + 1].find((row) => screen.cell(bar, row).chars === FOOT);
+  if (foot === undefined || foot - 3 < y) return undefined;
   // A picker floats over the darkened box, on a background of its own.
   const { bg } = screen.cell(bar + 1, y);
   const padding = cellsAt(screen, foot - 2, bar + 1);

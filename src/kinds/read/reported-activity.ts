@@ -10,8 +10,14 @@ export function reportedActivity({ programStatus }: Screen): Activity | undefine
       return state;
     case 'idle':
     case 'done':
+    case 'error':
       return 'idle';
     default:
       return undefined;
   }
+}
+
+/** The words that came with that report. */
+export function reportedMessage({ programStatus }: Screen): string {
+  return Buffer.from(/:msg=([^:]*)/.exec(programStatus ?? '')?.[1] ?? '', 'base64').toString();
 }

@@ -1,9 +1,10 @@
 import { nearCursor, reading, type Reader } from './reading';
+import { reportedActivity } from './reported-activity';
 
 export const readUnknown: Reader = (screen, facts, process) =>
   reading(
     'none',
-    facts.started || process ? 'idle' : 'starting',
+    reportedActivity(screen) ?? (facts.started || process ? 'idle' : 'starting'),
     'no input line is known for this program',
     nearCursor(screen),
   );

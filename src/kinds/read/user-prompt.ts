@@ -1,4 +1,5 @@
 import { draftReading, nearCursor, reading, type Reader } from './reading';
+import { reportedActivity } from './reported-activity';
 import { cellsAt, findRow, isFaint, isInk, textOf } from './rows';
 import { leadToCursor } from './shell/line';
 import { readUnknown } from './unknown';
@@ -26,16 +27,17 @@ export function promptReader(pattern: RegExp): Reader {
       return reading('dialog', 'blocked', 'a program is reading a password', rows);
     }
     const length = promptLength(pattern, lead.text.slice(0, screen.size.cols));
+    const activity = reportedActivity(screen) ?? (length === undefined ? 'working' : 'idle');
     if (length === undefined) {
-      return reading('none', 'working', "the cursor's line has no prompt", nearCursor(screen));
+      return reading('none', activity, "the cursor's line has no prompt", nearCursor(screen));
     }
     const after = cellsAt(screen, y, x);
     const end = after.findLastIndex(
       (cell) => isInk(cell) && !isFaint(cell) && !BORDER.test(cell.chars),
     );
     const text = lead.text.slice(length) + textOf(after.slice(0, end + 1));
-    if (text === '') return reading('empty', 'idle', 'nothing follows the prompt', rows);
+    if (text === '') return reading('empty', activity, 'nothing follows the prompt', rows);
     const complete = findRow(screen, y + 1, 1, (row) => row !== '') === undefined;
-    return draftReading({ text, complete }, 'idle', 'the prompt holds a draft', rows);
+    return draftReading({ text, complete }, activity, 'the prompt holds a draft', rows);
   };
 }

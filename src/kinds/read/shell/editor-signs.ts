@@ -7,14 +7,18 @@ const PADDING = / {4}\r[^\r\n]{0,3} \r/;
 /** How zsh starts to draw a prompt, also when a theme has it drawn again after `git status`. */
 const ZSH_DRAWING = '\x1b[24m\x1b[J';
 
+const ERASURE = /\x1b\[\d*[JKPX]| \x08/;
+
 /** What the latest output says about the line editor that wrote it. */
 export class EditorSigns {
   private tail = '';
   private last = '';
+  private isZsh = false;
 
   add(bytes: Uint8Array): void {
     this.last = Buffer.from(bytes.subarray(-TAIL_BYTES)).toString('latin1');
     this.tail = (this.tail + this.last).slice(-TAIL_BYTES);
+    this.isZsh = this.justRedrawn || (this.isZsh && !this.last.includes(PASTE_OFF));
   }
 
   /** The last write made room for a new prompt, as fish does after Ctrl+C with no change of mode. */
@@ -24,6 +28,11 @@ export class EditorSigns {
 
   get justRedrawn(): boolean {
     return this.last.includes(ZSH_DRAWING);
+  }
+
+  /** zsh erases by writing spaces, so it erases a space by only stepping back over it. */
+  get mayHaveErased(): boolean {
+    return this.isZsh || ERASURE.test(this.last);
   }
 
   /** Room was made for a primary prompt since the last command was entered. */

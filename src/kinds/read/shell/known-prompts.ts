@@ -12,6 +12,7 @@ import {
 
 /** Enough for a shell in a few folders and the REPLs that it starts. */
 const MAX_KNOWN = 16;
+const CHANGES_FOLDER = /(^|[;&])\s*(cd|pushd|popd)\b[^;&|]*$/;
 
 export interface Circumstances {
   /** Bracketed paste is on, so a line editor is reading. */
@@ -42,9 +43,9 @@ export class KnownPrompts {
     return this.texts(bracketed).find((known) => text.startsWith(known));
   }
 
-  /** Output without a final newline leaves the prompt after it. Output could end in a mere `$ `. */
-  ends(text: string): boolean {
-    return this.texts(false).some((known) => known.length > 2 && text.endsWith(known));
+  /** Whether a known prompt follows other text, as it does output without a final newline. */
+  follows(text: string): boolean {
+    return this.texts(false).some((known) => text !== known && text.endsWith(known));
   }
 
   /** The start of the text, as far as the ending of a known prompt. */
@@ -53,19 +54,17 @@ export class KnownPrompts {
     return latest === undefined ? undefined : cutLike(latest, text);
   }
 
-  roleOf(text: string, circumstances: Circumstances): Role {
-    return circumstances.bracketed
-      ? this.roleInEditor(text, circumstances)
-      : this.roleInOutput(text, circumstances.entered);
+  roleOf(text: string, { bracketed, announced, entered }: Circumstances): Role {
+    if (announced) return 'primary';
+    return bracketed ? this.roleInEditor(text, entered) : this.roleInOutput(text, entered);
   }
 
   private texts(bracketed: boolean): string[] {
     return this.prompts.filter((it) => it.bracketed === bracketed).map(({ text }) => text);
   }
 
-  private roleInEditor(text: string, { announced, entered }: Circumstances): Role {
+  private roleInEditor(text: string, entered: string): Role {
     const known = this.texts(true);
-    if (announced) return 'primary';
     // A primary prompt of `> ` is also bash's continuation prompt.
     const unfinished = !entered.endsWith('^C') && isUnfinished(entered);
     if (known.includes(text)) return text === '> ' && unfinished ? 'continuation' : 'primary';
@@ -81,7 +80,8 @@ export class KnownPrompts {
 
   private roleInOutput(text: string, entered: string): Role {
     const known = this.texts(false);
-    if (known.includes(text) || this.ends(text)) return 'primary';
+    // Any output could end in a mere `$ `.
+    if (known.some((it) => it === text || (it.length > 2 && text.endsWith(it)))) return 'primary';
     if (known.length > 0 && continuationIn(text) === text && !startsRepl(entered)) {
       return 'continuation';
     }
@@ -89,9 +89,8 @@ export class KnownPrompts {
     if (ending === undefined || !/[$#%>❯] $/.test(ending)) return 'output';
     if (!this.any() || startsRepl(entered)) return 'primary';
     const alike = known.filter((prompt) => endingOf(prompt) === ending);
-    if (alike.some((prompt) => prompt.length > 4 && text.startsWith(prompt.slice(0, 3)))) {
-      return 'primary';
-    }
+    const sameStart = (prompt: string) => prompt.length > 4 && text.startsWith(prompt.slice(0, 3));
+    if (alike.some((prompt) => sameStart(prompt) || CHANGES_FOLDER.test(entered))) return 'primary';
     return alike.length > 0 || known.length === 0 ? 'likely' : 'output';
   }
 }

@@ -1,6 +1,6 @@
 /** What prompts end in: `$`, `>`, `%`, `#`, an arrow or any other symbol. */
 const GLYPH = String.raw`[\p{S}\p{Co}#%»›λ§]`;
-const ENDING = new RegExp(`${GLYPH}+\\ufe0f?\\s*$`, 'u');
+const ENDING = new RegExp(`(${GLYPH})\\1*\\ufe0f?\\s*$`, 'u');
 const FIRST_ENDING = /[$#%>❯] /;
 /** The openers that zsh names in its default continuation prompt, such as `for dquote> `. */
 const ZSH_OPENER =
@@ -9,7 +9,7 @@ const ZSH_OPENER =
 const CONTINUATION = new RegExp(`^((${ZSH_OPENER} ?)*> |\\s*\\.{3,}[>:]? |[|∙…] |\\w+[-'"(][#>] )`);
 const QUESTION = /\?\s*$|[[(]y(es)?\/no?\b|\b(password|passphrase|passcode)\b[^:]*:\s*$/i;
 
-/** The glyphs at the end of a prompt, with the space after them. */
+/** The glyph at the end of a prompt, with the space after them. */
 export function endingOf(prompt: string): string | undefined {
   return ENDING.exec(prompt.slice(-8))?.[0];
 }

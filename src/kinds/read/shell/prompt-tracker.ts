@@ -26,6 +26,8 @@ export class PromptTracker {
   private marked: Lead | null = null;
   /** The cursor stood at the end of the prompt after the last write. */
   private atEnd = false;
+  /** Room has been made for a primary prompt, which is not drawn yet. */
+  private awaited = false;
   /** The shell is about to draw its line again, on whatever row it takes to be the right one. */
   private reflowed = false;
 
@@ -48,12 +50,16 @@ export class PromptTracker {
     signs.add(bytes);
     const { alternate, bracketedPaste } = screen.modes;
     if (alternate) return;
-    if (signs.justPadded) this.prompt = null;
+    if (signs.justPadded) {
+      this.prompt = null;
+      this.awaited = true;
+    }
     const lead = leadToCursor(screen, this.opened?.row);
     if (this.prompt && bracketedPaste) this.prompt = this.followEditor(this.prompt, lead);
     else if (this.prompt) this.followLine(this.prompt, lead);
     this.prompt ??= this.find(lead);
     this.atEnd = this.prompt?.lead === lead.text;
+    if (this.prompt) this.countSpaces(this.prompt, lead);
   }
 
   resized(): void {
@@ -67,10 +73,16 @@ export class PromptTracker {
     this.reflowed = true;
   }
 
+  private countSpaces(prompt: Prompt, lead: Lead): void {
+    const typed = lead.text.slice(prompt.lead.length);
+    if (lead.row !== prompt.row || typed.trim() !== '') prompt.spaces = 0;
+    else prompt.spaces = Math.max(typed.length, this.signs.mayHaveErased ? 0 : prompt.spaces);
+  }
+
   /** The cursor has left the prompt, and what stands after it down to the row `last` is entered. */
   private leave(last: number): void {
     const { prompt } = this;
-    if (prompt?.role === 'primary' || prompt?.role === 'continuation') {
+    if (prompt && prompt.role !== 'output' && prompt.role !== 'question') {
       this.entered = prompt.earlier + typedText(this.screen, prompt, last).trimEnd();
     } else if (this.opened) this.entered = '';
     this.prompt = null;
@@ -82,7 +94,7 @@ export class PromptTracker {
     const y = prompt.row - screen.topRow;
     const inLine = y >= 0 && stands(screen, prompt) && lineFrom(screen, y).caret !== null;
     if (!inLine) this.leave(y);
-    else if (prompt.role === 'output' && this.known.ends(lead.text)) this.prompt = null;
+    else if (prompt.role === 'output' && this.known.follows(lead.text)) this.prompt = null;
   }
 
   /** The same prompt, where it is now. Null if it has to be found afresh. */
@@ -115,7 +127,11 @@ export class PromptTracker {
   private isRepeated(y: number, lead: Lead): boolean {
     const before = lineFrom(this.screen, y);
     const apart = lead.row - this.screen.topRow > before.last + 1;
-    return apart && before.text.split('   ')[0] === lead.text.trimEnd();
+    return (
+      apart &&
+      before.text.split('   ')[0] === lead.text.trimEnd() &&
+      lead.text !== this.prompt?.lead
+    );
   }
 
   /** Keys typed ahead can arrive in the same write as the prompt. */
@@ -140,15 +156,19 @@ export class PromptTracker {
     const rest = line.slice(output.length);
     if (rest.trim() === '') return null;
     const text = stated ? rest : this.cut(rest, bracketed);
-    const role = known.roleOf(text, { bracketed, announced: signs.padded, entered });
+    const announced = bracketed ? signs.padded : this.awaited;
+    this.awaited = false;
+    // Programs such as top take over the screen and the arrow keys, but not the alternate screen.
+    const fullScreen = screen.modes.applicationCursor && !bracketed && !announced;
+    const role = fullScreen ? 'output' : known.roleOf(text, { bracketed, announced, entered });
     if (role === 'primary') known.learn(text, bracketed);
-    const { x, y } = screen.cursor;
+    const { y } = screen.cursor;
     return {
       row,
       lead: output + text,
       role,
       earlier: role === 'continuation' ? `${entered}\n` : '',
-      erasesCleanly: !zsh && x >= 0,
+      spaces: 0,
       overText: findRow(screen, y + 1, 1, (below) => below !== '') !== undefined,
     };
   }

@@ -13,8 +13,8 @@ export interface Prompt {
   role: Role;
   /** The lines of the command that came before a continuation prompt. */
   earlier: string;
-  /** Whether spaces right of the cursor can only have been typed. zsh also erases with them. */
-  erasesCleanly: boolean;
+  /** How many spaces are typed, if nothing else is. They don't show once the cursor is before them. */
+  spaces: number;
   /** Text stood below it when it was drawn, so what stands there is no part of a draft. */
   overText: boolean;
 }

@@ -20,7 +20,7 @@ const PLAIN_SHELLS = /^(da|a|c)?sh$/;
 /** These always edit a command with bracketed paste on, if they ever do. */
 const BRACKETING_SHELLS = /^(bash|zsh|fish)/;
 const SEARCH_PROMPT = /^\((failed )?([\w-]*-)?search\)|^\(arg: /;
-const SEARCH_BELOW = /^(failing |failed-)?((bck|fwd)-i-)?search: |^execute: /;
+const SEARCH_BELOW = /^(failing |failed-)?((bck|fwd)-i-)?search:( |$)|^execute: /;
 
 /** A program has the terminal: it may be asking something, showing a screen or just running. */
 function readRunning(screen: Screen, reason: string): Reading {
@@ -62,14 +62,16 @@ function readInput(screen: Screen, prompt: Prompt): Reading {
   const hasRowsBelow = screen.modes.bracketedPaste && !prompt.overText;
   const lowest = hasRowsBelow ? findRow(screen, screen.size.rows - 1, -1, (row) => row !== '') : y;
   const rows = { first: Math.max(0, top), last: Math.max(y, lowest ?? y) };
-  const shown = typedText(screen, prompt, rows.last);
+  const shown = typedText(screen, prompt, rows.last) || ' '.repeat(prompt.spaces);
   if (prompt.role === 'continuation') {
     const draft = { text: prompt.earlier + shown, complete: false };
     return draftReading(draft, 'idle', 'the command goes on at a continuation prompt', rows);
   }
   if (shown === '' && top >= 0) return reading('empty', 'idle', 'nothing follows the prompt', rows);
-  const text = (suggesting && typedText(screen, prompt, 'cursor')) || shown;
-  const complete = top >= 0 && rows.last === y;
+  const toCursor = typedText(screen, prompt, 'cursor');
+  const text = (suggesting && toCursor) || shown;
+  // What stands right of the cursor may be a suggestion, and may end in spaces.
+  const complete = top >= 0 && text === toCursor;
   return draftReading({ text, complete }, 'idle', 'the prompt holds a draft', rows);
 }
 
@@ -88,6 +90,15 @@ export const readShell: Reader = (screen, { prompts, started }, process) => {
   if (ruledOut) return ruledOut;
   if (isSearching(screen)) return reading('dialog', 'idle', 'a history search is open', rows);
   const { prompt } = prompts;
+  // Without a line editor, keys typed ahead stay in the line although the prompt is drawn after them.
+  if (
+    prompt &&
+    process &&
+    PLAIN_SHELLS.test(process.program) &&
+    prompts.known.follows(prompt.lead)
+  ) {
+    return reading('none', 'idle', 'the prompt follows text that may have been typed', rows);
+  }
   if (prompt?.role === 'question') {
     return reading('dialog', 'blocked', 'a program is asking a question', rows);
   }
