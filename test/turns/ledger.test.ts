@@ -53,6 +53,7 @@ test.each([
     'B',
   ],
   ['a subagent', [codex('a', 'a', 't'), send('b'), codex('s', 'look', 'other')], undefined],
+  ['a subagent in the first turn', [send('a'), codex('s', 'look', 'other')], undefined],
   ['a new conversation', [codex('a', 'a', 't'), enter('b'), codex('b', 'b', 'other')], 'B'],
 ])('%s', (_, events, answer) => {
   expect(answerOf(run(events))).toBe(answer);

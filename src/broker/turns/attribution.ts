@@ -11,8 +11,7 @@ export function ownerOf(ledger: Ledger, report: Report): Owner {
   }
   const named = byPrompt(ledger, report);
   if (named) return named;
-  const foreign = ledger.conversation !== undefined && ledger.conversation !== report.conversation;
-  if (report.unproven && foreign) return 'none';
+  if (report.unproven && isForeign(ledger, report)) return 'none';
   return earlierClaimant(ledger, report) ?? byOrder(ledger.turns.at(-1), report);
 }
 
@@ -27,6 +26,11 @@ function byPrompt({ turns }: Ledger, report: Report): Turn | undefined {
   const latest = turns.at(-1);
   const awaited = latest?.heard === 'nothing' && !latest.exact;
   return report.event === 'start' && match?.heard === 'start' && awaited ? latest : match;
+}
+
+/** Before any conversation is known, only the words of a message that we sent can rule one out. */
+function isForeign({ conversation, turns }: Ledger, report: Report): boolean {
+  return conversation === undefined ? !!turns.at(-1)?.exact : conversation !== report.conversation;
 }
 
 /** An earlier turn with a better claim than the latest to a report that names neither. */

@@ -14,7 +14,8 @@ function outcomeOf(agent: Agent, turn: Turn | undefined, isOwn: boolean): Outcom
   const { turns, source, reader } = agent;
   if (turn && !isOpen(turn) && turn.heard !== 'nothing') {
     // A user's own stop hook can send the agent back to work, and the answer is then revised.
-    const goesOn = source && turns.hasHooks && reader.current.reading.activity === 'working';
+    const { activity, background } = reader.current.reading;
+    const goesOn = turns.hasHooks && activity === 'working' && !background;
     return goesOn && turn === turns.latest ? Infinity : 'done';
   }
   if (isOwn && turn && !isOpen(turn)) return 'quiet';

@@ -11,6 +11,7 @@ const EVENTS: Record<string, Report['event']> = {
 };
 
 const SUBCOMMANDS = /^(extensions?|hooks?|mcp|skills?)$/;
+const OURS = /^AGENTS_(NAME|INSTANCE|SOCKET|HOME|STATE_DIR|CONFIG_DIR)$/;
 const EXTENSION = `.gemini/extensions/${OWN_NAME}-launch`;
 
 /** What Gemini reports as the response of a turn that had none, as after an API error. */
@@ -39,12 +40,14 @@ export const geminiHooks: Hooks = {
     const { args, env, cwd, folder, hook, mcp } = launch;
     const home = posix.resolve(cwd, env.GEMINI_CLI_HOME || env.HOME || '.');
     if (SUBCOMMANDS.test(args[0] ?? '') || isSandboxed(launch, home)) return undefined;
-    const handlers = [{ hooks: [{ name: OWN_NAME, type: 'command', command: hook }] }];
+    // In CI, Gemini passes on only the variables that are named.
+    const ours = Object.fromEntries(Object.entries(env).filter(([name]) => OURS.test(name)));
+    const handlers = [{ hooks: [{ name: OWN_NAME, type: 'command', command: hook, env: ours }] }];
     const hooks = Object.fromEntries(Object.keys(EVENTS).map((event) => [event, handlers]));
     const extension = {
       name: posix.basename(EXTENSION),
       version: '1.0.0',
-      mcpServers: mcp && { [OWN_NAME]: { ...mcp, timeout: MCP_TIMEOUT_MS } },
+      mcpServers: mcp && { [OWN_NAME]: { ...mcp, env: ours, timeout: MCP_TIMEOUT_MS } },
     };
     return {
       env: {
