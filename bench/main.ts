@@ -45,7 +45,7 @@ for (const section of chosen.length ? chosen : SECTIONS) {
   try {
     console.log(table(await section.run(effort)));
   } catch (error) {
-    console.error(`${section.name} failed: ${error.message}`);
+    console.error(`${section.name} failed:`, error);
     process.exitCode = 1;
   }
 }

@@ -5,7 +5,7 @@ import { withDeadline } from '../src/protocol/deadline';
 import type { Workspace } from './workspace';
 
 export const SIZE = { cols: 200, rows: 50 };
-const DEADLINE_MS = 120_000;
+const DEADLINE_MS = 60_000;
 
 /** No workload, border or escape sequence holds these, so one in the output can only be the one awaited. */
 export const RARE = '%&~^{}';
@@ -75,7 +75,8 @@ export class WatchedTerminal {
 
   /** The milliseconds from doing `cause` until the output holds `text`. */
   timeUntil(text: string, cause: () => void): Promise<number> {
-    const seen = new Promise<number>((resolve) => {
+    const failure = new Error(`"${text}" never reached the terminal`);
+const seen = new Promise<number>((resolve) => {
       const watch = (data: Buffer) => {
         if (!data.includes(text)) return;
         this.watchers.delete(watch);
@@ -85,7 +86,7 @@ export class WatchedTerminal {
       const start = performance.now();
       cause();
     });
-    return withDeadline(seen, DEADLINE_MS, () => new Error(`"${text}" never reached the terminal`));
+    return withDeadline(seen, DEADLINE_MS, () => failure);
   }
 
   /** Types lines of keys into a pane that echoes them, while `goOn` holds, and times each key. */

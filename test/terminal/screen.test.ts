@@ -113,7 +113,8 @@ describe('events', () => {
       ['abcd', 'bell'],
       ['abcd', 'osc', 7501, 'state=idle'],
     ]);
-    expect(screen.programStatus).toBe('state=idle');
+    screen.write('\x1b]7501;state=working:id=bde8\x07');
+expect(screen.programStatus).toBe('state=idle');
   });
 });
 
