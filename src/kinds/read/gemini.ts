@@ -1,30 +1,52 @@
 import type { Activity } from '../../protocol/agent';
 import type { Screen } from '../../terminal/screen';
 import { draftReading, nearCursor, reading, type Reader, type Reading } from './reading';
-import { cellsAt, findRow, isBlank, textAt, textBetween, textOf } from './rows';
+import { cellsAt, findRow, isBlank, isFaint, isInk, textAt, textBetween } from './rows';
 import { draftIn, inkIn, inShellMode, isAtStart, type TextArea } from './text-area';
 
-/** `*` stands for `>` while every tool is approved. Without shading, the box has a border. */
-const PROMPT_ROW = /^(│?) ([>*!])( |$)/;
+/** `*` stands for `>` while every tool is approved. */
+const PROMPT_ROW = /^ [>*!]( |$)/;
+const LOWER_EDGE = /^[▀─]/;
+const TEXT_COLUMN = 3;
+/** From the last row of text to an unfocused cursor: the edge, the footer and a row to spare. */
+const MAX_FOOTER_ROWS = 6;
+const PLACEHOLDER = /^ {2}(Type your|Press '(i|Esc)' for)/;
 const SPINNER_ROW = /^\s*[\u2800-\u28ff] /m;
 const BACKGROUND = /\b\d+ background/i;
 
-function findComposer(screen: Screen): TextArea | undefined {
-  const { x, y } = screen.cursor;
-  const first = findRow(screen, y, -1, (text) => !/^│?( {3}|$)/.test(text));
-  const prompt = first === undefined ? null : PROMPT_ROW.exec(textAt(screen, first));
-  if (first === undefined || !prompt) return undefined;
-  const border = prompt[1]?.length ?? 0;
-  if (x < border + 3) return undefined;
-  const { bg } = screen.cell(border + 1, first);
-  const isEdge = (text: string) => /^[▀─╰]/.test(text);
-  const end = findRow(screen, y + 1, 1, (text, row) => {
-    return isEdge(text) || screen.cell(border + 1, row).bg !== bg;
-  });
+function boxAt(screen: Screen, first: number | undefined): TextArea | undefined {
+  if (first === undefined || !PROMPT_ROW.test(textAt(screen, first))) return undefined;
+  const { bg } = screen.cell(1, first);
+  const end = findRow(
+    screen,
+    first + 1,
+    1,
+    (text, y) => LOWER_EDGE.test(text) || screen.cell(1, y).bg !== bg,
+  );
   if (end === undefined) return undefined;
   // In 256 colours, the box is padded with a shaded blank row in place of half blocks.
-  const last = Math.max(y, end - (isEdge(textAt(screen, end)) ? 1 : 2));
-  return { first, last, left: border + 3, right: screen.size.cols - 3 - border };
+  const last = Math.max(first, end - (LOWER_EDGE.test(textAt(screen, end)) ? 1 : 2));
+  return { first, last, left: TEXT_COLUMN, right: screen.size.cols - 3 };
+}
+
+/** The box that holds the cursor. Out of focus there is no caret, and the cursor rests under the footer. */
+function findComposer(screen: Screen): TextArea | undefined {
+  const { x, y, visible } = screen.cursor;
+  if (x >= TEXT_COLUMN) {
+    const box = boxAt(
+      screen,
+      findRow(screen, y, -1, (text) => /^ {0,2}\S/.test(text)),
+    );
+    return box && y <= box.last ? box : undefined;
+  }
+  if (visible || x > 0) return undefined;
+  const box = boxAt(
+    screen,
+    findRow(screen, y, -1, (text) => PROMPT_ROW.test(text)),
+  );
+  if (!box || y - box.last > MAX_FOOTER_ROWS) return undefined;
+  // A dialog or an answer under the box makes it a message that was sent.
+  return /^\s*[╭│╰✦]/m.test(textBetween(screen, box.last + 1, y)) ? undefined : box;
 }
 
 function titleActivity({ title }: Screen): Activity | undefined {
@@ -33,21 +55,28 @@ function titleActivity({ title }: Screen): Activity | undefined {
   return title.startsWith('◇') ? 'idle' : undefined;
 }
 
-/** The placeholder is the caret, a space and a phrase. A typed copy has the colour of its caret. */
-function showsPlaceholder(screen: Screen, area: TextArea, above: string): boolean {
-  const [caret, space, letter] = cellsAt(screen, area.first, area.left, area.left + 3);
-  if (!caret || !space || !letter || !isAtStart(screen, area)) return false;
-  if (!/^ {2}\S/.test(textOf([caret, space, letter]))) return false;
+/** The placeholder is two spaces and a phrase, in one colour that is not that of typed text. */
+function showsPlaceholder(screen: Screen, area: TextArea): boolean {
+  const [caret, space] = cellsAt(screen, area.first, area.left, area.left + 2);
+  const text = textAt(screen, area.first).slice(area.left);
+  if (!caret || !space || !/^ {2}\S/.test(text)) return false;
   if (!inkIn(screen, area).every((cell) => cell.fg === space.fg)) return false;
-  return caret.fg !== space.fg || above.includes('? for shortcuts');
+  const focused = screen.cursor.x > 0;
+  if (focused && !isAtStart(screen, area)) return false;
+  const colourless = screen.cell(1, area.first).fg === null;
+  if (focused && !colourless) return caret.fg !== space.fg;
+  // With no caret to compare it to, it has the colour of the footer's labels.
+  const label = findRow(screen, area.last + 2, 1, (row) => row !== '') ?? area.last + 2;
+  const muted = isFaint(space) || space.fg === cellsAt(screen, label).find(isInk)?.fg;
+  return PLACEHOLDER.test(text) && (colourless || muted);
 }
 
 function readComposer(screen: Screen, area: TextArea, above: string): Reading {
   const activity = titleActivity(screen) ?? (SPINNER_ROW.test(above) ? 'working' : 'idle');
   const rows = { first: Math.max(0, area.first - 1), last: area.last + 1 };
-  const placeholder = showsPlaceholder(screen, area, above);
+  const placeholder = showsPlaceholder(screen, area);
   const draft = placeholder ? { text: '', complete: true } : draftIn(screen, area);
-  if (screen.cell(area.left - 2, area.first).chars === '!') {
+  if (screen.cell(1, area.first).chars === '!') {
     return draftReading(inShellMode(draft), activity, 'the prompt is in shell mode', rows);
   }
   if (placeholder) {

@@ -4,7 +4,7 @@ import { EditorSigns } from './editor-signs';
 import { KnownPrompts } from './known-prompts';
 import { leadToCursor, lineFrom, type Lead } from './line';
 import { stands, type Prompt } from './prompt';
-import { continuationIn, cutUnseen } from './prompt-shape';
+import { continuationIn, couldBePrompt, cutUnseen } from './prompt-shape';
 import { typedText } from './typed-text';
 
 const BRACKETED_PASTE = 2004;
@@ -156,7 +156,7 @@ export class PromptTracker {
     const rest = line.slice(output.length);
     if (rest.trim() === '') return null;
     const text = stated ? rest : this.cut(rest, bracketed);
-    const announced = bracketed ? signs.padded : this.awaited;
+    const announced = signs.padded && (bracketed || (this.awaited && couldBePrompt(text)));
     this.awaited = false;
     // Programs such as top take over the screen and the arrow keys, but not the alternate screen.
     const fullScreen = screen.modes.applicationCursor && !bracketed && !announced;
