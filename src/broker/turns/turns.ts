@@ -19,7 +19,8 @@ export class Turns extends EventEmitter<{ change: [] }> {
   private readonly enters = new EnterWatch();
   private activity: Activity = 'starting';
   private sawWork = false;
-  private hasReported = false;
+  /** The most that has been reported. Hooks can be attached and yet never run. */
+  private heard: 'nothing' | 'session' | 'turn' = 'nothing';
   /** Turns that have ended, and how many of those somebody has looked at. */
   private ended = 0;
   private seen = 0;
@@ -57,7 +58,8 @@ export class Turns extends EventEmitter<{ change: [] }> {
   /** The screen is idle, and the hook has a moment left to say how the turn ended. */
   get expectsStop(): boolean {
     const { turn, activity } = this.situation();
-    return this.hasHooks && activity === 'idle' && turn !== undefined && isOpen(turn);
+    const hooksRun = this.hasHooks && this.heard !== 'nothing';
+    return hooksRun && activity === 'idle' && turn !== undefined && isOpen(turn);
   }
 
   /** How long until the screen counts as settled, if nothing else happens. */
@@ -85,7 +87,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
 
   /** Resolves once the answer and the conversation are stored. */
   report(report: Report): Promise<void> {
-    this.hasReported ||= report.event !== 'session';
+    if (this.heard !== 'turn') this.heard = report.event === 'session' ? 'session' : 'turn';
     return this.apply({ type: 'report', report });
   }
 
@@ -101,7 +103,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
       activity: reading.activity,
       background: reading.background,
       isAgent: kind.isAgent,
-      reports: this.hasHooks || this.hasReported,
+      reports: this.hasHooks || this.heard === 'turn',
       statesActivity: this.agent.screen.programStatus !== null,
       sawWork: this.sawWork,
       unseen: this.seen < this.ended,
