@@ -9,7 +9,8 @@ import { crashBroker, ended, isRunningPid, killAfterTest } from '../support/proc
 import { BASH, Sandbox } from '../support/sandbox';
 
 const SCRIPT = `#!/bin/sh
-echo "$AGENTS_NAME:$*" >> "$HOME/starts"
+[ "$1" = --settings ] && shift 2
+printf '%s\\n' "$AGENTS_NAME:$*" >> "$HOME/starts"
 case "$1" in --continue | --resume) [ -e "$HOME/empty" ] && echo 'No conversation found' && exit 1 ;; esac
 echo "started in $(pwd | tr '\\n' '|') with $FROM $GIVEN"
 read line
@@ -22,14 +23,8 @@ function withAgent() {
   writeFileSync(join(box.dir, 'bin/claude'), SCRIPT, { mode: 0o755 });
   box.env.PATH = `${join(box.dir, 'bin')}:${box.env.PATH}`;
   const file = join(box.env.HOME, 'starts');
-  // Without the hooks that the broker adds.
-  const starts = () =>
-    existsSync(file)
-      ? readFileSync(file, 'utf8')
-          .trim()
-          .split('\n')
-          .map((line) => line.replace(/ ?--settings \S+/, '').replace(': ', ':'))
-      : [];
+  const starts = () => (existsSync(file) ? readFileSync(file, 'utf8').trim().split('
+') : []);
   const folder = (name) =>
     mkdirSync(join(box.dir, name), { recursive: true }) ?? join(box.dir, name);
   return { box, starts, folder };

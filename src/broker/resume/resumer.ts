@@ -130,7 +130,7 @@ export class Resumer {
     const nothing = findsNothing(agent, binding.style, false);
     const fallBack = async () => {
       if (!(await nothing) || !this.broker.registry.has(agent)) return;
-      const record = { ...agent.record, conversation: null };
+      const record = { ...agent.record, command: binding.fresh, conversation: null };
       announce(await launch(this.broker, record, binding.fresh, env), NOTHING_TO_CONTINUE);
     };
     await until(agent, HEAD_START_MS, () => hasStarted(agent));

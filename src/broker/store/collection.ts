@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { unescape } from 'node:querystring';
 import * as z from 'zod';
 import { AgentsError, codeOf, messageOf } from '../../protocol/errors';
 import { removeDurably, TEMPORARY_SUFFIX, writeDurably } from './atomic-file';
@@ -7,7 +8,7 @@ import { removeDurably, TEMPORARY_SUFFIX, writeDurably } from './atomic-file';
 /** Raise it, and migrate in `read`, only for a change that an earlier release would misread. */
 export const FORMAT_VERSION = 1;
 
-const Envelope = z.object({ version: z.int().min(1), data: z.unknown() });
+const Envelope = z.object({ version: z.int().min(1), data: z.unknown().optional() });
 
 /** A folder with one JSON file for each value, so that a change costs the same however many there are. */
 export class Collection<T> {
@@ -27,8 +28,7 @@ export class Collection<T> {
       const file = join(this.folder, name);
       if (name.endsWith(TEMPORARY_SUFFIX)) rmSync(file, { force: true });
       const value = name.endsWith('.json') ? this.read(file) : undefined;
-      if (value !== undefined)
-        values.set(decodeURIComponent(name.slice(0, -'.json'.length)), value);
+      if (value !== undefined) values.set(unescape(name.slice(0, -'.json'.length)), value);
     }
     return values;
   }

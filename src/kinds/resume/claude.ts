@@ -10,7 +10,7 @@ export const claudeResume: ResumeStyle = {
     --disable-.* --exclude-.* --include-.*`),
   lists: anyOf('--add-dir --(dis)?allowed(Tools|-tools) --betas --file --mcp-config --tools'),
   naming: anyOf('-r --resume --session-id'),
-  forking: anyOf('--fork-session'),
+  inexact: anyOf('--fork-session'),
   dropped: anyOf('-c --continue --from-pr --teleport'),
   batch: anyOf(`
     -p --print --bg --background --cloud agents attach auth doctor gateway import install logs mcp

@@ -9,7 +9,8 @@ export const codexResume: ResumeStyle = {
     --yolo --no-.* --dangerously-.*`),
   lists: anyOf('-i --image'),
   namingCommand: 'resume',
-  dropped: anyOf('--last --all --include-non-interactive -i --image --worktree'),
+  inexact: anyOf('--last'),
+  dropped: anyOf('--all --include-non-interactive -i --image --worktree'),
   batch: anyOf(`
     e exec agents review login logout mcp .*-server remote-control plugin update doctor sandbox debug
     queue archive unarchive delete apply cloud features --cloud`),

@@ -7,7 +7,7 @@ export const opencodeResume: ResumeStyle = {
   switches: anyOf('-c --continue --fork --auto --mini --mdns --pure --print-logs --no-.*'),
   lists: anyOf('--cors'),
   naming: anyOf('-s --session'),
-  forking: anyOf('--fork'),
+  inexact: anyOf('--fork'),
   dropped: anyOf('-c --continue --prompt'),
   batch: anyOf(`
     acp mcp attach run debug providers auth agent upgrade uninstall serve web models stats export

@@ -1,3 +1,5 @@
+import { ConversationId } from '../../protocol/routes/turns';
+
 /** How one program gets back into a conversation, and what its command line means. */
 export interface ResumeStyle {
   /** The arguments for the conversation with this id, and for the folder's latest. */
@@ -13,8 +15,8 @@ export interface ResumeStyle {
   naming?: RegExp;
   /** A subcommand whose first word is that id. */
   namingCommand?: string;
-  /** Options and subcommands with which it has a copy of the conversation that they name. */
-  forking?: RegExp;
+  /** Options with which that is not so, as when it has a copy of the conversation named. */
+  inexact?: RegExp;
   /** Other options that a resume leaves out: they pick a conversation or carry the first prompt. */
   dropped: RegExp;
   /** Options and subcommands with which it is no interactive agent. */
@@ -29,9 +31,9 @@ export interface LaunchArguments {
   conversation?: string;
 }
 
-/** It is passed as one argument and must not read as an option, a path or a shell's syntax. */
+/** It must not read as an option, a path or a shell's syntax. */
 export function isConversationId(text: string): boolean {
-  return /^\w[\w.:-]{0,127}$/.test(text);
+  return ConversationId.safeParse(text).success;
 }
 
 /** Nothing if the command is not an interactive agent, and so has no conversation to go back to. */
@@ -47,12 +49,12 @@ export function readLaunch(style: ResumeStyle, args: string[]): LaunchArguments 
     style.namingCommand !== undefined && words[0] === style.namingCommand
       ? words[1]
       : options.findLast(({ name }) => style.naming?.test(name))?.value;
-  const forked = names.some((name) => style.forking?.test(name));
+  const inexact = names.some((name) => style.inexact?.test(name));
   // Gemini CLI also takes `latest`, and a place in its list, neither of which stays true.
-  const exact = named && !forked && isConversationId(named) && !/^(latest|\d+)$/.test(named);
+  const exact = named && !inexact && isConversationId(named) && !/^(latest|\d+)$/.test(named);
   const kept = options.filter(
     ({ name }) =>
-      ![style.naming, style.forking, style.dropped].some((pattern) => pattern?.test(name)),
+      ![style.naming, style.inexact, style.dropped].some((pattern) => pattern?.test(name)),
   );
   return {
     flags: [...(style.keepsWords ? words : []), ...kept.flatMap(({ args }) => args)],

@@ -1,0 +1,104 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { crashBroker } from '../support/processes';
+import { answerTo, KINDS, RealSandbox } from './support/real-sandbox';
+
+const READY = { status: expect.stringMatching(/idle|done/), composer: 'empty' };
+
+async function create({ hooks }) {
+  const box = await RealSandbox.create();
+  mkdirSync(box.home.state);
+  writeFileSync(box.home.configFile, `hooks = ${hooks}\n`);
+  return box;
+}
+
+async function turn(box, name, prompt) {
+  await box.reaches(name, READY);
+  expect([0, 3]).toContain((await box.run(['send', name, prompt])).code);
+  await box.shows(name, answerTo(prompt));
+  await box.reaches(name, READY);
+  return JSON.stringify(
+    box.model.requests.findLast((request) => request.prompt?.trim() === prompt).body,
+  );
+}
+
+/** Whether the agent's own history has the text, which it writes a moment after showing it. */
+function isSaved(box, text) {
+  return readdirSync(box.env.HOME, { recursive: true, withFileTypes: true })
+    .filter(
+      (entry) =>
+        entry.isFile() &&
+        /\.jsonl?$|\.db(-wal)?$/.test(entry.name) &&
+        !entry.parentPath.includes('node_modules'),
+    )
+    .some((entry) => readFileSync(join(entry.parentPath, entry.name)).includes(text));
+}
+
+async function crashAndResume(box, name, lastPrompt) {
+  if (lastPrompt)
+    await expect.poll(() => isSaved(box, answerTo(lastPrompt)), { interval: 250 }).toBe(true);
+  await crashBroker(box);
+  await box.reaches(name, { status: 'gone' });
+  await box.ok('resume', '--all');
+}
+
+describe.each(KINDS)('%s', (kind) => {
+  test.each([
+    [true, /^resumed conversation/],
+    [false, /latest conversation/],
+  ])('comes back in its conversation, with hooks = %s', async (hooks, notice) => {
+    const box = await create({ hooks });
+    await box.spawnReal('a', kind);
+    await turn(box, 'a', 'remember the heron');
+    await crashAndResume(box, 'a', 'remember the heron');
+    await box.reaches('a', { ...READY, notice: expect.stringMatching(notice) });
+    const request = await turn(box, 'a', 'which bird');
+    expect(request).toContain(answerTo('remember the heron'));
+    expect(box.model.prompts().map((prompt) => prompt.trim())).toEqual([
+      'remember the heron',
+      'which bird',
+    ]);
+  });
+
+  test('starts anew when its conversation does not exist', async () => {
+    const box = await create({ hooks: false });
+    await box.spawnReal('a', kind);
+    const id =
+      kind === 'opencode'
+        ? 'ses_0000000000000000000000000a'
+        : '0a0a0a0a-0a0a-4a0a-8a0a-0a0a0a0a0a0a';
+    await box.ok('report', 'a', 'stop', '--session', id);
+    await crashAndResume(box, 'a');
+    await box.reaches('a', { ...READY, notice: expect.stringMatching(/nothing to continue/) });
+  });
+});
+
+test('after /clear, Claude Code resumes the newest conversation, with its flags and without its prompt', async () => {
+  const box = await create({ hooks: true });
+  await box.spawnReal('a', 'claude', {
+    args: ['--append-system-prompt', 'FLAG-KEPT', 'remember the heron'],
+  });
+  await box.shows('a', answerTo('remember the heron'));
+  await box.reaches('a', READY);
+  await box.run(['send', 'a', '--raw', '/clear']);
+  await expect.poll(() => box.ok('read', 'a')).not.toContain('heron');
+  await turn(box, 'a', 'remember the otter');
+  await crashAndResume(box, 'a', 'remember the otter');
+  const request = await turn(box, 'a', 'which animal');
+  expect(request).toContain('remember the otter');
+  expect(request).toContain('FLAG-KEPT');
+  expect(request).not.toContain('heron');
+});
+
+test('Claude Code that was typed into a shell comes back there', async () => {
+  const box = await create({ hooks: true });
+  const { command, cwd } = box.prepare('claude');
+  await box.spawn('sh');
+  await box.ok('keys', 'sh', `cd ${cwd}; ${command.join(' ')}`, 'Enter');
+  await box.reaches('sh', { kind: 'claude', ...READY });
+  await turn(box, 'sh', 'remember the heron');
+  await crashAndResume(box, 'sh', 'remember the heron');
+  await box.reaches('sh', { kind: 'claude', ...READY });
+  expect(await turn(box, 'sh', 'which bird')).toContain('remember the heron');
+});
