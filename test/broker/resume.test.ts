@@ -23,8 +23,7 @@ function withAgent() {
   writeFileSync(join(box.dir, 'bin/claude'), SCRIPT, { mode: 0o755 });
   box.env.PATH = `${join(box.dir, 'bin')}:${box.env.PATH}`;
   const file = join(box.env.HOME, 'starts');
-  const starts = () => (existsSync(file) ? readFileSync(file, 'utf8').trim().split('
-') : []);
+  const starts = () => (existsSync(file) ? readFileSync(file, 'utf8').trim().split('\n') : []);
   const folder = (name) =>
     mkdirSync(join(box.dir, name), { recursive: true }) ?? join(box.dir, name);
   return { box, starts, folder };

@@ -74,7 +74,7 @@ test('a file from a newer version is refused, untouched', async () => {
 
 test('a full disk or an unusable folder fails that command, and the agents run on', async () => {
   const box = new Sandbox();
-  const agent = await box.spawn('a');
+  const agent = await box.spawn('a', ['cat']);
   symlinkSync('/dev/full', `${recordFile(box, agent)}.tmp`);
   expect(await box.run(['rename', 'a', 'b'])).toMatchObject({
     code: 1,
