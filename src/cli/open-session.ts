@@ -9,6 +9,8 @@ import { print } from './output';
 /** A terminal that has stopped reading would otherwise keep the process for ever. */
 const EXIT_DEADLINE_MS = 3000;
 
+export const PASSTHROUGH_HELP = "leave a Relay worker's delivery mode alone while you draft";
+
 function checkTerminal(): void {
   const { AGENTS_NAME, AGENTS_SOCKET } = process.env;
   if (AGENTS_NAME && AGENTS_SOCKET === findHome().socket) {

@@ -15,8 +15,9 @@ export async function resumeAgent(
   { broker, agent }: Located,
   host: string,
   options: Pick<Request<'resume'>, 'named' | 'latest'>,
+  signal?: AbortSignal,
 ): Promise<Response<'resume'>> {
   const request = { agent, ...options, callerEnv: callerEnvFor(host) };
-  const reply = await broker.call('resume', request, { timeoutMs: RESUME_TIMEOUT_MS });
+  const reply = await broker.call('resume', request, { signal, timeoutMs: RESUME_TIMEOUT_MS });
   return { ...reply, agent: { ...reply.agent, host } };
 }

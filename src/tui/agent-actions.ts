@@ -1,11 +1,16 @@
 // The actions that ask something of a broker.
+import { wasLost } from '../client/resume-agents';
 import { type SpawnOptions, spawnAgent } from '../client/spawn-agent';
 import { formatAddress } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
 import { Confirm } from './dialogs/confirm';
+import { resume } from './resume';
 import type { Session } from './session';
 
 export function reattach(session: Session, agent: AgentInfo): void {
+  if (wasLost(agent) || agent.status === 'exited') {
+    return session.attempt(resume(session, agent, { named: true, attach: true }));
+  }
   session.panes.pins.pin(agent);
   session.panes.focused?.relink();
 }
@@ -25,7 +30,7 @@ export function killOrRemove(session: Session, agent: AgentInfo): void {
     );
 
   if (agent.status === 'exited') remove();
-  else if (agent.status === 'gone' && agent.pid === null) {
+  else if (agent.status === 'gone') {
     session.open(
       new Confirm(session, {
         title: `Remove ${address}?`,

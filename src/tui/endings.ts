@@ -44,11 +44,11 @@ export function watchOnlyAgent(session: Session, address: string): void {
     const pane = session.panes.focused;
     if (!pane) return seen === 'not yet' ? undefined : failure('it was removed');
     const { agent, input, output } = pane;
-    if (seen === 'running' && agent.status === 'exited') {
+    if (seen === 'running' && agent.status === 'exited' && !session.panes.pins.isFollowing(agent)) {
       const code = agent.exitCode === null ? '' : ` with code ${agent.exitCode}`;
       return { farewell: `${formatAddress(agent)} exited${code}` };
     }
-    if (seen === 'running' && !pane.drives && !session.options.view)
+    if (seen === 'running' && pane.role === 'watch' && !session.options.view)
       return failure('it is now another process');
     if (seen === 'running' && agent.status === 'gone') return failure('its broker has ended');
     if (isRunning(agent.status)) seen = 'running';

@@ -10,6 +10,7 @@ import { readArrangement } from './layout/arrangement';
 import { Board } from './layout/board';
 import { rememberArrangement } from './layout/memory';
 import { Painter } from './render/painter';
+import { resumeLostAgents } from './resume';
 import { Scope } from './scope';
 import { type Ending, Session, type SessionOptions } from './session';
 import { Settings } from './settings';
@@ -51,6 +52,7 @@ async function show(session: Session): Promise<Ending> {
     watchAttention(session);
     markSeen(session);
     if (scope.isEverything) rememberArrangement(session);
+    if (!session.options.bare) resumeLostAgents(session);
     introduceTerminal(session);
     live.on('change', () => session.changed());
     tty.on('wiped', () => session.changed());

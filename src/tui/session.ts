@@ -62,7 +62,8 @@ export class Session extends EventEmitter<SessionEvents> {
     readonly board: Board,
   ) {
     super();
-    this.panes = new PaneSet(live, options.view ?? false, {
+    const driving = options.passthrough ? 'passthrough' : 'drive';
+    this.panes = new PaneSet(live, options.view ? 'watch' : driving, {
       output: (pane, echo) => this.emit('output', pane, echo),
       changed: () => this.changed(),
       clipboard: (pane, text) => pane === this.panes.focused && this.copy(text),

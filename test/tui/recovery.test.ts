@@ -98,3 +98,15 @@ test('only the panes on the screen are subscribed', async () => {
   terminal.type(`${PREFIX}z`);
   await expect.poll(() => proxy.matching('/output').length).toBe(1);
 });
+
+test('when the focused agent vanishes in mid-sentence, the rest does not reach its neighbour', async () => {
+  const box = new Sandbox();
+  for (const name of ['a', 'b']) await box.spawn(name, keyLogger());
+  const terminal = await openTui(box);
+  const typist = setInterval(() => terminal.type('x'), 20);
+  await paneShows(terminal, 'a', 'xx');
+  await box.ok('rm', 'a');
+  await terminal.waitFor('keys are dropped until you pause').finally(() => clearInterval(typist));
+  terminal.type(`${PREFIX}1meant`);
+  await paneShows(terminal, 'b', 'ready meant');
+});

@@ -4,10 +4,12 @@ import { keyName } from '../../terminal/input/key-names';
 import type { Session } from '../session';
 import { spell } from './keymap';
 import { Pointer } from './pointer';
+import { StrayKeys } from './stray-keys';
 
 /** Gives each event to whoever it is for: an action, the dialog or the focused pane. */
 export class Router {
   private readonly pointer: Pointer;
+  private readonly strays = new StrayKeys();
 
   constructor(private readonly session: Session) {
     this.pointer = new Pointer(session);
@@ -45,6 +47,7 @@ export class Router {
     if (isPrefix) this.type(key, name);
     else if (action) {
       session.closeDialog();
+      this.strays.reset();
       if (action.repeats) prefix.repeat();
       action.run(session);
     } else if (name !== 'Escape') session.say(`${spell(name)} has no action after the prefix`);
@@ -54,6 +57,7 @@ export class Router {
   private type(key: Key, name: string): void {
     const { session } = this;
     const dialog = session.dialog ?? session.welcome;
+    if (!session.dialog && !this.mayType()) return;
     if (!dialog) return session.panes.focused?.send(key);
     if (session.dialog && (name === 'Escape' || name === 'C-c')) session.closeDialog();
     else dialog.key(key);
@@ -64,9 +68,20 @@ export class Router {
     const { session } = this;
     const idle = session.prefix.state === 'idle';
     session.prefix.reset();
-    if (!session.dialog) session.panes.focused?.send(event);
-    else if (event.type === 'paste') session.dialog.paste?.(Buffer.from(event.bytes).toString());
+    if (!session.dialog && this.mayType()) session.panes.focused?.send(event);
+    else if (event.type === 'paste') session.dialog?.paste?.(Buffer.from(event.bytes).toString());
     if (session.dialog || !idle) session.changed();
+  }
+
+  private mayType(): boolean {
+    const { board, panes } = this.session;
+    if (this.strays.isStray(board)) {
+      this.session.say('that agent has gone; keys are dropped until you pause', 'warning');
+      return false;
+    }
+    // From the first key on, the pane keeps to the process that got it.
+    if (panes.focused?.input) panes.pins.settle(panes.focused.agent);
+    return true;
   }
 
   private focus(focused: boolean): void {

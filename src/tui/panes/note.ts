@@ -15,12 +15,13 @@ export function urgentNote(pane: Pane, { settings, options }: Session): Span | u
   const [again, remove] = [settings.keymap.label('reattach'), settings.keymap.label('kill')];
   if (pane.copy) return { text: pane.copy.status, tone: 'accent' };
   if (agent.status === 'exited')
-    return { text: `${again} resumes, ${remove} removes`, tone: 'quiet' };
+    return { text: agent.notice ?? `${again} resumes, ${remove} removes`, tone: 'quiet' };
   if (agent.status === 'gone')
     return { text: agent.notice ?? `${again} resumes it`, tone: 'warning' };
-  if (!pane.drives && !options.view) {
+  if (pane.role === 'watch' && !options.view) {
     return { text: `replaced by a new process; ${again} attaches`, tone: 'warning' };
   }
+  if (agent.status === 'unreachable' && agent.notice) return { text: agent.notice, tone: 'bad' };
   if (input?.notice) {
     const { kind, text } = input.notice;
     const final = kind === 'refused' || kind === 'failed';
@@ -28,7 +29,7 @@ export function urgentNote(pane: Pane, { settings, options }: Session): Span | u
   }
   if ('reason' in output.link.state)
     return { text: `output lost; ${again} reattaches`, tone: 'bad' };
-  return undefined;
+  return agent.notice && options.bare ? { text: agent.notice } : undefined;
 }
 
 /** The one line for a pane's border. */

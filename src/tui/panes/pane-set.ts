@@ -1,7 +1,7 @@
 import type { LiveFleet } from '../../client/live-fleet';
 import type { AgentInfo } from '../../protocol/agent';
 import type { Rect } from '../../terminal/grid';
-import { Pane, type PaneListener } from './pane';
+import { Pane, type PaneListener, type Role } from './pane';
 import { Pins } from './pins';
 
 /** The panes that are on the screen. No other agent is subscribed to. */
@@ -12,7 +12,7 @@ export class PaneSet {
 
   constructor(
     private readonly live: LiveFleet,
-    private readonly viewOnly: boolean,
+    private readonly role: Role,
     private readonly listener: PaneListener,
   ) {}
 
@@ -28,14 +28,14 @@ export class PaneSet {
   show(places: { agent: AgentInfo; rect: Rect }[], focus?: AgentInfo, attended = false): void {
     for (const [id, pane] of this.byId) {
       const agent = places.find((place) => place.agent.id === id)?.agent;
-      if (agent?.instance === pane.agent.instance && this.drives(agent) === pane.drives) continue;
+      if (agent?.instance === pane.agent.instance && this.roleFor(agent) === pane.role) continue;
       pane.setFocus(false, false);
       pane.close();
       this.byId.delete(id);
     }
     for (const { agent, rect } of places) {
       const pane = this.of(agent) ?? this.open(agent, rect);
-      if (pane.drives) this.pins.pin(agent);
+      if (pane.role !== 'watch') this.pins.pin(agent);
       pane.update(agent, rect);
       pane.setFocus(agent === focus, agent === focus && attended);
     }
@@ -48,15 +48,15 @@ export class PaneSet {
     this.focused = undefined;
   }
 
-  private drives(agent: AgentInfo): boolean {
-    return !this.viewOnly && this.pins.allows(agent);
+  private roleFor(agent: AgentInfo): Role {
+    return this.pins.allows(agent) ? this.role : 'watch';
   }
 
   private open(agent: AgentInfo, rect: Rect): Pane {
     const pane = new Pane(
       agent,
       rect,
-      this.drives(agent),
+      this.roleFor(agent),
       this.live.brokerOf(agent),
       this.listener,
     );

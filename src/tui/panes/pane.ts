@@ -16,6 +16,9 @@ import { PaneOutput } from './pane-output';
 /** An echo may come in a few pieces, or behind a frame that was already on its way. */
 const FRAMES_PER_ECHO = 3;
 
+/** A pane that watches sends neither keys nor sizes. `passthrough` is for Relay workers. */
+export type Role = 'watch' | 'drive' | 'passthrough';
+
 export interface PaneListener {
   /** `echo` is set for output that closely follows the person's input. */
   output(pane: Pane, echo: boolean): void;
@@ -41,8 +44,7 @@ export class Pane {
   constructor(
     public agent: AgentInfo,
     public rect: Rect,
-    /** Whether keys and sizes go to the program. */
-    readonly drives: boolean,
+    readonly role: Role,
     readonly broker: BrokerClient,
     private readonly listener: PaneListener,
   ) {
@@ -62,8 +64,9 @@ export class Pane {
     if (resized) this.copy?.resize(this.size);
     if (wasAway && !away) this.relink();
     if (!isRunning(agent.status) && !away) this.closeInput();
-    else if (this.drives && !away) {
+    else if (this.role !== 'watch' && !away) {
       this.input ??= new PaneInput(this.broker, agent, () => this.listener.changed());
+      this.input.link.passthrough = this.role === 'passthrough';
     }
     this.input?.resize(rect);
   }

@@ -4,6 +4,8 @@ import { MAX_AGENTS } from '../../protocol/limits';
 
 /** Enough for every agent of several hosts. The oldest pin goes first. */
 const MAX_PINS = 8 * MAX_AGENTS;
+/** A resume that finds nothing to continue starts a second process, well within this time. */
+const FOLLOW_MS = 120_000;
 
 /**
  * Which process the person last had in a pane under each id and each name. A name is not an
@@ -11,10 +13,25 @@ const MAX_PINS = 8 * MAX_AGENTS;
  */
 export class Pins {
   private readonly instances = new Map<string, string>();
+  private readonly followedUntil = new Map<string, number>();
 
   allows(agent: AgentInfo): boolean {
+    if (this.isFollowing(agent)) return true;
     const pinned = this.instances.get(`id ${agent.id}`) ?? this.instances.get(formatAddress(agent));
     return pinned === undefined || pinned === agent.instance;
+  }
+
+  /** Allows whichever processes the person's own resume starts, until `settle`. */
+  follow({ id }: AgentInfo): void {
+    this.followedUntil.set(id, performance.now() + FOLLOW_MS);
+  }
+
+  isFollowing({ id }: AgentInfo): boolean {
+    return (this.followedUntil.get(id) ?? 0) > performance.now();
+  }
+
+  settle({ id }: AgentInfo): void {
+    this.followedUntil.delete(id);
   }
 
   pin(agent: AgentInfo): void {
