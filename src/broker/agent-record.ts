@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Size } from '../protocol/agent';
 import { Environment } from '../protocol/routes/agents';
 import { ProcessIdentity } from './process-identity';
+import { Worktree } from './worktrees/worktree';
 
 /** What is stored of an agent. A field that is added needs a default, so that old files open. */
 export const AgentRecord = z.object({
@@ -18,6 +19,9 @@ export const AgentRecord = z.object({
   kindIsExplicit: z.boolean(),
   mcp: z.boolean(),
   size: Size,
+  worktree: Worktree.optional(),
+  /** What was checked out in its folder when it was spawned. */
+  startCommit: z.string().optional(),
 
   instance: z.string(),
   /** Null until the process has started. */

@@ -123,7 +123,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       createdAt,
       since: this.published.since,
       hold: null,
-      branch: null,
+      branch: this.record.worktree?.branch ?? null,
       survivor: survivor !== undefined,
       notice: survivor
         ? `outlived its broker as pid ${survivor}: kill it, then resume`

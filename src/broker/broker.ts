@@ -1,10 +1,12 @@
 import { EventEmitter } from 'node:events';
-import { loadConfig, type Config } from '../config/config';
+import type { Config } from '../config/config';
 import type { Home } from '../config/home';
+import type { LiveConfig } from '../config/live-config';
 import { AgentsError } from '../protocol/errors';
 import type { EventFrame } from '../protocol/frames';
 import { Agent } from './agent';
 import type { AgentRecord } from './agent-record';
+import { followConfig } from './follow-config';
 import { LaunchFolder } from './hooks/launch-folder';
 import { Hosts } from './hosts';
 import { logged } from './log';
@@ -14,6 +16,7 @@ import type { Source } from './source';
 import { AgentStore } from './store/agent-store';
 import { SavedLayout } from './store/saved-layout';
 import { Store } from './store/store';
+import { Worktrees } from './worktrees/worktrees';
 
 interface BrokerEvents {
   /** For the clients on the events socket, besides what the registry says. */
@@ -23,13 +26,14 @@ interface BrokerEvents {
 
 /** The parts of one broker, and how they start and stop together. */
 export class Broker extends EventEmitter<BrokerEvents> {
-  config: Config;
+  readonly liveConfig: LiveConfig;
   readonly registry = new Registry();
   readonly resumer = new Resumer(this);
   readonly store: Store;
   readonly agentStore: AgentStore;
   readonly layout: SavedLayout;
   readonly hosts: Hosts;
+  readonly worktrees: Worktrees;
   /** Of the terminal that attached last. */
   private colours?: Agent['screen']['colours'];
   private stopping?: Promise<void>;
@@ -37,10 +41,11 @@ export class Broker extends EventEmitter<BrokerEvents> {
   constructor(readonly home: Home) {
     super();
     this.setMaxListeners(0);
-    this.config = loadConfig(home.configFile);
+    this.liveConfig = followConfig(home);
     this.store = new Store(home.state);
     this.agentStore = new AgentStore(this.store);
     this.layout = new SavedLayout(this.store);
+    this.worktrees = new Worktrees(this);
     this.hosts = new Hosts(this.store);
     this.hosts.on('change', () => this.emit('announce', { type: 'changed', topic: 'hosts' }));
     for (const { record, screen } of this.agentStore.load()) {
@@ -49,6 +54,17 @@ export class Broker extends EventEmitter<BrokerEvents> {
       // A broker that crashed has left it behind.
       agent.once('dispose', () => new LaunchFolder(home, record.instance).remove());
     }
+  }
+
+  get config(): Config {
+    return this.liveConfig.current;
+  }
+
+  /** What is wrong, although the broker runs. */
+  get warnings(): string[] {
+    const { problem } = this.liveConfig;
+    const config = problem ? [`${problem.message} (the last good config stays in force)`] : [];
+    return [...this.store.warnings, ...config];
   }
 
   /** Makes an instance of an agent, in place of any earlier one with its id. */

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { resolveFolder } from '../config/folders';
 import { kindNamed, kindOfCommand } from '../kinds';
 import { LOCAL_HOST } from '../protocol/address';
 import { AgentsError } from '../protocol/errors';
@@ -15,15 +14,22 @@ import { identify } from './process-identity';
 import { checkLaunch } from './pty/check-launch';
 import { paneEnvironment } from './pty/pane-environment';
 import { PtySource, type Launch } from './pty/pty-source';
+import { startCommitOf } from './worktrees/repository';
 
 const DEFAULT_SIZE = { cols: 80, rows: 24 };
 
 let lastCreatedAt = 0;
 
 /** Makes a new agent on a local PTY. */
-export function spawnAgent(broker: Broker, request: Request<'spawn'>): Promise<Agent> {
-  const { command, kind } = request;
+export function spawnAgent(
+  broker: Broker,
+  request: Request<'spawn'>,
+  signal?: AbortSignal,
+): Promise<Agent> {
+  const { command, kind, callerEnv = { ...process.env } as Environment } = request;
   const address = { name: request.name.normalize(), host: LOCAL_HOST };
+  // A script may save a kind and spawn it in one breath.
+  broker.liveConfig.reload();
   const { kinds } = broker.config;
   // It orders the agents after a restart, so no two share it.
   lastCreatedAt = Math.max(Date.now(), lastCreatedAt + 1);
@@ -32,7 +38,7 @@ export function spawnAgent(broker: Broker, request: Request<'spawn'>): Promise<A
     id: randomUUID(),
     createdAt: lastCreatedAt,
     command,
-    cwd: resolve(homedir(), request.cwd?.replace(/^~(?=\/|$)/, '.') ?? '.'),
+    cwd: resolveFolder(request.cwd),
     env: request.env ?? {},
     kind: (kind === undefined ? kindOfCommand(command, kinds) : kindNamed(kind, kinds)).name,
     kindIsExplicit: kind !== undefined,
@@ -44,8 +50,11 @@ export function spawnAgent(broker: Broker, request: Request<'spawn'>): Promise<A
     conversation: null,
     answer: null,
   };
-  return broker.registry.reserving(address, () =>
-    launch(broker, record, command, request.callerEnv),
+  const start = (placed: AgentRecord) => launch(broker, placed, command, callerEnv);
+  return broker.registry.reserving(address, async () =>
+    request.worktree
+      ? broker.worktrees.start(record, callerEnv, signal, start)
+      : start({ ...record, startCommit: await startCommitOf(record.cwd) }),
   );
 }
 

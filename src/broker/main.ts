@@ -49,7 +49,7 @@ async function start(home: Home): Promise<string[]> {
     // After the replies to `stop`, and to those who waited, have been written.
     setImmediate(() => process.exit(0));
   });
-  return broker.store.warnings;
+  return broker.warnings;
 }
 
 function report(outcome: StartReport): void {

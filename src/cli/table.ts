@@ -1,13 +1,11 @@
-import { styleText } from 'node:util';
 import { printableLine } from '../protocol/text';
+import { paint, type Style } from './colour';
 import { print } from './output';
 
-export type Style = Parameters<typeof styleText>[0];
 export type Cell = string | { text: string; style: Style | undefined };
 
 /** Prints aligned columns, coloured on a terminal. */
 export async function printTable(headings: string[], rows: Cell[][]): Promise<void> {
-  const coloured = process.stdout.isTTY && !process.env.NO_COLOR;
   const table = [headings.map((text): Cell => ({ text, style: 'bold' })), ...rows].map((row) =>
     row.map((cell) => {
       const { text, style } = typeof cell === 'string' ? { text: cell, style: undefined } : cell;
@@ -23,7 +21,7 @@ export async function printTable(headings: string[], rows: Cell[][]): Promise<vo
   for (const row of table) {
     const cells = row.map(({ text, style }, x) => {
       const padding = ' '.repeat((widths[x] ?? 0) - widthOf(text));
-      return (coloured && style ? styleText(style, text) : text) + padding;
+      return paint(style, text) + padding;
     });
     print(cells.join('  ').trimEnd());
   }

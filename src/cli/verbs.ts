@@ -17,6 +17,8 @@ export const verbs: Record<string, () => Promise<Verb>> = {
   report: () => import('./verbs/report'),
   record: () => import('./verbs/record'),
   inspect: () => import('./verbs/inspect'),
+  diff: () => import('./verbs/diff'),
+  merge: () => import('./verbs/merge'),
   kill: () => import('./verbs/kill'),
   rm: () => import('./verbs/rm'),
   rename: () => import('./verbs/rename'),

@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import { checkName, LOCAL_HOST, parseAddress } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
+import { WORKTREE_TIMEOUT_MS } from '../protocol/limits';
 import type { Request } from '../protocol/routes';
 import type { Environment } from '../protocol/routes/agents';
 import type { Fleet } from './fleet';
 
-/** Making a worktree and running its set-up is part of a spawn. */
-const SPAWN_TIMEOUT_MS = 600_000;
+/** A checkout and a set-up are part of a spawn, and each has its own deadline. */
+const SPAWN_TIMEOUT_MS = 2 * WORKTREE_TIMEOUT_MS;
 
 export type SpawnOptions = Omit<Request<'spawn'>, 'name' | 'host' | 'callerEnv'>;
 

@@ -1,37 +1,61 @@
-import { readFileSync } from 'node:fs';
-import { parse } from 'smol-toml';
 import * as z from 'zod';
-import { AgentsError, codeOf, messageOf } from '../protocol/errors';
+import { messageOf } from '../protocol/errors';
 import { MAX_SCROLLBACK_ROWS } from '../protocol/limits';
+import { checkKeyName } from './key-check';
+import { nearMiss } from './near-miss';
+import { checkedText, listOf, parseToml, readText, table } from './toml-file';
 
-const Config = z.strictObject({
-  /** Keys have tmux's names. */
-  prefix: z
-    .union([z.string().transform((key) => [key]), z.array(z.string()).min(1)])
-    .default(['C-]', 'C-\\']),
+/** Keys have tmux's names. */
+const Keys = listOf(checkedText(checkKeyName));
+
+const SETTINGS = {
+  prefix: Keys.refine((keys) => keys.length > 0, 'must not be empty').default(['C-]', 'C-\\']),
   scrollback: z.int().min(0).max(MAX_SCROLLBACK_ROWS).default(10_000),
   auto_resume: z.boolean().default(true),
   hooks: z.boolean().default(true),
   mouse: z.boolean().default(true),
   notifications: z.enum(['auto', 'bell', 'osc9', 'osc777', 'off']).default('auto'),
   theme: z.enum(['auto', 'dark', 'light', 'plain']).default('auto'),
-  /** An action's name, and the key or keys that run it after the prefix. */
-  keys: z
-    .record(z.string(), z.union([z.string().transform((key) => [key]), z.array(z.string())]))
-    .default({}),
-  kinds: z
-    .record(z.string(), z.strictObject({ command: z.string(), prompt: z.string() }))
-    .default({}),
-});
-export type Config = z.infer<typeof Config>;
+};
 
-export const DEFAULT_CONFIG: Config = Config.parse({});
+const UserKind = table({ command: z.string().min(1), prompt: checkedText(checkPattern) });
 
-export function loadConfig(file: string): Config {
+/** The actions belong to the TUI. Without their names, any name in `[keys]` passes. */
+function configSchema(actions?: readonly string[]) {
+  const ActionName = checkedText((name) => checkAction(name, actions));
+  return table({
+    ...SETTINGS,
+    /** An action's name, and the key or keys that run it after the prefix. */
+    keys: z.record(ActionName, Keys).default({}),
+    kinds: z.record(z.string(), UserKind).default({}),
+  });
+}
+
+export type Config = z.infer<ReturnType<typeof configSchema>>;
+
+export const DEFAULT_CONFIG: Config = configSchema().parse({});
+
+function checkAction(name: string, actions?: readonly string[]): string | undefined {
+  if (actions?.includes(name)) return undefined;
+  if (Object.hasOwn(SETTINGS, name)) return 'this is a setting, so it goes above the first [table]';
+  if (!actions) return undefined;
+  const meant = nearMiss(name, actions);
+  return `unknown action; ${meant ? `did you mean "${meant}"?` : 'docs/keys.md lists them'}`;
+}
+
+function checkPattern(pattern: string): string | undefined {
   try {
-    return Config.parse(parse(new TextDecoder().decode(readFileSync(file))));
+    return new RegExp(pattern, 'u').test('') ? 'matches every line, even an empty one' : undefined;
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return DEFAULT_CONFIG;
-    throw new AgentsError('failed', `${file}: ${messageOf(error)}`);
+    return messageOf(error);
   }
+}
+
+export function parseConfig(file: string, text: string, actions?: readonly string[]): Config {
+  return parseToml(file, text, configSchema(actions));
+}
+
+/** A file that is not there gives the defaults. */
+export function loadConfig(file: string, actions?: readonly string[]): Config {
+  return parseConfig(file, readText(file) ?? '', actions);
 }

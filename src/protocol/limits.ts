@@ -18,3 +18,14 @@ export const MAX_PENDING_INPUT_BYTES = MAX_PASTE_BYTES + MIB;
 
 /** A viewer acknowledges its output in steps of this size, so that an echo costs no reply. */
 export const OUTPUT_ACK_BYTES = 2 * KIB;
+
+/** For config.toml and agents.toml. */
+export const MAX_TOML_BYTES = 256 * KIB;
+
+/** A diff summarises a larger file, a larger change to one file, and the files past its own size. */
+export const MAX_DIFFED_FILE_BYTES = MIB;
+export const MAX_PATCH_BYTES = 256 * KIB;
+export const MAX_DIFF_BYTES = 8 * MIB;
+
+/** For a checkout of a large repository, or an install of its dependencies. */
+export const WORKTREE_TIMEOUT_MS = 600_000;

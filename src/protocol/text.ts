@@ -12,3 +12,13 @@ export function printable(text: string): string {
 export function printableLine(text: string): string {
   return printable(text).replace(/[\n\t]+/g, ' ');
 }
+
+/** For text that a person is asked to approve: controls are spelled out, so that nothing is hidden. */
+export function revealed(text: string): string {
+  return text.replace(CONTROLS, (c) => (c === '\n' ? c : `<${c.charCodeAt(0).toString(16)}>`));
+}
+
+/** `1 file`, `2 files`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -10,7 +10,7 @@ import type { Handlers } from './handlers';
 const KEYS_TIMEOUT_MS = 10_000;
 
 export const agentHandlers: Handlers<typeof agentRoutes> = {
-  spawn: async (request, { broker }) => (await spawnAgent(broker, request)).info(),
+  spawn: async (request, { broker, signal }) => (await spawnAgent(broker, request, signal)).info(),
 
   list: (_request, { broker }) => broker.registry.all().map((agent) => agent.info()),
 
@@ -58,8 +58,9 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
   },
 
   async remove(request, { broker }) {
-    await broker.remove(broker.registry.get(request.agent));
-    return { note: null };
+    const agent = broker.registry.get(request.agent);
+    await broker.remove(agent);
+    return { note: await broker.worktrees.release(agent.record) };
   },
 
   async rename(request, { broker }) {

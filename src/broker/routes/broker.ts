@@ -7,7 +7,7 @@ export const brokerHandlers: Handlers<typeof brokerRoutes> = {
     pid: process.pid,
     version: VERSION,
     socket: broker.home.socket,
-    warnings: broker.store.warnings,
+    warnings: broker.warnings,
   }),
 
   async stop(_request, { broker }) {

@@ -1,15 +1,19 @@
 import type { routes } from '../../protocol/routes';
 import { agentHandlers } from './agents';
 import { brokerHandlers } from './broker';
+import { choiceHandlers } from './choices';
 import type { Handlers } from './handlers';
 import { hostHandlers } from './hosts';
 import { resumeHandlers } from './resume';
 import { turnHandlers } from './turns';
+import { worktreeHandlers } from './worktrees';
 
 export const handlers: Handlers<typeof routes> = {
   ...agentHandlers,
   ...brokerHandlers,
+  ...choiceHandlers,
   ...hostHandlers,
   ...resumeHandlers,
   ...turnHandlers,
+  ...worktreeHandlers,
 };

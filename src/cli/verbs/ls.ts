@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { formatAddress } from '../../protocol/address';
 import type { AgentInfo, Status } from '../../protocol/agent';
+import type { Style } from '../colour';
 import { withFleet } from '../connect';
 import { example, printError, printJson, type JsonOption } from '../output';
-import { printTable, type Cell, type Style } from '../table';
+import { printTable, type Cell } from '../table';
 
 const STATUS_STYLE: Partial<Record<Status, Style>> = {
   working: 'cyan',

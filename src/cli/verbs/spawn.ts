@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { spawnAgent, type SpawnOptions } from '../../client/spawn-agent';
-import { formatAddress } from '../../protocol/address';
 import { parseSize, parseVariable } from '../arguments';
 import { withFleet } from '../connect';
 import { example, print, printJson, type JsonOption } from '../output';
+import { APPROVE_SETUP_FLAG, startAgent, startedLine, type StartOptions } from '../start-agent';
 
-type Options = JsonOption & Omit<SpawnOptions, 'command'>;
+type Options = JsonOption & Omit<StartOptions, 'command'>;
 
 export function define(command: Command): void {
   command
@@ -21,14 +20,16 @@ export function define(command: Command): void {
       'set a variable, and keep it for a resume; can be repeated',
       parseVariable,
     )
+    .option('--worktree', 'give it a git worktree and a branch of its own')
+    .option(...APPROVE_SETUP_FLAG)
     .option('--mcp', 'give this launch the MCP server, so that it can direct other agents')
     .option('--json', 'print the agent as JSON')
     .addHelpText('after', example('agents spawn api --cwd ~/src/api -- claude --model opus'))
     .action((name: string, argv: string[], { json, ...options }: Options) =>
       withFleet(async (fleet) => {
-        const agent = await spawnAgent(fleet, name, { ...options, command: argv });
+        const agent = await startAgent(fleet, name, { ...options, command: argv });
         if (json) printJson(agent);
-        else print(`started ${formatAddress(agent)}`);
+        else print(startedLine(agent));
       }),
     );
 }

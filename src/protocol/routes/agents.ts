@@ -3,7 +3,7 @@ import { AgentInfo, AgentRef, Name, Size } from '../agent';
 import { MAX_HISTORY_PAGE_ROWS } from '../limits';
 
 /** The kernel ends an argument or a variable at a NUL, which would silently change it. */
-const Argument = z.string().regex(/^[^\0]*$/, 'must not hold a NUL byte');
+export const Argument = z.string().regex(/^[^\0]*$/, 'must not hold a NUL byte');
 export const Environment = z.record(Argument, Argument);
 export type Environment = z.infer<typeof Environment>;
 

@@ -1,17 +1,21 @@
 import type * as z from 'zod';
 import { agentRoutes } from './agents';
 import { brokerRoutes } from './broker';
+import { choiceRoutes } from './choices';
 import { hostRoutes } from './hosts';
 import { resumeRoutes } from './resume';
 import { turnRoutes } from './turns';
+import { worktreeRoutes } from './worktrees';
 
 /** Every command of the broker. Each is `POST /NAME`, with JSON both ways. */
 export const routes = {
   ...agentRoutes,
   ...brokerRoutes,
+  ...choiceRoutes,
   ...hostRoutes,
   ...resumeRoutes,
   ...turnRoutes,
+  ...worktreeRoutes,
 };
 
 export type Route = keyof typeof routes;
