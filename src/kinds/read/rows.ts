@@ -1,6 +1,9 @@
 import { paletteColour } from '../../terminal/palette';
 import type { Cell, Screen } from '../../terminal/screen';
 
+/** ASCII, the glyphs of the agents' prompts, and box drawing. */
+const NARROW = /^[ -~\u00a0›❯─-▟]*$/;
+
 /** A row without its trailing blanks. Rows off the screen are empty. */
 export function textAt(screen: Screen, y: number): string {
   return y < 0 || y >= screen.size.rows ? '' : screen.rowText(y).trimEnd();
@@ -57,7 +60,11 @@ export function isFaint({ dim, fg }: Cell): boolean {
 /** The text left of column `x`, spaces included. */
 export function textBefore(screen: Screen, x: number, y: number): string {
   const row = screen.rowText(y);
-  return /^[ -~]*$/.test(row) ? row.padEnd(x).slice(0, x) : textOf(cellsAt(screen, y, 0, x));
+  // Cells are slow to read, and needed only where a character may not be one column wide.
+  if (NARROW.test(row)) return row.padEnd(x).slice(0, x);
+  let end = screen.writtenCols(y);
+  while (screen.cell(end - 1, y).chars === ' ') end--;
+  return end > x ? textOf(cellsAt(screen, y, 0, x)) : row + ' '.repeat(x - end);
 }
 
 export function isBlank(screen: Screen): boolean {

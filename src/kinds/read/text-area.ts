@@ -1,6 +1,6 @@
 import type { Cell, Screen } from '../../terminal/screen';
 import type { Draft, RowRange } from './reading';
-import { cellsAt, isInk, textAt, textOf } from './rows';
+import { cellsAt, isInk, textAt, textBefore } from './rows';
 
 /** The rectangle in which an agent draws its draft. `right` is the first column that it never uses. */
 export interface TextArea extends RowRange {
@@ -33,9 +33,9 @@ export function inkIn(screen: Screen, area: TextArea): Cell[] {
 function rowOf(screen: Screen, { left, right }: TextArea, y: number): string {
   const whole = textAt(screen, y);
   const fits = widthOf(whole) <= right;
-  const text = fits ? whole.slice(left) : textOf(cellsAt(screen, y, left, right)).trimEnd();
+  const text = (fits ? whole : textBefore(screen, right, y).trimEnd()).slice(left);
   if (y !== screen.cursor.y) return text;
-  const toCaret = textOf(cellsAt(screen, y, left, screen.cursor.x));
+  const toCaret = textBefore(screen, screen.cursor.x, y).slice(left);
   return toCaret.length > text.length ? toCaret : text;
 }
 

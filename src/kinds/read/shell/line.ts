@@ -20,13 +20,14 @@ function wrappedRow(screen: Screen, y: number): string {
   return textBefore(screen, unused ? cols - 1 : cols, y);
 }
 
-export function lineFrom(screen: Screen, first: number): Line {
+/** Stops early at the row that makes the text `enough` characters long. */
+export function lineFrom(screen: Screen, first: number, enough = Infinity): Line {
   const { x, y } = screen.cursor;
   let text = '';
   let caret: number | null = null;
   for (let last = first; ; last++) {
     if (last === y) caret = text.length + textBefore(screen, x, y).length;
-    if (!screen.isWrapped(last + 1))
+    if (text.length >= enough || !screen.isWrapped(last + 1))
       return { first, last, text: text + screen.rowText(last), caret };
     text += wrappedRow(screen, last);
   }

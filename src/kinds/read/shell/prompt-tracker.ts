@@ -92,7 +92,9 @@ export class PromptTracker {
   private followLine(prompt: Prompt, lead: Lead): void {
     const { screen } = this;
     const y = prompt.row - screen.topRow;
-    const inLine = y >= 0 && stands(screen, prompt) && lineFrom(screen, y).caret !== null;
+    let start = screen.cursor.y;
+    while (start > y && start >= 0 && screen.isWrapped(start)) start--;
+    const inLine = start < 0 ? prompt.role === 'primary' : start === y && stands(screen, prompt);
     if (!inLine) this.leave(y);
     else if (prompt.role === 'output' && this.known.follows(lead.text)) this.prompt = null;
   }

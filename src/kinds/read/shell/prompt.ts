@@ -23,5 +23,5 @@ export interface Prompt {
 export function stands(screen: Screen, { row, lead }: Prompt): boolean {
   const y = row - screen.topRow;
   if (y > screen.cursor.y) return false;
-  return y < 0 || lineFrom(screen, y).text.padEnd(lead.length).startsWith(lead);
+  return y < 0 || lineFrom(screen, y, lead.length).text.padEnd(lead.length).startsWith(lead);
 }
