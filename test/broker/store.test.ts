@@ -15,13 +15,10 @@ import { AgentRecord } from '../../src/broker/agent-record';
 import { Store } from '../../src/broker/store/store';
 import { clientOf } from '../support/clients';
 import { crashBroker, isRunningPid } from '../support/processes';
+import { filesOf } from '../support/resources';
 import { Sandbox } from '../support/sandbox';
 
 const recordFile = (box, { id }) => join(box.home.state, 'agents', `${id}.json`);
-const filesOf = (box) =>
-  readdirSync(box.home.state, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name));
 
 test('agents, their order, their quiet screens and the layout outlast a crash, in private files', async () => {
   const box = new Sandbox();
