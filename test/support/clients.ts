@@ -9,15 +9,15 @@ import { Screen } from '../../src/terminal/screen';
 export const clientOf = (box) => new BrokerClient(localTransport(box.home));
 
 /** An input link, and the kinds of the notices that it has given. */
-export function drive(box, agent) {
+export function drive(box, agent, closeAfterTest = true) {
   const notices = [];
   const link = new InputLink(clientOf(box), agent, { notice: ({ kind }) => notices.push(kind) });
-  onTestFinished(() => link.close());
+  if (closeAfterTest) onTestFinished(() => link.close());
   return { link, notices };
 }
 
 /** A copy of the agent's screen, kept by an output link. */
-export function view(box, agent) {
+export function view(box, agent, closeAfterTest = true) {
   const screen = new Screen({ size: { cols: 2, rows: 1 }, scrollback: 0 });
   const viewer = {
     screen,
@@ -42,6 +42,6 @@ export function view(box, agent) {
       resize: (size) => screen.resize(size),
     }),
   };
-  onTestFinished(() => viewer.link.close());
+  if (closeAfterTest) onTestFinished(() => viewer.link.close());
   return viewer;
 }
