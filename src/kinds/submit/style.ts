@@ -1,11 +1,66 @@
-/** How a program takes a message. Keys have tmux's names. */
+/** A key, by tmux's name, that may take more than one press to have its effect. */
+export interface Presses {
+  key: string;
+  atMost: number;
+  /** Before it is pressed again. */
+  gapMs: number;
+}
+
+/** How a program takes a message. */
 export interface SubmitStyle {
-  /** `lines` is one bracketed paste per line, for a program that treats a long paste as a quotation. */
-  paste: 'whole' | 'lines';
+  /**
+   * `whole` is one bracketed paste. `pieces` is many short ones, for a program that treats a long
+   * paste as a quotation. `by-mode` has brackets only if the program has asked for them.
+   */
+  paste: 'whole' | 'pieces' | 'by-mode';
   /** How long after the paste is drawn Enter still counts as part of it. */
   enterGapMs: number;
+  /** How long after a submit the screen may still look idle. */
+  turnLagMs: number;
   /** Stops a running turn. */
-  interruptKey: string;
+  interrupt: Presses;
+  /** Empties a composer that holds a draft. */
+  clear: Presses;
   /** Text that the program would act on as a command, were it sent as it is. */
   commands: RegExp | null;
 }
+
+/** Never twice: a second one ends most programs. */
+const CTRL_C: Presses = { key: 'C-c', atMost: 1, gapMs: 0 };
+/** With vi keys, the first Esc only leaves insert mode. */
+const ESCAPE: Presses = { key: 'Escape', atMost: 2, gapMs: 1500 };
+const SLASH_OR_BANG = /^\s*[/!]/;
+const ALSO_BARE_EXIT = /^\s*([/!]|(exit|quit|:w?q!?)\s*$)/i;
+
+export const LINE_EDITOR: SubmitStyle = {
+  paste: 'by-mode',
+  enterGapMs: 0,
+  turnLagMs: 0,
+  interrupt: CTRL_C,
+  clear: CTRL_C,
+  commands: null,
+};
+
+export const LINE_AGENT: SubmitStyle = { ...LINE_EDITOR, commands: ALSO_BARE_EXIT };
+
+const AGENT: SubmitStyle = { ...LINE_AGENT, paste: 'whole', turnLagMs: 100, interrupt: ESCAPE };
+
+export const CLAUDE_SUBMIT: SubmitStyle = { ...AGENT, paste: 'pieces' };
+
+export const CODEX_SUBMIT: SubmitStyle = { ...AGENT, commands: SLASH_OR_BANG };
+
+export const GEMINI_SUBMIT: SubmitStyle = {
+  ...AGENT,
+  // An Enter within 40 ms of a paste is taken for a newline.
+  enterGapMs: 80,
+  // Two Ctrl+C within 3 s quit, whoever presses them. One Esc closes a menu, and two clear.
+  clear: { key: 'Escape', atMost: 3, gapMs: 120 },
+};
+
+export const OPENCODE_SUBMIT: SubmitStyle = {
+  ...AGENT,
+  // It empties the box, and only then asks its server to start the turn.
+  turnLagMs: 1000,
+  // The first Esc asks for a second.
+  interrupt: { key: 'Escape', atMost: 4, gapMs: 300 },
+};

@@ -1,0 +1,157 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Kind } from '../../kinds/kind';
+import type { Reading } from '../../kinds/read/reading';
+import { Likeness } from '../../kinds/submit/likeness';
+import { bracketed, retyped, takesBrackets, typingFor } from '../../kinds/submit/paste';
+import type { Presses } from '../../kinds/submit/style';
+import { wordingFor } from '../../kinds/submit/wording';
+import { key } from '../../terminal/input/events';
+import { encodeKey, parseKeyName } from '../../terminal/input/key-names';
+import type { Agent } from '../agent';
+import { isLine, type Keyboard } from './keyboard';
+import type { Lookout, Sight } from './lookout';
+import type { Message, Outcome } from './message';
+import { advancePress } from './press-steps';
+import { advanceSubmit, type SubmitState } from './submit-steps';
+import { textOfDraft, type TypedDraft } from './typed-draft';
+import type { TypingWatch } from './typing-watch';
+
+/** For a program to show what we have written, on a busy machine. A person's keys wait meanwhile. */
+const PATIENCE_MS = 5000;
+/** A line editor redraws a long text many times over while it takes it in. */
+const PATIENCE_MS_PER_CHARACTER = 0.25;
+/** Claude Code puts an interrupted prompt back a moment after it has gone idle. */
+const PROMPT_RETURN_MS = 300;
+/** For an approval that the message raises at once to be drawn, before the draft is put back. */
+const APPROVAL_MS = 150;
+/** A dialog that opens just then swallows the paste, so one try is not enough. */
+const RESTORE_TRIES = 3;
+/** Ctrl+G, with which every line editor gives up a command that has been begun. */
+const ABORT = '\x07';
+
+export interface Hands {
+  agent: Agent;
+  lookout: Lookout;
+  keyboard: Keyboard;
+  typing: TypingWatch;
+}
+
+/** What we type into one program for one message. The person's keys are held all the while. */
+export class Delivery {
+  private readonly kind: Kind;
+
+  constructor(
+    private readonly hands: Hands,
+    private sight: Sight,
+  ) {
+    this.kind = sight.kind;
+  }
+
+  /** Pastes at once, so the look that opened the gate must be the latest thing that was awaited. */
+  async submit(message: Message): Promise<Outcome> {
+    const { kind } = this;
+    const { agent, lookout, typing } = this.hands;
+    const text = wordingFor(kind, message);
+    const { paste, shown, enter } = typingFor(kind, text, agent.screen.modes.bracketedPaste);
+    const isPrefixed = typing.prefixed && !kind.isAgent;
+    typing.prefixed = false;
+    this.write((isPrefixed ? ABORT : '') + paste);
+
+    const likeness = new Likeness(shown);
+    const plan = {
+      kind,
+      raw: message.raw ?? false,
+      enter: message.noEnter ? undefined : enter,
+      isPastedIn: (reading: Reading) => likeness.isPastedIn(reading),
+      patienceMs: this.patienceFor(paste),
+    };
+    if (message.noEnter) typing.wrote(Buffer.from(paste));
+    else typing.draft = undefined;
+    return lookout.run<SubmitState, Outcome>(
+      { phase: 'pasted', deadline: performance.now() + plan.patienceMs },
+      (state, sight) => advanceSubmit(plan, state, sight),
+      (bytes) => this.write(bytes, agent.turns.submit(text, message.id)),
+    );
+  }
+
+  /** Stops the running turn. Gives the prompt, if the agent has put it back in an empty composer. */
+  async interrupt(): Promise<string | undefined> {
+    const { agent, lookout } = this.hands;
+    const wasEmpty = this.sight.reading.composer === 'empty';
+    const stopped = await this.press(this.kind.submit.interrupt, (it) => it.activity === 'idle');
+    if (!stopped || !wasEmpty || !this.kind.isAgent) return undefined;
+    const until = performance.now() + PROMPT_RETURN_MS;
+    while (this.sight.reading.draft === null && this.sight.now < until && !this.sight.exit) {
+      await lookout.changeOr(until);
+      this.sight = await lookout.look();
+    }
+    return agent.source ? (this.sight.reading.draft ?? undefined) : undefined;
+  }
+
+  /** Looks again, and says whether the line still holds the same draft and can be cleared. */
+  async isUnchanged(): Promise<boolean> {
+    const { draft } = this.sight.reading;
+    this.sight = await this.hands.lookout.look();
+    const { kind, reading } = this.sight;
+    return kind.name === this.kind.name && reading.activity === 'idle' && reading.draft === draft;
+  }
+
+  clear(): Promise<boolean> {
+    const isFree = ({ composer, activity }: Reading) => composer === 'empty' && activity === 'idle';
+    return this.press(this.kind.submit.clear, isFree);
+  }
+
+  /** Waits for an empty line to put the draft in. Says whether the screen then shows it. */
+  async restore(draft: TypedDraft): Promise<boolean> {
+    const { keyboard, lookout, typing } = this.hands;
+    const likeness = new Likeness(textOfDraft(draft));
+    const isWanted = (it: Reading) => isLine(it) && (it.composer === 'empty' || likeness.is(it));
+    if (this.kind.isAgent) await pause(APPROVAL_MS);
+    for (let tries = 0; tries < RESTORE_TRIES; tries++) {
+      let sight = await keyboard.awaitLine(isWanted);
+      if (sight?.kind.name !== this.kind.name) return false;
+      const bytes = sight.reading.composer === 'empty' ? this.retype(draft) : '';
+      if (bytes) this.write(bytes);
+      const deadline = sight.now + this.patienceFor(bytes);
+      while (isLine(sight.reading) && !likeness.is(sight.reading)) {
+        if (sight.now >= deadline) return false;
+        await lookout.changeOr(deadline);
+        sight = await lookout.look();
+      }
+      if (!likeness.is(sight.reading)) continue;
+      typing.draft = draft;
+      return true;
+    }
+    return false;
+  }
+
+  private retype({ earlier, before, after }: TypedDraft): string {
+    const { modes } = this.hands.agent.screen;
+    const brackets = takesBrackets(this.kind, modes.bracketedPaste);
+    const start = earlier.map(({ typed, pasted }) => retyped(typed, brackets) + bracketed(pasted));
+    const left = encodeKey(key('Left'), modes).repeat(Array.from(after).length);
+    return start.join('') + retyped(before + after, brackets) + left;
+  }
+
+  private press(presses: Presses, isDone: (reading: Reading) => boolean): Promise<boolean> {
+    const { agent, lookout } = this.hands;
+    const bytes = encodeKey(parseKeyName(presses.key) ?? key(presses.key), agent.screen.modes);
+    const { now, outputs } = this.sight;
+    const plan = { ...presses, kind: this.kind.name, bytes, isDone, deadline: now + PATIENCE_MS };
+    this.write(bytes);
+    return lookout.run(
+      { count: 1, at: now, outputs },
+      (state, sight) => advancePress(plan, state, (this.sight = sight)),
+      (again) => this.write(again),
+    );
+  }
+
+  private patienceFor(bytes: string): number {
+    return PATIENCE_MS + bytes.length * PATIENCE_MS_PER_CHARACTER;
+  }
+
+  /** A write that fails may still have landed, so only the screen says what came of it. */
+  private write(bytes: string, onFailure = () => {}): void {
+    this.hands.agent.write(Buffer.from(bytes)).catch(onFailure);
+  }
+}

@@ -1,0 +1,84 @@
+import { takesBrackets } from '../../kinds/submit/paste';
+import type { Agent } from '../agent';
+import { logged } from '../log';
+import type { Seen } from '../reading/agent-reader';
+import type { Occupants } from './addressing';
+import type { Situation } from './gate';
+import { knownDraft } from './known-draft';
+import { TypingWatch } from './typing-watch';
+
+/** Most commands are over by then, so a sender who is next in line stays to see. */
+const AFTERMATH_MS = 500;
+
+/** Gathers what the gate must know of one agent. */
+export class SituationWatch {
+  readonly typing: TypingWatch;
+  private lastAgent?: string;
+  private turnDueUntil = -Infinity;
+  private deliveredAt = -Infinity;
+
+  constructor(private readonly agent: Agent) {
+    this.typing = new TypingWatch(agent, () => this.expectTurn());
+    const { kind } = agent.reader.current;
+    this.lastAgent = agent.record.lastAgentKind ?? (kind.isAgent ? kind.name : undefined);
+    agent.reader.on('change', () => this.onReading());
+  }
+
+  get occupants(): Occupants {
+    return { kind: this.agent.reader.current.kind, lastAgent: this.lastAgent };
+  }
+
+  /** A message has just been submitted. */
+  delivered(): void {
+    this.deliveredAt = performance.now();
+    this.expectTurn();
+  }
+
+  at(seen: Seen, now: number): Situation {
+    const { screen } = this.agent;
+    return {
+      kind: seen.kind,
+      reading: seen.reading,
+      lastAgent: this.lastAgent,
+      obstacle: this.obstacle(),
+      keys: this.typing.pending(now),
+      turn: this.turn(now),
+      justDelivered: now < this.deliveredAt + AFTERMATH_MS,
+      takesLines: seen.kind.isAgent || takesBrackets(seen.kind, screen.modes.bracketedPaste),
+      restorable: () => knownDraft(screen, seen, this.typing.draft) !== undefined,
+    };
+  }
+
+  /** When time alone will next change the situation. */
+  changesAt(now: number): number {
+    const times = [this.typing.until, this.turnDueUntil, this.deliveredAt + AFTERMATH_MS];
+    return Math.min(...times.filter((time) => time > now));
+  }
+
+  private obstacle(): string | undefined {
+    const { agent } = this;
+    if (!agent.source) return `it ${agent.record.exit ? 'has exited' : 'is gone'}, until resumed`;
+    if (agent.killed) return 'it is being ended';
+    return agent.doubt() ?? (agent.backpressure ? 'it is not reading its input' : undefined);
+  }
+
+  private turn(now: number): Situation['turn'] {
+    const { expectsStop, latest } = this.agent.turns;
+    if (now < this.turnDueUntil) return 'due';
+    if (expectsStop) return 'ending';
+    return latest?.phase === 'running' || latest?.phase === 'blocked' ? latest.phase : 'none';
+  }
+
+  private expectTurn(): void {
+    const { kind, reading } = this.agent.reader.current;
+    if (reading.activity === 'idle') this.turnDueUntil = performance.now() + kind.submit.turnLagMs;
+  }
+
+  private onReading(): void {
+    const { kind, reading } = this.agent.reader.current;
+    if (reading.activity !== 'idle') this.turnDueUntil = -Infinity;
+    if (!kind.isAgent || kind.name === this.lastAgent) return;
+    this.lastAgent = kind.name;
+    this.agent.update({ lastAgentKind: kind.name }).catch(logged("saving an agent's kind"));
+  }
+}

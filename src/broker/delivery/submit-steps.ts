@@ -1,0 +1,68 @@
+// From the paste to the outcome: see it drawn, press Enter once, see it taken. Pure.
+import type { Kind } from '../../kinds/kind';
+import type { Reading } from '../../kinds/read/reading';
+import type { Sight, Step } from './lookout';
+import type { Outcome } from './message';
+
+export interface Submission {
+  kind: Kind;
+  raw: boolean;
+  /** What submits the paste. Undefined leaves it as a draft. */
+  enter?: string;
+  isPastedIn: (reading: Reading) => boolean;
+  /** How long the program has to draw the paste, and again to take it. */
+  patienceMs: number;
+}
+
+export type SubmitState = { deadline: number } & (
+  | { phase: 'pasted' }
+  | { phase: 'drawn'; enterAt: number }
+  | { phase: 'entered'; draft: string | null }
+);
+
+type SubmitStep = Step<SubmitState, Outcome>;
+
+const DELIVERED: SubmitStep = { result: { state: 'delivered', reason: null } };
+const unconfirmed = (reason: string): SubmitStep => ({ result: { state: 'unconfirmed', reason } });
+
+function beforeEnter(plan: Submission, state: SubmitState, sight: Sight): SubmitStep {
+  const { reading, now } = sight;
+  const { deadline } = state;
+  const vetoed = (cause: string) => unconfirmed(`${cause}, so Enter was not pressed`);
+  if (sight.exit || sight.kind.name !== plan.kind.name) return vetoed('the program ended');
+  if (reading.composer === 'dialog' || reading.activity === 'blocked') {
+    return vetoed('a dialog opened after the paste');
+  }
+  const isDrawn = reading.composer === 'draft' && plan.isPastedIn(reading);
+  if (isDrawn && plan.enter === undefined) return DELIVERED;
+  // A turn that the agent has begun by itself could raise an approval just as the Enter arrives.
+  if (isDrawn && reading.activity === 'idle') {
+    const enterAt = state.phase === 'drawn' ? state.enterAt : now + plan.kind.submit.enterGapMs;
+    if (now < enterAt) return { state: { phase: 'drawn', enterAt, deadline }, wakeAt: enterAt };
+    const wakeAt = now + plan.patienceMs;
+    const { draft } = reading;
+    return { state: { phase: 'entered', draft, deadline: wakeAt }, write: plan.enter, wakeAt };
+  }
+  if (now < deadline) return { state: { phase: 'pasted', deadline }, wakeAt: deadline };
+  if (isDrawn) return vetoed('a turn began after the paste');
+  const isMixed = reading.composer === 'draft';
+  return vetoed(isMixed ? 'the input line shows other text' : 'the paste was never drawn');
+}
+
+function isTaken({ kind }: Submission, draft: string | null, reading: Reading): boolean {
+  // A shell may ask for more of the command, but an agent that still shows a draft sent nothing.
+  if (!kind.isAgent) return reading.draft !== draft;
+  if (reading.composer === 'draft') return false;
+  return reading.composer !== 'none' || reading.activity !== 'idle';
+}
+
+export function advanceSubmit(plan: Submission, state: SubmitState, sight: Sight): SubmitStep {
+  if (state.phase !== 'entered') return beforeEnter(plan, state, sight);
+  if (sight.exit || sight.kind.name !== plan.kind.name) {
+    const wasAskedTo = !plan.kind.isAgent || plan.raw || sight.exit?.code === 0;
+    return wasAskedTo ? DELIVERED : unconfirmed('the program ended just after the Enter');
+  }
+  if (isTaken(plan, state.draft, sight.reading)) return DELIVERED;
+  if (sight.now < state.deadline) return { state, wakeAt: state.deadline };
+  return unconfirmed('Enter was pressed, and the input line did not let go of the text');
+}

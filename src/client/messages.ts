@@ -1,0 +1,70 @@
+import { formatAddress, LOCAL_HOST, parseAddress } from '../protocol/address';
+import { AgentsError, codeOf, messageOf } from '../protocol/errors';
+import type { MessageInfo, MessageStatus } from '../protocol/message';
+import type { BrokerClient } from './broker-client';
+import type { Fleet } from './fleet';
+
+/** As long as `ls` waits for a host. */
+const HOST_TIMEOUT_MS = 3000;
+
+export interface Inbox {
+  /** Oldest first. `agent` is `NAME` or `NAME@HOST`. */
+  messages: MessageInfo[];
+  /** A line for each host that did not answer. */
+  missing: string[];
+}
+
+async function sshHosts(fleet: Fleet): Promise<string[]> {
+  const hosts = await fleet.local.call('listHosts', {});
+  return hosts.filter(({ type }) => type !== 'relay').map(({ name }) => name);
+}
+
+/** A broker calls its own machine `local`. */
+function asSeenFromHere(message: MessageInfo, via: string): MessageInfo {
+  const host = via === LOCAL_HOST ? message.host : via;
+  return { ...message, host, agent: formatAddress({ name: message.agent, host }) };
+}
+
+/** The messages of one agent, or of every host. */
+export async function listMessages(
+  fleet: Fleet,
+  { address, preview }: { address?: string; preview?: number } = {},
+): Promise<Inbox> {
+  if (address !== undefined) {
+    const { broker, agent } = await fleet.locate(address);
+    const { host } = parseAddress(address);
+    const messages = await broker.call('inbox', { agent, preview });
+    return { messages: messages.map((message) => asSeenFromHere(message, host)), missing: [] };
+  }
+  const missing: string[] = [];
+  const of = async (host: string, timeoutMs?: number) => {
+    const messages = await (await fleet.broker(host)).call('inbox', { preview }, { timeoutMs });
+    return messages.map((message) => asSeenFromHere(message, host));
+  };
+  const remote = (await sshHosts(fleet)).map((host) =>
+    of(host, HOST_TIMEOUT_MS).catch((error: unknown) => {
+      missing.push(`the messages on ${host} are not listed: ${messageOf(error)}`);
+      return [];
+    }),
+  );
+  return { messages: (await Promise.all([of(LOCAL_HOST), ...remote])).flat(), missing };
+}
+
+/** Cancels or resends a message on whichever host has it. */
+export async function changeMessage(
+  fleet: Fleet,
+  change: 'cancel' | 'resend',
+  id: string,
+): Promise<MessageStatus> {
+  const ask = (broker: BrokerClient) => broker.call(change, { id });
+  try {
+    return await ask(fleet.local);
+  } catch (error) {
+    if (codeOf(error) !== 'not_found') throw error;
+    const asked = (await sshHosts(fleet)).map(async (host) => ask(await fleet.broker(host)));
+    return Promise.any(asked).catch(({ errors }: AggregateError) => {
+      const telling: unknown = errors.find((other) => codeOf(other) !== 'not_found');
+      throw telling instanceof AgentsError ? telling : error;
+    });
+  }
+}

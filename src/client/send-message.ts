@@ -1,0 +1,101 @@
+import { randomBytes } from 'node:crypto';
+import { AgentsError } from '../protocol/errors';
+import type { Manner, MessageStatus } from '../protocol/message';
+import { isWaiting, messageText } from '../protocol/message-text';
+import { MAX_WAIT_MS } from '../protocol/turns';
+import type { Fleet, Located } from './fleet';
+import { STEP_TIMEOUT_MS } from './recovery';
+import { refuseSelfWait, throughOutages, waitForTurn, type TurnEnd } from './wait-for-turn';
+
+/** Short enough to type after `agents cancel`, and too long to be made twice. */
+const ID_BYTES = 6;
+
+export interface PostOptions extends Manner {
+  /** The name of the agent that sends it. */
+  from?: string;
+  agentsOnly?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface SendOptions extends PostOptions {
+  /** Stays until the turn that the message starts has ended. */
+  wait?: boolean;
+  /** Without `wait`, how long to stay for a held message. */
+  timeoutMs?: number;
+}
+
+export interface Sent extends MessageStatus {
+  /** With `wait`, once the message is delivered. */
+  end?: TurnEnd;
+}
+
+/** The agent that this process runs in, by the name that it has now. */
+export async function senderName(fleet: Fleet): Promise<string | undefined> {
+  const { AGENTS_NAME: name } = process.env;
+  if (!name) return undefined;
+  try {
+    const { broker, agent } = await fleet.locate(name);
+    return (await broker.call('get', { agent })).name;
+  } catch {
+    // It belongs to another broker, or has been removed.
+    return name;
+  }
+}
+
+/** Puts a message in an agent's queue, and returns once it is stored. */
+export async function postMessage(
+  located: Located,
+  text: string,
+  { signal, ...options }: PostOptions = {},
+  deadline = Infinity,
+): Promise<MessageStatus & { agentId: string }> {
+  const { broker, agent } = located;
+  const id = randomBytes(ID_BYTES).toString('hex');
+  const request = { ...options, agent, id, text: messageText(text) };
+  return throughOutages(located, { deadline, signal }, () =>
+    broker.call('send', request, { signal }),
+  );
+}
+
+/** Sends a message, and stays until it is delivered or known to be held. */
+export async function sendTo(
+  located: Located,
+  text: string,
+  { wait, timeoutMs, ...options }: SendOptions = {},
+): Promise<Sent> {
+  const { broker } = located;
+  const { signal } = options;
+  if (wait && options.noEnter) {
+    throw new AgentsError('usage', 'a message that is not submitted starts no turn to wait for');
+  }
+  const deadline = performance.now() + (timeoutMs ?? Infinity);
+  const left = () => Math.max(deadline - performance.now(), 0);
+  // A host that is down from the start fails here, at once, with nothing sent.
+  const info = await broker.call('get', { agent: located.agent }, { signal });
+  if (wait) refuseSelfWait(info);
+  const target = { broker, agent: { id: info.id } };
+  const { id } = await postMessage(target, text, options, deadline);
+
+  const untilHeld = !wait && timeoutMs === undefined;
+  const follow = () => {
+    const slice = Math.min(left(), MAX_WAIT_MS);
+    const limits = { signal, timeoutMs: slice + STEP_TIMEOUT_MS };
+    return broker.call('follow', { id, untilHeld, timeoutMs: slice }, limits);
+  };
+  let status: MessageStatus;
+  do status = await throughOutages(target, { deadline, signal }, follow);
+  while (isWaiting(status.state) && left() > 0 && !(untilHeld && status.state === 'held'));
+
+  if (!wait || status.state !== 'delivered') return status;
+  return { ...status, end: await waitForTurn(target, { message: id, timeoutMs: left(), signal }) };
+}
+
+/** The same for `NAME` or `NAME@HOST`, from the agent that this process runs in, if any. */
+export async function sendMessage(
+  fleet: Fleet,
+  address: string,
+  text: string,
+  options: SendOptions = {},
+): Promise<Sent> {
+  return sendTo(await fleet.locate(address), text, { from: await senderName(fleet), ...options });
+}

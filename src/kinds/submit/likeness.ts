@@ -1,0 +1,64 @@
+import type { Reading } from '../read/reading';
+
+/** The outline of what the agents draw in place of a long paste. */
+const STAND_IN = /\[(?:Pasted|\.\.\.Truncated)[^\]]*\]/;
+/** How line editors spell a character that they will not print. */
+const SPELLED_OUT = /<[0-9a-f]{4,8}>|\\[0-7]{3}|\^I/g;
+
+/** What is left of a text whichever way a program wraps it, expands its tabs or draws its script. */
+function outline(text: string): string {
+  return text.normalize('NFD').replace(/\s+/g, '').replace(SPELLED_OUT, '').replace(/[^!-~]+/g, '');
+}
+
+function lettersOf(text: string): string[] {
+  return text.normalize('NFD').match(/[^\P{L}a-zA-Z]/gu) ?? [];
+}
+
+function followInOrder(whole: string, parts: string[]): boolean {
+  let at = 0;
+  return parts.every((part) => {
+    const found = whole.indexOf(part, at);
+    at = found + part.length;
+    return found >= 0;
+  });
+}
+
+/** Tells whether a draft on the screen is a given text, as far as the screen shows it. */
+export class Likeness {
+  private readonly outline: string;
+  private readonly letters: Set<string>;
+
+  constructor(text: string) {
+    this.outline = outline(text);
+    this.letters = new Set(lettersOf(text));
+  }
+
+  /** The text has been pasted to its end, and nothing stands before it. */
+  isPastedIn(reading: Reading): boolean {
+    const parts = this.partsOf(reading);
+    if (!parts || !/\S/.test(reading.draft ?? '')) return false;
+    const [first = '', last = first] = [parts[0], parts.at(-1)];
+    if (parts.length > 1) {
+      const ends = this.outline.startsWith(first) && this.outline.endsWith(last);
+      return ends && followInOrder(this.outline, parts);
+    }
+    // What follows it can only be a suggestion of the program's own.
+    if (first.startsWith(this.outline)) return this.outline !== '' || first === '';
+    return !reading.draftComplete && this.outline.endsWith(first);
+  }
+
+  /** The draft is the text, or the part of it that is in view. */
+  is(reading: Reading): boolean {
+    const parts = this.partsOf(reading);
+    if (!parts) return false;
+    return reading.draftComplete ? parts[0] === this.outline : followInOrder(this.outline, parts);
+  }
+
+  /** The outlines of what lies between the collapsed pastes. */
+  private partsOf({ draft }: Reading): string[] | undefined {
+    if (draft === null || !lettersOf(draft).every((it) => this.letters.has(it))) return undefined;
+    const whole = outline(draft);
+    // A message may quote a stand-in.
+    return this.outline.includes(whole) ? [whole] : whole.split(STAND_IN);
+  }
+}

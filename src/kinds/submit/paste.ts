@@ -1,0 +1,49 @@
+import { PASTE_END, PASTE_START } from '../../terminal/input/paste';
+import type { Kind } from '../kind';
+
+/** Claude Code collapses a paste of over 800 UTF-16 units, and a code point takes up to two. */
+const MESSAGE_PIECE = /[^\n]{1,390}\n?|\n/gu;
+/** OpenCode is the first to collapse a paste, from 150 units. */
+const TYPED_PIECE = /[^\n]{1,70}\n?|\n/gu;
+
+/** The two writes that submit a text, and what the input line shows between them. */
+export interface Typing {
+  paste: string;
+  shown: string;
+  enter: string;
+}
+
+export function takesBrackets({ submit }: Kind, bracketedPaste: boolean): boolean {
+  return submit.paste !== 'by-mode' || bracketedPaste;
+}
+
+export function bracketed(text: string): string {
+  return PASTE_START + text + PASTE_END;
+}
+
+/** Ctrl+V makes a line editor insert a tab, and not complete on it. */
+function asKeys(text: string): string {
+  return text.replaceAll('\t', '\x16\t').replaceAll('\n', '\r');
+}
+
+export function typingFor(kind: Kind, text: string, bracketedPaste: boolean): Typing {
+  if (takesBrackets(kind, bracketedPaste)) {
+    const inPieces = kind.submit.paste === 'pieces';
+    const paste = inPieces ? text.replace(MESSAGE_PIECE, bracketed) : bracketed(text);
+    return { paste, shown: text, enter: '\r' };
+  }
+  // Without brackets every line is submitted by itself, which would make many prompts of one.
+  if (kind.isAgent) {
+    const line = text.replace(/[\n\t]/g, ' ');
+    return { paste: line, shown: line, enter: '\r' };
+  }
+  // So the later lines of a command go with the Enter, and a blank line closes an indented block.
+  const [first = '', ...rest] = text.split('\n');
+  const lines = ['', ...rest, ...(/^\s/.test(rest.at(-1) ?? '') ? [''] : [])];
+  return { paste: asKeys(first), shown: first, enter: asKeys(`${lines.join('\n')}\n`) };
+}
+
+/** Puts text into a composer as if it were typed, but in a form that no dialog takes for an answer. */
+export function retyped(text: string, brackets: boolean): string {
+  return brackets ? text.replace(TYPED_PIECE, bracketed) : asKeys(text);
+}
