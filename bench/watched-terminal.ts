@@ -9,6 +9,7 @@ const DEADLINE_MS = 60_000;
 
 /** No workload, border or escape sequence holds these, so one in the output can only be the one awaited. */
 export const RARE = '%&~^{}';
+const STATUS_QUERY = '\x1b[5n';
 const ERASE_LINE = '\x15';
 /** A fast typist. The pause is uneven, so that keys do not fall in step with a frame clock. */
 const pauseBetweenKeys = () => sleep(20 + Math.random() * 20);
@@ -24,6 +25,7 @@ export class WatchedTerminal {
   private screen? = new xterm.Terminal({ ...SIZE, allowProposedApi: true, logLevel: 'off' });
   private readonly watchers = new Set<(data: Buffer) => void>();
   private lastOutputAt = 0;
+  private tail = '';
 
   constructor(workspace: Workspace, [program, ...args]: string[]) {
     this.pty = spawn(program, args, {
@@ -38,7 +40,8 @@ export class WatchedTerminal {
       this.lastOutputAt = performance.now();
       this.bytes += data.length;
       for (const watch of this.watchers) watch(data);
-      this.screen?.write(data);
+      if (this.screen) this.screen.write(data);
+      else this.answerStatusQueries(data);
     });
     workspace.defer(() => {
       this.pty.kill('SIGHUP');
@@ -76,7 +79,7 @@ export class WatchedTerminal {
   /** The milliseconds from doing `cause` until the output holds `text`. */
   timeUntil(text: string, cause: () => void): Promise<number> {
     const failure = new Error(`"${text}" never reached the terminal`);
-const seen = new Promise<number>((resolve) => {
+    const seen = new Promise<number>((resolve) => {
       const watch = (data: Buffer) => {
         if (!data.includes(text)) return;
         this.watchers.delete(watch);
@@ -87,6 +90,14 @@ const seen = new Promise<number>((resolve) => {
       cause();
     });
     return withDeadline(seen, DEADLINE_MS, () => failure);
+  }
+
+  /** A program may ask whether the terminal has caught up, and wait for the answer. */
+  private answerStatusQueries(data: Buffer): void {
+    const text = this.tail + data.toString('latin1');
+    this.tail = text.slice(1 - STATUS_QUERY.length);
+    const asked = text.split(STATUS_QUERY).length - 1;
+    if (asked) this.type('\x1b[0n'.repeat(asked));
   }
 
   /** Types lines of keys into a pane that echoes them, while `goOn` holds, and times each key. */

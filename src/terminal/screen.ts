@@ -332,7 +332,8 @@ export class Screen extends EventEmitter<ScreenEvents> {
       // Claude Code reports its state only to a terminal that echoes this question.
       if (id === 7501 && data === '?') return reply?.('\x1b]7501;?\x1b\\');
       // A report with an id is about one of the program's background tasks.
-if (id === 7501 && !/(^|:)id=/.test(data)) this.programStatus = data.slice(0, MAX_STATUS_LENGTH);
+      if (id === 7501 && !/(^|:)id=/.test(data))
+        this.programStatus = data.slice(0, MAX_STATUS_LENGTH);
       this.announce('osc', id, data);
     });
   }

@@ -114,7 +114,7 @@ describe('events', () => {
       ['abcd', 'osc', 7501, 'state=idle'],
     ]);
     screen.write('\x1b]7501;state=working:id=bde8\x07');
-expect(screen.programStatus).toBe('state=idle');
+    expect(screen.programStatus).toBe('state=idle');
   });
 });
 
