@@ -69,13 +69,24 @@ export async function sendTo(
     throw new AgentsError('usage', 'a message that is not submitted starts no turn to wait for');
   }
   const deadline = performance.now() + (timeoutMs ?? Infinity);
-  const left = () => Math.max(deadline - performance.now(), 0);
   // A host that is down from the start fails here, at once, with nothing sent.
   const info = await broker.call('get', { agent: located.agent }, { signal });
   if (wait) refuseSelfWait(info);
   const target = { broker, agent: { id: info.id } };
   const { id } = await postMessage(target, text, options, deadline);
+  const left = timeoutMs === undefined ? undefined : deadline - performance.now();
+  return followMessage(target, id, { wait, timeoutMs: left, signal });
+}
 
+/** Stays with a message that has been posted, in the same way. */
+export async function followMessage(
+  target: Located,
+  id: string,
+  { wait, timeoutMs, signal }: Pick<SendOptions, 'wait' | 'timeoutMs' | 'signal'>,
+): Promise<Sent> {
+  const { broker } = target;
+  const deadline = performance.now() + (timeoutMs ?? Infinity);
+  const left = () => Math.max(deadline - performance.now(), 0);
   const untilHeld = !wait && timeoutMs === undefined;
   const follow = () => {
     const slice = Math.min(left(), MAX_WAIT_MS);

@@ -1,0 +1,13 @@
+import * as z from 'zod';
+import { summarise } from '../agent-summary';
+import { defineTool } from '../tool';
+
+export const listAgents = defineTool({
+  name: 'list_agents',
+  description:
+    'Lists the agents of every host. A status of "blocked" needs a person, and "done" has a result ' +
+    'that nobody has read. "held" counts the messages waiting for it. "self" marks you.',
+  input: z.strictObject({}),
+  readOnly: true,
+  run: async (_, { fleet }) => (await fleet.list()).map(summarise),
+});

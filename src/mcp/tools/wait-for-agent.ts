@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import { followMessage } from '../../client/send-message';
+import { refuseSelfWait, waitForTurn, type TurnEnd } from '../../client/wait-for-turn';
+import { AgentsError } from '../../protocol/errors';
+import { isWaiting } from '../../protocol/message-text';
+import { Address, defineTool, Timeout } from '../tool';
+
+export const waitForAgent = defineTool({
+  name: 'wait_for_agent',
+  description:
+    'Waits for the turn of a message, or else of the latest prompt that the agent has been given. ' +
+    'The outcome is "done", "blocked" (it needs a person, and no tool can answer for them), ' +
+    '"quiet" (it reported no turn: see the screen), "exited" or "timeout" (wait again).',
+  input: z.strictObject({
+    agent: Address,
+    message: z.string().optional().describe('The id of a message to it, which may still be held'),
+    timeout: Timeout,
+  }),
+  readOnly: true,
+  async run({ agent, message, timeout }, { fleet, signal }) {
+    const located = await fleet.locate(agent);
+    const options = { timeoutMs: timeout * 1000, signal };
+    if (message === undefined) return describe(await waitForTurn(located, options));
+
+    refuseSelfWait(await located.broker.call('get', { agent: located.agent }));
+    const { state, reason, end } = await followMessage(located, message, { ...options, wait: true });
+    if (end) return describe(end);
+    if (isWaiting(state)) return { outcome: 'timeout', answer: null, state, reason };
+    throw new AgentsError('failed', `message ${message} is ${state}${reason ? `: ${reason}` : ''}`);
+  },
+});
+
+function describe({ outcome, answer, screen }: TurnEnd) {
+  return { outcome, answer, screen };
+}
