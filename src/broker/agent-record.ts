@@ -33,6 +33,8 @@ export const AgentRecord = z.object({
   /** Of a shell pane: where it last was, and the agent that was running in it. */
   lastFolder: z.string().optional(),
   inner: z.object({ command: z.array(z.string()), process: ProcessIdentity.nullable() }).nullish(),
+  /** The latest coding agent that had the terminal, for which prose is still meant. */
+  lastAgentKind: z.string().optional(),
   /** The reported answer to the latest prompt. */
   answer: z.string().nullable(),
 });

@@ -5,6 +5,8 @@ import type { AgentInfo, Size, Status } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
 import { Screen } from '../terminal/screen';
 import type { AgentRecord } from './agent-record';
+import { Courier } from './delivery/courier';
+import type { Mailbox } from './delivery/mailbox';
 import type { AttachedHooks } from './hooks/attached-hooks';
 import { log } from './log';
 import { AgentReader } from './reading/agent-reader';
@@ -12,6 +14,9 @@ import { Survivors } from './resume/survivors';
 import { SizeArbiter } from './size-arbiter';
 import type { Source } from './source';
 import { Turns } from './turns/turns';
+
+/** How long a notice stays in the border once the person has typed. */
+const NOTICE_MS = 10_000;
 
 export interface AgentEvents {
   /** Whole characters and sequences, after the screen has taken them in. */
@@ -33,6 +38,7 @@ export interface AgentOptions {
   record: AgentRecord;
   /** None for an agent that was loaded from the store. */
   source?: Source;
+  mailbox: Mailbox;
   config: () => Config;
   save: (record: AgentRecord) => Promise<void>;
 }
@@ -43,6 +49,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   readonly screen: Screen;
   readonly reader: AgentReader;
   readonly turns: Turns;
+  readonly courier: Courier;
   hooks?: AttachedHooks;
   readonly sizes = new SizeArbiter((size) => this.source?.resize(size));
   /** Only while the process runs. */
@@ -77,6 +84,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       userKinds: () => options.config().kinds,
     });
     this.turns = new Turns(this);
+    this.courier = new Courier(this, options.mailbox);
     this.reader.on('change', () => this.changed());
     if (this.source) this.follow(this.source);
   }
@@ -116,13 +124,13 @@ export class Agent extends EventEmitter<AgentEvents> {
       instance,
       status,
       composer: reading.composer,
-      held: 0,
+      held: this.courier.queue.length,
       exitCode: exit?.code ?? null,
       id,
       command,
       createdAt,
       since: this.published.since,
-      hold: null,
+      hold: this.courier.hold,
       branch: this.record.worktree?.branch ?? null,
       survivor: survivor !== undefined,
       notice: survivor
@@ -144,6 +152,16 @@ export class Agent extends EventEmitter<AgentEvents> {
     });
   }
 
+  /** Shows a notice in the border, until the person has had time to read it. */
+  notify(notice: string | null): void {
+    this.notice = notice;
+    this.changed();
+    if (notice === null) return;
+    this.once('keys', () => {
+      setTimeout(() => this.notice === notice && this.notify(null), NOTICE_MS).unref();
+    });
+  }
+
   /** Changes the record at once, and resolves when it is stored. */
   update(changes: Partial<AgentRecord>): Promise<void> {
     this.record = { ...this.record, ...changes };
@@ -153,8 +171,7 @@ export class Agent extends EventEmitter<AgentEvents> {
 
   /** A person's input. Rejects, with the reason, if it reaches nobody. */
   type(bytes: Buffer): Promise<void> {
-    if (this.source) this.emit('keys', bytes);
-    return this.write(bytes);
+    return this.courier.keyboard.type(bytes);
   }
 
   /** Input of our own, such as a reply or a message. */

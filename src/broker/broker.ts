@@ -6,6 +6,8 @@ import { AgentsError } from '../protocol/errors';
 import type { EventFrame } from '../protocol/frames';
 import { Agent } from './agent';
 import type { AgentRecord } from './agent-record';
+import { Mailbox } from './delivery/mailbox';
+import { Message } from './delivery/message';
 import { followConfig } from './follow-config';
 import { LaunchFolder } from './hooks/launch-folder';
 import { Hosts } from './hosts';
@@ -31,6 +33,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
   readonly resumer = new Resumer(this);
   readonly store: Store;
   readonly agentStore: AgentStore;
+  readonly mailbox: Mailbox;
   readonly layout: SavedLayout;
   readonly hosts: Hosts;
   readonly worktrees: Worktrees;
@@ -44,11 +47,19 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.liveConfig = followConfig(home);
     this.store = new Store(home.state);
     this.agentStore = new AgentStore(this.store);
+    this.mailbox = new Mailbox(this.store.collection('messages', Message));
+    this.mailbox.on('change', (id) => {
+      this.registry.find({ id })?.courier.queueChanged();
+      this.emit('announce', { type: 'changed', topic: 'messages' });
+    });
+    this.registry.on('removed', ({ id }) => this.mailbox.cancelQueue(id));
     this.layout = new SavedLayout(this.store);
     this.worktrees = new Worktrees(this);
     this.hosts = new Hosts(this.store);
     this.hosts.on('change', () => this.emit('announce', { type: 'changed', topic: 'hosts' }));
-    for (const { record, screen } of this.agentStore.load()) {
+    const stored = this.agentStore.load();
+    this.mailbox.load(new Set(stored.map(({ record }) => record.id)));
+    for (const { record, screen } of stored) {
       const agent = this.adopt({ ...record, size: screen?.size ?? record.size });
       if (screen) agent.screen.write(screen.data);
       // A broker that crashed has left it behind.
@@ -72,6 +83,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
     const agent: Agent = new Agent({
       record,
       source,
+      mailbox: this.mailbox,
       config: () => this.config,
       // A late change to an instance that has been removed or replaced must not bring it back.
       save: async (changed) => {

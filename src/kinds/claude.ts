@@ -2,6 +2,7 @@ import { claudeHooks } from './hooks/claude';
 import type { Kind } from './kind';
 import { readClaude } from './read/claude';
 import { claudeResume } from './resume/claude';
+import { CLAUDE_SUBMIT } from './submit/style';
 
 export const claude: Kind = {
   name: 'claude',
@@ -10,10 +11,5 @@ export const claude: Kind = {
   read: readClaude,
   hooks: claudeHooks,
   resume: claudeResume,
-  submit: {
-    paste: 'lines',
-    enterGapMs: 0,
-    interruptKey: 'Escape',
-    commands: /^\s*([/!]|(exit|quit)\s*$)/,
-  },
+  submit: CLAUDE_SUBMIT,
 };

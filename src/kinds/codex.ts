@@ -2,6 +2,7 @@ import { codexHooks } from './hooks/codex';
 import type { Kind } from './kind';
 import { readCodex } from './read/codex';
 import { codexResume } from './resume/codex';
+import { CODEX_SUBMIT } from './submit/style';
 
 export const codex: Kind = {
   name: 'codex',
@@ -10,5 +11,5 @@ export const codex: Kind = {
   read: readCodex,
   hooks: codexHooks,
   resume: codexResume,
-  submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'Escape', commands: /^\s*[/!]/ },
+  submit: CODEX_SUBMIT,
 };

@@ -2,6 +2,7 @@ import { opencodeHooks } from './hooks/opencode';
 import type { Kind } from './kind';
 import { readOpenCode } from './read/opencode';
 import { opencodeResume } from './resume/opencode';
+import { OPENCODE_SUBMIT } from './submit/style';
 
 export const opencode: Kind = {
   name: 'opencode',
@@ -10,5 +11,5 @@ export const opencode: Kind = {
   read: readOpenCode,
   hooks: opencodeHooks,
   resume: opencodeResume,
-  submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'Escape', commands: /^\s*[/!]/ },
+  submit: OPENCODE_SUBMIT,
 };

@@ -1,6 +1,7 @@
 import type { Kind } from './kind';
 import { isInteractive, isShell } from './read/shell/programs';
 import { readShell } from './read/shell/shell';
+import { LINE_EDITOR } from './submit/style';
 
 /** Shells and REPLs. */
 export const shell: Kind = {
@@ -9,5 +10,5 @@ export const shell: Kind = {
   recognises: (invocation) => isShell(invocation) || isInteractive(invocation),
   read: readShell,
   usesFlags: true,
-  submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'C-c', commands: null },
+  submit: LINE_EDITOR,
 };

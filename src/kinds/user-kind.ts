@@ -1,6 +1,7 @@
 import { programName } from './invocation';
 import type { Kind, UserKinds } from './kind';
 import { promptReader } from './read/user-prompt';
+import { LINE_AGENT } from './submit/style';
 
 /** A kind from the config file: an agent with a line prompt. */
 export function userKind(name: string, { command, prompt }: UserKinds[string]): Kind {
@@ -10,6 +11,6 @@ export function userKind(name: string, { command, prompt }: UserKinds[string]): 
     recognises: ({ program }) => program === programName(command),
     read: promptReader(new RegExp(prompt, 'u')),
     usesFlags: true,
-    submit: { paste: 'whole', enterGapMs: 0, interruptKey: 'C-c', commands: /^\s*[/!]/ },
+    submit: LINE_AGENT,
   };
 }

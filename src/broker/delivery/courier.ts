@@ -93,8 +93,13 @@ export class Courier extends EventEmitter<{ change: [] }> {
     return this.verdictOn(asked, seen, performance.now());
   }
 
+  queueChanged(): void {
+    this.agent.changed();
+    this.check();
+  }
+
   /** Call it whenever the gate's word may be different. */
-  check(): void {
+  private check(): void {
     if (this.disposed) return;
     clearTimeout(this.timer);
     const now = performance.now();

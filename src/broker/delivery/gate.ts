@@ -20,7 +20,10 @@ export interface Situation extends Occupants {
   restorable: () => boolean;
 }
 
-export type Asked = Pick<Message, 'kind' | 'text' | 'raw' | 'noEnter' | 'interrupt' | 'aroundDraft'>;
+export type Asked = Pick<
+  Message,
+  'kind' | 'text' | 'raw' | 'noEnter' | 'interrupt' | 'aroundDraft'
+>;
 
 export interface Hold {
   action: 'hold';

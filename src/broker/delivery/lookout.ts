@@ -11,8 +11,7 @@ export interface Sight extends Seen {
 
 /** The end of a state machine, or its next state, with what to write and when to look again. */
 export type Step<State, Result> =
-  | { result: Result }
-  | { state: State; write?: string; wakeAt: number };
+  { result: Result } | { state: State; write?: string; wakeAt: number };
 
 /** Runs the steps of a delivery against a live screen, one at a time. */
 export class Lookout {
@@ -56,7 +55,7 @@ export class Lookout {
     advance: (state: State, sight: Sight) => Step<State, Result>,
     write: (bytes: string) => void,
   ): Promise<Result> {
-    for (let state = first; ; ) {
+    for (let state = first; ;) {
       const step = advance(state, await this.look());
       if ('result' in step) return step.result;
       if (step.write !== undefined) write(step.write);

@@ -4,8 +4,7 @@ import { keyName } from '../../terminal/input/key-names';
 
 /** One thing that a person does to an input line. A key has tmux's name. */
 export type Stroke =
-  | { type: 'text'; text: string; pasted: boolean }
-  | { type: 'key'; name: string };
+  { type: 'text'; text: string; pasted: boolean } | { type: 'key'; name: string };
 
 const NEWLINE_KEYS = new Set(['C-j', 'M-Enter', 'S-Enter']);
 

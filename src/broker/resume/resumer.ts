@@ -17,8 +17,6 @@ const SURVIVOR_WATCH_MS = 15_000;
 const HEAD_START_MS = 2000;
 /** A shell's start-up files can be slow. */
 const PROMPT_TIMEOUT_MS = 60_000;
-/** How long a notice of success stays in the border once the person has typed. */
-const NOTICE_MS = 10_000;
 
 /** A binding, and whether its conversation is to be left to another agent. */
 interface Choice {
@@ -49,7 +47,7 @@ export class Resumer {
         const outcome = await this.bringBack(agent, request);
         return { outcome, agent: registry.get({ id }).info() };
       } catch (error) {
-        if (!agent.survivors.pid) tell(agent, `not resumed: ${messageOf(error)}`);
+        if (!agent.survivors.pid) agent.notify(`not resumed: ${messageOf(error)}`);
         throw error;
       }
     });
@@ -80,12 +78,11 @@ export class Resumer {
     if (!named) {
       if (record.exit) return 'left';
       if (comeback.as === 'program' || (comeback.as === 'agent' && comeback.tunnelled)) {
-        tell(agent, 'runs again only when it is resumed by name');
+        agent.notify('runs again only when it is resumed by name');
         return 'left';
       }
       if (rivals[0]) {
-        tell(
-          agent,
+        agent.notify(
           `shares its folder with ${rivals[0].address}: resume by name the one that gets the latest conversation`,
         );
         return 'left';
@@ -101,7 +98,7 @@ export class Resumer {
     } else if (choice) {
       await this.resumeAgent(agent, choice, callerEnv);
     } else {
-      tell(await launch(this.broker, record, record.command, callerEnv), 'run again');
+      (await launch(this.broker, record, record.command, callerEnv)).notify('run again');
     }
     return 'resumed';
   }
@@ -152,18 +149,18 @@ export class Resumer {
     if (!shell.source) return;
     if (!ready || touched || command.some((word) => /\p{Cc}/u.test(word))) {
       await shell.update({ inner: null, conversation: null });
-      return tell(shell, `to get ${binding.kind} back, run: ${commandLine(command)}`);
+      return shell.notify(`to get ${binding.kind} back, run: ${commandLine(command)}`);
     }
-    tell(shell, noticeOf(choice));
+    shell.notify(noticeOf(choice));
     await shell.type(Buffer.from(`${commandLine(command)}\r`));
     if (takenBy || !(await findsNothing(shell, binding.style, true))) return;
-    tell(shell, NOTHING_TO_CONTINUE);
+    shell.notify(NOTHING_TO_CONTINUE);
     await shell.type(Buffer.from(`${commandLine(binding.fresh)}\r`));
     await shell.update({ conversation: null });
   }
 
   private inBackground(agent: Agent, work: Promise<void>): void {
-    work.catch((error: unknown) => tell(agent, `not resumed: ${messageOf(error)}`));
+    work.catch((error: unknown) => agent.notify(`not resumed: ${messageOf(error)}`));
   }
 }
 
@@ -190,18 +187,5 @@ function commandLine(command: string[]): string {
 
 /** The same for a new instance, whose launch may have left a notice of its own. */
 function announce(agent: Agent, notice: string): void {
-  tell(agent, agent.notice ? `${notice}; ${agent.notice}` : notice);
-}
-
-/** Shows the notice in the agent's border, until the person has had time to read it. */
-function tell(agent: Agent, notice: string): void {
-  agent.notice = notice;
-  agent.changed();
-  agent.once('keys', () => {
-    const timer = setTimeout(() => {
-      if (agent.notice === notice) agent.notice = null;
-      agent.changed();
-    }, NOTICE_MS);
-    agent.once('dispose', () => clearTimeout(timer));
-  });
+  agent.notify(agent.notice ? `${notice}; ${agent.notice}` : notice);
 }

@@ -4,6 +4,7 @@ import { brokerHandlers } from './broker';
 import { choiceHandlers } from './choices';
 import type { Handlers } from './handlers';
 import { hostHandlers } from './hosts';
+import { messageHandlers } from './messages';
 import { resumeHandlers } from './resume';
 import { turnHandlers } from './turns';
 import { worktreeHandlers } from './worktrees';
@@ -13,6 +14,7 @@ export const handlers: Handlers<typeof routes> = {
   ...brokerHandlers,
   ...choiceHandlers,
   ...hostHandlers,
+  ...messageHandlers,
   ...resumeHandlers,
   ...turnHandlers,
   ...worktreeHandlers,

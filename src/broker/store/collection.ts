@@ -47,6 +47,10 @@ export class Collection<T> {
     );
   }
 
+  async settledFor(key: string): Promise<void> {
+    await this.changes.get(key);
+  }
+
   async settled(): Promise<void> {
     while (this.changes.size > 0) await Promise.all(this.changes.values());
   }

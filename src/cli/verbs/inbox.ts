@@ -2,9 +2,10 @@ import type { Command } from 'commander';
 import { listMessages } from '../../client/messages';
 import type { MessageInfo, MessageState } from '../../protocol/message';
 import { printable } from '../../protocol/text';
+import type { Style } from '../colour';
 import { withFleet } from '../connect';
 import { example, print, printError, printJson, type JsonOption } from '../output';
-import { printTable, type Cell, type Style } from '../table';
+import { printTable, type Cell } from '../table';
 
 /** Leaves room on a line for the reason. */
 const PREVIEW_LENGTH = 40;

@@ -28,7 +28,11 @@ export function define(command: Command): void {
     .argument('<agent>')
     .argument('<text>', 'the message; - reads it from stdin')
     .option('--wait', 'stay until the turn that it starts has ended, and print the answer')
-    .option('--timeout <duration>', 'stay at most this long; a held message stays queued', parseDuration)
+    .option(
+      '--timeout <duration>',
+      'stay at most this long; a held message stays queued',
+      parseDuration,
+    )
     .option('--raw', "add no sender's name or space, and let /commands act")
     .option('--no-enter', 'leave the text as a draft')
     .option('--interrupt', 'stop a running turn first')
@@ -46,7 +50,8 @@ export function define(command: Command): void {
       );
       const { id, state, reason, end } = sent;
       process.exitCode = end ? exitCodeOf(end) : EXIT_CODES[state];
-      if (json) printJson({ id, state, reason, answer: end?.answer ?? null, outcome: end?.outcome });
+      if (json)
+        printJson({ id, state, reason, answer: end?.answer ?? null, outcome: end?.outcome });
       else report(sent, address);
     });
 }

@@ -7,7 +7,11 @@ const SPELLED_OUT = /<[0-9a-f]{4,8}>|\\[0-7]{3}|\^I/g;
 
 /** What is left of a text whichever way a program wraps it, expands its tabs or draws its script. */
 function outline(text: string): string {
-  return text.normalize('NFD').replace(/\s+/g, '').replace(SPELLED_OUT, '').replace(/[^!-~]+/g, '');
+  return text
+    .normalize('NFD')
+    .replace(/\s+/g, '')
+    .replace(SPELLED_OUT, '')
+    .replace(/[^!-~]+/g, '');
 }
 
 function lettersOf(text: string): string[] {

@@ -3,6 +3,7 @@ import { agentRoutes } from './agents';
 import { brokerRoutes } from './broker';
 import { choiceRoutes } from './choices';
 import { hostRoutes } from './hosts';
+import { messageRoutes } from './messages';
 import { resumeRoutes } from './resume';
 import { turnRoutes } from './turns';
 import { worktreeRoutes } from './worktrees';
@@ -13,6 +14,7 @@ export const routes = {
   ...brokerRoutes,
   ...choiceRoutes,
   ...hostRoutes,
+  ...messageRoutes,
   ...resumeRoutes,
   ...turnRoutes,
   ...worktreeRoutes,
