@@ -1,6 +1,6 @@
 // What the system knows about a terminal: who has it in the foreground, and how it takes input.
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { readlink } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import type { TerminalFlags } from '../../kinds/read/reading';
@@ -40,13 +40,26 @@ function groupsOf(pid: number): { own: number; foreground: number } {
   return { own: Number(own), foreground: Number(foreground) };
 }
 
-function groupFromProc(root: number): Process[] {
+/** A program's helpers share its group, but read a pipe. */
+function readsFrom(pid: number, tty: string): boolean {
+  try {
+    return readlinkSync(`/proc/${pid}/fd/0`) === tty;
+  } catch {
+    return false;
+  }
+}
+
+function groupFromProc(root: number, tty: string): Process[] {
   const leader = groupsOf(root).foreground;
   const pids = leader > 0 ? [leader] : [];
   for (const pid of pids) {
     const children = procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean).map(Number);
     const room = MAX_GROUP_SIZE - pids.length;
-    pids.push(...children.slice(0, room).filter((child) => groupsOf(child).own === leader));
+    pids.push(
+      ...children
+        .slice(0, room)
+        .filter((child) => groupsOf(child).own === leader && readsFrom(child, tty)),
+    );
   }
   return pids.map((pid) => ({
     pid,
@@ -74,7 +87,7 @@ export async function groupFromPs(tty: string): Promise<Process[]> {
 
 /** The foreground process group of the terminal that `root` controls, its leader first. */
 export async function foregroundGroup(root: number, tty: string): Promise<Process[]> {
-  return LINUX ? groupFromProc(root) : groupFromPs(tty);
+  return LINUX ? groupFromProc(root, tty) : groupFromPs(tty);
 }
 
 /** Node has no binding for `tcgetattr`, so this costs a subprocess. */

@@ -9,7 +9,8 @@ export interface Reading {
   activity: Activity;
   /** The text of a draft as it is drawn; null unless `composer` is `draft`. */
   draft: string | null;
-  /** False when the screen collapses, scrolls or wraps the draft, so that `draft` may not be exact. */
+  /** False when the screen collapses, scrolls or wraps the draft. Even when true, spaces at the end of
+   * a line that the caret is not on may be missing. */
   draftComplete: boolean;
   /** The program still shows work of its own that outlasts the turn. */
   background: boolean;
@@ -26,7 +27,7 @@ export interface RowRange {
 
 /** A terminal's foreground program and flags. A recording or a remote worker has no such view. */
 export interface ProcessView extends Invocation {
-  /** They are looked up before any reading counts as `empty`, and otherwise only now and then. */
+  /** They cost a subprocess, so they are looked up only where they could change the reading. */
   flags: TerminalFlags | null;
 }
 

@@ -16,8 +16,7 @@ export interface Line {
 /** A wide character that doesn't fit leaves the last cell of its row unused. */
 function wrappedRow(screen: Screen, y: number): string {
   const { cols } = screen.size;
-  const unused = screen.cell(0, y + 1).width === 2 && screen.cell(cols - 1, y).chars === ' ';
-  return textBefore(screen, unused ? cols - 1 : cols, y);
+  return textBefore(screen, Math.max(cols - 1, screen.writtenCols(y)), y);
 }
 
 /** Stops early at the row that makes the text `enough` characters long. */

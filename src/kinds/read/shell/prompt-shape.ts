@@ -23,16 +23,18 @@ export function isQuestion(text: string, orLabel: boolean): boolean {
   return QUESTION.test(text) || (orLabel && /\S ?: $/.test(text));
 }
 
-/** A theme may end its prompt in a folder's name, and mark it with a symbol elsewhere. */
+/** A theme may end its prompt in a folder's name, and start it with a symbol or a host. */
 export function couldBePrompt(text: string): boolean {
-  return endingOf(text) !== undefined || /[\]):] ?$|[^\p{ASCII}\p{L}].* $/u.test(text);
+  return endingOf(text) !== undefined || /[\]):] ?$|(^[~/]|@|[^\p{ASCII}\p{L}]).* $/u.test(text);
 }
 
 /** Whether two prompts can come from one template, in another folder or after another exit status. */
 export function resemble(known: string, text: string): boolean {
   const ending = endingOf(known);
   if (ending !== undefined && ending === endingOf(text)) return true;
-  return text.endsWith(' ') && /^[^\w\s]/.test(known) && known[0] === text[0];
+  if (!text.endsWith(' ')) return false;
+  const stem = /^([^\w\s]|.{3})/.exec(known)?.[0];
+  return stem !== undefined && text.startsWith(stem);
 }
 
 /** As much of the text as has the ending of a known prompt, as often as that prompt has it. */

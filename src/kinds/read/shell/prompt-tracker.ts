@@ -83,7 +83,7 @@ export class PromptTracker {
   private leave(last: number): void {
     const { prompt } = this;
     if (prompt && prompt.role !== 'output' && prompt.role !== 'question') {
-      this.entered = prompt.earlier + typedText(this.screen, prompt, last).trimEnd();
+      this.entered = prompt.earlier + typedText(this.screen, prompt, last).text.trimEnd();
     } else if (this.opened) this.entered = '';
     this.prompt = null;
   }

@@ -62,13 +62,14 @@ function readInput(screen: Screen, prompt: Prompt): Reading {
   const hasRowsBelow = screen.modes.bracketedPaste && !prompt.overText;
   const lowest = hasRowsBelow ? findRow(screen, screen.size.rows - 1, -1, (row) => row !== '') : y;
   const rows = { first: Math.max(0, top), last: Math.max(y, lowest ?? y) };
-  const shown = typedText(screen, prompt, rows.last) || ' '.repeat(prompt.spaces);
+  const typed = typedText(screen, prompt, rows.last);
+  const shown = typed.text || ' '.repeat(prompt.spaces);
   if (prompt.role === 'continuation') {
     const draft = { text: prompt.earlier + shown, complete: false };
     return draftReading(draft, 'idle', 'the command goes on at a continuation prompt', rows);
   }
   if (shown === '' && top >= 0) return reading('empty', 'idle', 'nothing follows the prompt', rows);
-  const toCursor = typedText(screen, prompt, 'cursor');
+  const toCursor = shown.slice(0, typed.caret ?? 0);
   const text = (suggesting && toCursor) || shown;
   // What stands right of the cursor may be a suggestion, and may end in spaces.
   const complete = top >= 0 && text === toCursor;

@@ -16,13 +16,18 @@ function withoutRightPrompt(screen: Screen, line: Line, from: number): string {
   return widest ? line.text.slice(0, start + widest.index) : line.text;
 }
 
-/** What stands after the prompt, down to the row `last` or only as far as the cursor. */
-export function typedText(screen: Screen, prompt: Prompt, last: number | 'cursor'): string {
+/** What stands after the prompt down to the row `end`, and where the cursor is in it. */
+export function typedText(
+  screen: Screen,
+  prompt: Prompt,
+  end: number,
+): Pick<Line, 'text' | 'caret'> {
   const top = prompt.row - screen.topRow;
-  const end = last === 'cursor' ? screen.cursor.y : last;
+
   const { cols } = screen.size;
   const indent = ' '.repeat(prompt.lead.length);
   let typed = '';
+  let caret: number | null = null;
   let joint = '';
   for (let y = Math.max(0, top); y <= end;) {
     const line = lineFrom(screen, y);
@@ -32,13 +37,15 @@ export function typedText(screen: Screen, prompt: Prompt, last: number | 'cursor
     const blanks = runsOn
       ? textBefore(screen, cols, line.last).length - screen.rowText(line.last).length
       : 0;
-    const padded = (shown + ' '.repeat(blanks)).padEnd(line.caret ?? 0);
-    const text = last === 'cursor' ? padded.slice(0, line.caret ?? undefined) : padded;
+    const text = (shown + ' '.repeat(blanks)).padEnd(line.caret ?? 0);
+
     // fish indents the later lines of a command to where the first one starts.
     const indented = y === top || (joint !== '' && text.startsWith(indent));
-    typed += joint + text.slice(indented ? indent.length : 0);
+    const from = indented ? indent.length : 0;
+    if (line.caret !== null) caret = typed.length + joint.length + Math.max(0, line.caret - from);
+    typed += joint + text.slice(from);
     joint = runsOn ? '' : '\n';
     y = line.last + 1;
   }
-  return typed;
+  return { text: typed, caret };
 }

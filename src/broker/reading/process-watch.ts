@@ -1,0 +1,63 @@
+import { findKind } from '../../kinds';
+import type { Kind, UserKinds } from '../../kinds/kind';
+import type { ProcessView, TerminalFlags } from '../../kinds/read/reading';
+import { unknown } from '../../kinds/unknown';
+import type { Source } from '../source';
+import { foregroundOf, type Foreground } from './foreground';
+import { foregroundGroup, terminalFlags, workingFolder } from './terminal-probe';
+
+export interface WatchOptions {
+  /** None for an agent that isn't running. Without `tty`, there is no process to look at. */
+  source?: Pick<Source, 'pid' | 'tty'>;
+  launch: { kind: string; kindIsExplicit: boolean };
+  userKinds: () => UserKinds;
+}
+
+/**
+ * Who had an agent's terminal at the last look, and so what kind the agent is. A look fails only
+ * when the terminal has just closed or the machine is out of processes, and the screen then decides.
+ */
+export class ProcessWatch {
+  foreground: Foreground | null = null;
+  /** The kind while a mere command has the terminal, and once the process has ended. */
+  host: Kind;
+
+  constructor(private readonly options: WatchOptions) {
+    const { launch, userKinds } = options;
+    // A user's kind may have left the config file since the agent was started.
+    this.host = findKind(launch.kind, userKinds()) ?? { ...unknown, name: launch.kind };
+  }
+
+  get kind(): Kind {
+    return this.options.launch.kindIsExplicit ? this.host : (this.foreground?.kind ?? this.host);
+  }
+
+  /** Whether another process or program has the terminal now. */
+  async look(): Promise<boolean> {
+    const { source, launch, userKinds } = this.options;
+    if (!source?.tty || source.pid === null) return false;
+    const group = await foregroundGroup(source.pid, source.tty).catch(() => []);
+    const before = this.foreground;
+    const now = (this.foreground = foregroundOf(group, userKinds()));
+    // A wrapper may end in a shell, and so may `claude; exec bash`.
+    const leads = now?.pid === group[0]?.pid;
+    if (now?.kind?.isAgent === false && leads && !launch.kindIsExplicit) this.host = now.kind;
+    return before?.pid !== now?.pid || before?.program !== now?.program;
+  }
+
+  async flags(): Promise<TerminalFlags | null> {
+    const tty = this.options.source?.tty;
+    return tty ? terminalFlags(tty).catch(() => null) : null;
+  }
+
+  async cwd(): Promise<string | undefined> {
+    return this.foreground ? workingFolder(this.foreground.pid).catch(() => undefined) : undefined;
+  }
+
+  view(flags: TerminalFlags | null): ProcessView | null {
+    const { foreground } = this;
+    // `ssh` and `docker exec` put the terminal in raw mode, and say nothing about what runs behind them.
+    const tunnelled = this.options.launch.kindIsExplicit && !foreground?.kind && !flags?.canonical;
+    return foreground && !tunnelled ? { ...foreground, flags } : null;
+  }
+}
