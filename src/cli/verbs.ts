@@ -30,4 +30,5 @@ export const verbs: Record<string, () => Promise<Verb>> = {
   resume: () => import('./verbs/resume'),
   host: () => import('./verbs/host'),
   broker: () => import('./verbs/broker'),
+  mcp: () => import('./verbs/mcp'),
 };

@@ -28,20 +28,25 @@ test('Claude Code starts Codex, asks it two questions and receives the answers',
       input: { agent: 'helper', message: JSON.parse(results[0]).message },
     }),
     { tool: 'send_to_agent', input: { agent: 'helper', text: 'which fish', wait: true } },
-    ({ results }) => ({ text: `${JSON.parse(results[1]).answer} ${JSON.parse(results[2]).answer}` }),
+    ({ results }) => ({
+      text: `${JSON.parse(results[1]).answer} ${JSON.parse(results[2]).answer}`,
+    }),
   );
   const asked = ['[from lead] which bird', '[from lead] which fish'];
   expect(await direct(box, 'lead', 'consult a helper')).toBe(asked.map(answerTo).join(' '));
   expect(box.model.prompts('codex').map((prompt) => prompt.trim())).toEqual(asked);
 });
 
-test.each(['codex', 'gemini', 'opencode'])('%s has the tools, also after a resume', async (kind) => {
-  const box = await RealSandbox.create();
-  await box.spawnReal('lead', kind, { flags: ['--mcp'] });
-  box.model.when('who is here', { tool: 'list_agents', input: {} }, repeatResult);
-  expect(await direct(box, 'lead', 'who is here')).toMatch(/"agent":"lead".*"self":true/);
-  await box.ok('kill', 'lead');
-  await box.ok('resume', 'lead');
-  await box.reaches('lead', READY);
-  expect(await direct(box, 'lead', 'who is here now')).toMatch(/"agent":"lead".*"self":true/);
-});
+test.each(['codex', 'gemini', 'opencode'])(
+  '%s has the tools, also after a resume',
+  async (kind) => {
+    const box = await RealSandbox.create();
+    await box.spawnReal('lead', kind, { flags: ['--mcp'] });
+    box.model.when('who is here', { tool: 'list_agents', input: {} }, repeatResult);
+    expect(await direct(box, 'lead', 'who is here')).toMatch(/"agent":"lead".*"self":true/);
+    await box.ok('kill', 'lead');
+    await box.ok('resume', 'lead');
+    await box.reaches('lead', READY);
+    expect(await direct(box, 'lead', 'who is here now')).toMatch(/"agent":"lead".*"self":true/);
+  },
+);

@@ -66,7 +66,10 @@ export const spawnAgentTool = defineTool({
       const { id } = await postMessage(located, prompt, options);
       return { ...summarise(agent), message: id };
     } catch (error) {
-      throw new AgentsError('failed', `${name} has started, without the prompt: ${messageOf(error)}`);
+      throw new AgentsError(
+        'failed',
+        `${name} has started, without the prompt: ${messageOf(error)}`,
+      );
     }
   },
 });

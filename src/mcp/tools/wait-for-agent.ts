@@ -23,7 +23,10 @@ export const waitForAgent = defineTool({
     if (message === undefined) return describe(await waitForTurn(located, options));
 
     refuseSelfWait(await located.broker.call('get', { agent: located.agent }));
-    const { state, reason, end } = await followMessage(located, message, { ...options, wait: true });
+    const { state, reason, end } = await followMessage(located, message, {
+      ...options,
+      wait: true,
+    });
     if (end) return describe(end);
     if (isWaiting(state)) return { outcome: 'timeout', answer: null, state, reason };
     throw new AgentsError('failed', `message ${message} is ${state}${reason ? `: ${reason}` : ''}`);
