@@ -8,22 +8,27 @@ export interface Occupants {
   kind: Pick<Kind, 'name' | 'isAgent'>;
   /** The kind of the latest coding agent that had it. */
   lastAgent?: string;
+  /** No program has shown an input line yet, so this one may only be launching another. */
+  isLaunching: boolean;
 }
 
-/** The kind that a message sent now is addressed to. */
-export function addressee({ kind, lastAgent }: Occupants, raw = false): string {
-  return kind.isAgent || raw ? kind.name : (lastAgent ?? kind.name);
+export type Addressee = Pick<Message, 'kind' | 'orAgent'>;
+
+/** Whom a message that is sent now is addressed to. */
+export function addressee({ kind, lastAgent, isLaunching }: Occupants, raw = false): Addressee {
+  if (kind.isAgent) return { kind: kind.name };
+  if (lastAgent !== undefined) return { kind: raw ? kind.name : lastAgent };
+  return { kind: kind.name, orAgent: isLaunching || kind.name === unknown.name };
 }
 
 /** Why the message is not for what has the terminal now, if it is not. */
 export function misaddressed(
   { kind, lastAgent }: Occupants,
-  message: Pick<Message, 'kind' | 'raw'>,
+  message: Addressee & Pick<Message, 'raw'>,
 ): string | undefined {
   if (!kind.isAgent && lastAgent !== undefined && !message.raw) {
     return `${lastAgent} has exited, and only a --raw message goes to the shell`;
   }
-  // A wrapper script is of no known kind until the agent behind it has started.
-  if (message.kind === kind.name || (message.kind === unknown.name && kind.isAgent)) return;
+  if (message.kind === kind.name || (message.orAgent && kind.isAgent)) return undefined;
   return `it was addressed to ${message.kind}, and ${kind.name} has the terminal`;
 }

@@ -4,7 +4,7 @@ import { codeOf, messageOf } from '../../protocol/errors';
 import type { Agent } from '../agent';
 import { log } from '../log';
 import type { Seen } from '../reading/agent-reader';
-import { addressee, misaddressed } from './addressing';
+import { addressee, misaddressed, type Addressee } from './addressing';
 import { ATTEMPTS, type Errand } from './attempt';
 import { decide, type Asked, type Hold, type Verdict } from './gate';
 import { Keyboard } from './keyboard';
@@ -71,8 +71,8 @@ export class Courier extends EventEmitter<{ change: [] }> {
     return this.queue.length > 0 && (this.holding?.passing ?? true);
   }
 
-  /** The kind that a message sent now is for. */
-  addressee(raw?: boolean): string {
+  /** Whom a message sent now is for. */
+  addressee(raw?: boolean): Addressee {
     return addressee(this.situation.occupants, raw);
   }
 
@@ -88,7 +88,7 @@ export class Courier extends EventEmitter<{ change: [] }> {
   /** The gate's word on the next message, or else on one that was sent now. */
   explain(seen: Seen): Verdict {
     const message = this.nextMessage();
-    const asked = message ?? { kind: this.addressee(), text: '' };
+    const asked = message ?? { ...this.addressee(), text: '' };
     if (this.attempting && this.holding) return this.holding;
     return this.verdictOn(asked, seen, performance.now());
   }

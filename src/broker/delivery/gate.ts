@@ -1,6 +1,6 @@
 // Whether a message may go now. Pure.
 import type { Reading } from '../../kinds/read/reading';
-import { misaddressed, type Occupants } from './addressing';
+import { misaddressed, type Addressee, type Occupants } from './addressing';
 import type { Message } from './message';
 
 /** All that the gate knows of an agent at one moment. */
@@ -20,10 +20,8 @@ export interface Situation extends Occupants {
   restorable: () => boolean;
 }
 
-export type Asked = Pick<
-  Message,
-  'kind' | 'text' | 'raw' | 'noEnter' | 'interrupt' | 'aroundDraft'
->;
+export type Asked = Addressee &
+  Pick<Message, 'text' | 'raw' | 'noEnter' | 'interrupt' | 'aroundDraft'>;
 
 export interface Hold {
   action: 'hold';

@@ -13,6 +13,8 @@ export const Message = Manner.extend({
   host: z.string(),
   /** The only kind that may receive it. */
   kind: z.string(),
+  /** It was sent to a launcher, such as a wrapper script, so it is also for the agent behind that. */
+  orAgent: z.boolean().optional(),
   from: z.string().nullable(),
   text: z.string(),
   state: MessageState,

@@ -14,6 +14,7 @@ const AFTERMATH_MS = 500;
 export class SituationWatch {
   readonly typing: TypingWatch;
   private lastAgent?: string;
+  private isLaunching: boolean;
   private turnDueUntil = -Infinity;
   private deliveredAt = -Infinity;
 
@@ -21,11 +22,13 @@ export class SituationWatch {
     this.typing = new TypingWatch(agent, () => this.expectTurn());
     const { kind } = agent.reader.current;
     this.lastAgent = agent.record.lastAgentKind ?? (kind.isAgent ? kind.name : undefined);
+    this.isLaunching = agent.source !== undefined;
     agent.reader.on('change', () => this.onReading());
   }
 
   get occupants(): Occupants {
-    return { kind: this.agent.reader.current.kind, lastAgent: this.lastAgent };
+    const { lastAgent, isLaunching } = this;
+    return { kind: this.agent.reader.current.kind, lastAgent, isLaunching };
   }
 
   /** A message has just been submitted. */
@@ -37,9 +40,9 @@ export class SituationWatch {
   at(seen: Seen, now: number): Situation {
     const { screen } = this.agent;
     return {
+      ...this.occupants,
       kind: seen.kind,
       reading: seen.reading,
-      lastAgent: this.lastAgent,
       obstacle: this.obstacle(),
       keys: this.typing.pending(now),
       turn: this.turn(now),
@@ -77,6 +80,7 @@ export class SituationWatch {
   private onReading(): void {
     const { kind, reading } = this.agent.reader.current;
     if (reading.activity !== 'idle') this.turnDueUntil = -Infinity;
+    if (reading.composer === 'empty' || reading.composer === 'draft') this.isLaunching = false;
     if (!kind.isAgent || kind.name === this.lastAgent) return;
     this.lastAgent = kind.name;
     this.agent.update({ lastAgentKind: kind.name }).catch(logged("saving an agent's kind"));

@@ -41,7 +41,7 @@ export const messageHandlers: Handlers<typeof messageRoutes> = {
     const { id: agentId, name, host } = agent.record;
     await mailbox.post({
       ...{ ...request, text, agentId, agent: name, host },
-      kind: agent.courier.addressee(request.raw),
+      ...agent.courier.addressee(request.raw),
       from: from === undefined ? null : printableLine(from),
     });
     if (!registry.find({ id: agentId })) mailbox.cancelQueue(agentId);

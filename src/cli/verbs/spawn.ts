@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { parseSize, parseVariable } from '../arguments';
 import { withFleet } from '../connect';
 import { example, print, printJson, type JsonOption } from '../output';
+import { readMessage } from '../read-message';
 import { APPROVE_SETUP_FLAG, startAgent, startedLine, type StartOptions } from '../start-agent';
 
 type Options = JsonOption & Omit<StartOptions, 'command'>;
@@ -22,12 +23,14 @@ export function define(command: Command): void {
     )
     .option('--worktree', 'give it a git worktree and a branch of its own')
     .option(...APPROVE_SETUP_FLAG)
+    .option('--prompt <text>', 'its first message, sent once it is ready; - reads it from stdin')
     .option('--mcp', 'give this launch the MCP server, so that it can direct other agents')
     .option('--json', 'print the agent as JSON')
     .addHelpText('after', example('agents spawn api --cwd ~/src/api -- claude --model opus'))
     .action((name: string, argv: string[], { json, ...options }: Options) =>
       withFleet(async (fleet) => {
-        const agent = await startAgent(fleet, name, { ...options, command: argv });
+        const prompt = options.prompt === undefined ? undefined : await readMessage(options.prompt);
+        const agent = await startAgent(fleet, name, { ...options, prompt, command: argv });
         if (json) printJson(agent);
         else print(startedLine(agent));
       }),
