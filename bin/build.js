@@ -41,10 +41,10 @@ await Promise.all([
   }),
   // One file, so that replacing the package cannot pull code from under a running broker.
   build({ ...shared, entryPoints: { broker: 'src/broker/main.ts' } }),
-  // An agent waits for its hook, and CommonJS starts sooner.
+  // CommonJS: it starts sooner, and an agent waits for its hook. It is also what `node -` reads.
   build({
     ...shared,
-    entryPoints: { hook: 'src/broker/hooks/hook-main.ts' },
+    entryPoints: { hook: 'src/broker/hooks/hook-main.ts', unpack: 'src/client/ssh/unpack-main.ts' },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     banner: {},

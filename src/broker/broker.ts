@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { existsSync, rmSync } from 'node:fs';
 import type { Config } from '../config/config';
 import type { Home } from '../config/home';
 import type { LiveConfig } from '../config/live-config';
@@ -12,6 +13,7 @@ import { followConfig } from './follow-config';
 import { LaunchFolder } from './hooks/launch-folder';
 import { Hosts } from './hosts';
 import { logged } from './log';
+import { Logins } from './login/logins';
 import { Registry } from './registry';
 import { Resumer } from './resume/resumer';
 import type { Source } from './source';
@@ -36,6 +38,9 @@ export class Broker extends EventEmitter<BrokerEvents> {
   readonly mailbox: Mailbox;
   readonly layout: SavedLayout;
   readonly hosts: Hosts;
+  readonly logins: Logins;
+  /** Whether the broker before this one was ended by `broker stop`. */
+  readonly afterStop: boolean;
   readonly worktrees: Worktrees;
   /** Of the terminal that attached last. */
   private colours?: Agent['screen']['colours'];
@@ -55,6 +60,9 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.registry.on('removed', ({ id }) => this.mailbox.cancelQueue(id));
     this.layout = new SavedLayout(this.store);
     this.worktrees = new Worktrees(this);
+    this.logins = new Logins(home);
+    this.afterStop = existsSync(home.stopMark);
+    rmSync(home.stopMark, { force: true });
     this.hosts = new Hosts(this.store);
     this.hosts.on('change', () => this.emit('announce', { type: 'changed', topic: 'hosts' }));
     const stored = this.agentStore.load();

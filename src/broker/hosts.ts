@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import * as z from 'zod';
 import { checkHostName, noSuchHost } from '../protocol/address';
 import { AgentsError } from '../protocol/errors';
-import { KnownSshHost, RelayHost, type Host } from '../protocol/host';
+import { KnownSshHost, RelayHost, SshHost, type Host } from '../protocol/host';
 import type { Collection } from './store/collection';
 import type { Store } from './store/store';
 
@@ -17,12 +17,17 @@ type StoredHost = HostRecord['host'];
 export class Hosts extends EventEmitter<{ change: [] }> {
   private readonly stored: Collection<HostRecord>;
   private readonly records: Map<string, HostRecord>;
+  private readonly storedAwaiting: Collection<SshHost>;
+  /** Boxes that were reached, but lack this build. `host install` needs the way to them. */
+  private readonly awaiting: Map<string, SshHost>;
 
   constructor(store: Store) {
     super();
     this.stored = store.collection('hosts', HostRecord);
     const loaded = [...this.stored.load().values()].sort((a, b) => a.addedAt - b.addedAt);
     this.records = new Map(loaded.map((record) => [record.host.name, record]));
+    this.storedAwaiting = store.collection('hosts-to-install', SshHost);
+    this.awaiting = this.storedAwaiting.load();
   }
 
   all(): StoredHost[] {
@@ -50,13 +55,28 @@ export class Hosts extends EventEmitter<{ change: [] }> {
       throw error;
     });
     this.emit('change');
+    await this.stopAwaiting(host.name);
+  }
+
+  async awaitInstall(host: SshHost): Promise<void> {
+    this.checkFree(host.name);
+    this.awaiting.set(host.name, host);
+    await this.storedAwaiting.save(host.name, host);
+  }
+
+  installTarget(name: string): SshHost {
+    return this.awaiting.get(name) ?? sshOnly(this.get(name));
+  }
+
+  installed(name: string): Promise<void> {
+    const awaited = this.awaiting.get(name);
+    const command = undefined;
+    return awaited ? this.add({ ...awaited, command }) : this.update(name, { command });
   }
 
   async update(name: string, change: Partial<Pick<KnownSshHost, 'command' | 'agents'>>) {
     const record = this.record(name);
-    if (record.host.type !== 'ssh')
-      throw new AgentsError('unsupported', `${name} is not an SSH host`);
-    record.host = { ...record.host, ...change };
+    record.host = { ...sshOnly(record.host), ...change };
     await this.stored.save(name, record);
     if ('command' in change) this.emit('change');
   }
@@ -72,9 +92,18 @@ export class Hosts extends EventEmitter<{ change: [] }> {
     this.emit('change');
   }
 
+  private async stopAwaiting(name: string): Promise<void> {
+    if (this.awaiting.delete(name)) await this.storedAwaiting.remove(name);
+  }
+
   private record(name: string): HostRecord {
     const record = this.records.get(name);
     if (!record) throw noSuchHost(name);
     return record;
   }
+}
+
+function sshOnly(host: StoredHost): KnownSshHost {
+  if (host.type === 'ssh') return host;
+  throw new AgentsError('unsupported', `${host.name} is not an SSH host`);
 }

@@ -26,7 +26,7 @@ export function spawnAgent(
   request: Request<'spawn'>,
   signal?: AbortSignal,
 ): Promise<Agent> {
-  const { command, kind, callerEnv = { ...process.env } as Environment } = request;
+  const { command, kind, callerEnv } = request;
   const address = { name: request.name.normalize(), host: LOCAL_HOST };
   // A script may save a kind and spawn it in one breath.
   broker.liveConfig.reload();
@@ -53,7 +53,9 @@ export function spawnAgent(
   const start = (placed: AgentRecord) => launch(broker, placed, command, callerEnv);
   return broker.registry.reserving(address, async () =>
     request.worktree
-      ? broker.worktrees.start(record, callerEnv, signal, start)
+      ? broker.logins
+          .environmentFor(callerEnv)
+          .then((env) => broker.worktrees.start(record, env, signal, start))
       : start({ ...record, startCommit: await startCommitOf(record.cwd) }),
   );
 }
@@ -63,15 +65,16 @@ export async function launch(
   broker: Broker,
   earlier: AgentRecord,
   command: string[],
-  callerEnv = { ...process.env } as Environment,
+  callerEnv: Environment | undefined,
   cwd = earlier.cwd,
 ): Promise<Agent> {
   const replaced = broker.registry.find({ id: earlier.id });
+  const inherited = await broker.logins.environmentFor(callerEnv);
   const record = { ...earlier, instance: randomUUID(), process: null, exit: null };
   const plan: Launch = {
     command,
     cwd,
-    env: paneEnvironment(callerEnv, record, broker.home),
+    env: paneEnvironment(inherited, record, broker.home),
   };
   checkLaunch(plan);
   // Stored first, so that a full disk stops the command before it runs anything,

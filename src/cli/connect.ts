@@ -5,6 +5,7 @@ import { printError } from './output';
 /** Runs a verb's work with the local broker started, and closes what it opened. */
 export async function withFleet<T>(work: (fleet: Fleet) => Promise<T>): Promise<T> {
   const fleet = await Fleet.open(findHome());
+  fleet.prompts = Boolean(process.stdin.isTTY && process.stderr.isTTY);
   for (const warning of fleet.warnings) printError(warning);
   try {
     return await work(fleet);

@@ -29,6 +29,7 @@ export const verbs: Record<string, () => Promise<Verb>> = {
   rename: () => import('./verbs/rename'),
   resume: () => import('./verbs/resume'),
   host: () => import('./verbs/host'),
+  bridge: () => import('./verbs/bridge'),
   broker: () => import('./verbs/broker'),
   mcp: () => import('./verbs/mcp'),
 };

@@ -15,6 +15,8 @@ export interface Transport {
   readonly label: string;
   /** Its connection can be lost while the broker lives on, so a wait asks again. */
   readonly remote?: boolean;
+  /** Smoothed. Missing for the local broker, and while there is no connection. */
+  readonly roundTripMs?: number;
   /** Opens one byte stream to the broker's socket. It never starts a broker. */
   connect(signal: AbortSignal): Promise<Duplex>;
   /** Checks a reply against its schema. The local broker is trusted, which spares loading them. */

@@ -18,6 +18,8 @@ export interface WatchListener {
 /** One broker's agents, kept current. It reconnects until it is closed, and starts no broker. */
 export class BrokerWatch {
   presence: Presence = 'connecting';
+  /** Whether its `gone` agents were ended on purpose, by `broker stop`. */
+  afterStop = false;
   private known = new Map<string, AgentInfo>();
   private readonly link: Link;
 
@@ -42,6 +44,11 @@ export class BrokerWatch {
     return agents.map((agent) => ({ ...agent, status: 'unreachable' }));
   }
 
+  /** Why the broker will not talk to this client, if it has said so. */
+  get refusal(): string | undefined {
+    return this.link.state.phase === 'refused' ? this.link.state.reason : undefined;
+  }
+
   hurry(): void {
     this.link.hurry();
   }
@@ -58,6 +65,7 @@ export class BrokerWatch {
       case 'agents':
         this.known = new Map(frame.agents.map((agent) => [agent.id, agent]));
         this.presence = 'connected';
+        this.afterStop = frame.afterStop ?? false;
         break;
       case 'agent':
         this.known.set(frame.agent.id, frame.agent);

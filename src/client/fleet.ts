@@ -1,9 +1,13 @@
 import type { Home } from '../config/home';
 import { LOCAL_HOST, noSuchHost, parseAddress } from '../protocol/address';
 import type { AgentInfo, AgentRef } from '../protocol/agent';
-import type { Host, HostStatus } from '../protocol/host';
+import type { Host, HostStatus, KnownHost, KnownSshHost } from '../protocol/host';
 import { BrokerClient } from './broker-client';
 import { ensureBroker, localTransport } from './local-broker';
+import type { HostClient } from './ssh/host-client';
+
+/** With the start of Node, a listing is done within 3 s however many hosts are down. */
+const SURVEY_TIMEOUT_MS = 2500;
 
 /** An agent, and the broker to ask about it. */
 export interface Located {
@@ -16,6 +20,10 @@ export type HostInfo = Pick<Host, 'name' | 'type' | 'target'> & HostStatus;
 /** The local broker and the hosts that it knows. */
 export class Fleet {
   readonly local: BrokerClient;
+  /** Whether ssh may ask for a password on this process's terminal. A listing never lets it. */
+  prompts = false;
+  private readonly clients = new Map<string, HostClient>();
+  private closed = false;
 
   private constructor(
     readonly home: Home,
@@ -30,16 +38,17 @@ export class Fleet {
     return new Fleet(home, await ensureBroker(home));
   }
 
-  /** The broker that serves a host's agents. */
-  async broker(host: string): Promise<BrokerClient> {
-    if (host === LOCAL_HOST) return this.local;
-    const known = (await this.local.call('listHosts', {})).find(({ name }) => name === host);
-    if (known?.type === 'relay') return this.local;
-    throw noSuchHost(host);
-  }
-
-  async hosts(): Promise<HostInfo[]> {
-    return (await this.local.call('listHosts', {})).filter((host) => host.type === 'relay');
+  /** The broker that serves a host's agents. For a Relay host that is the local one. */
+  async broker(name: string): Promise<BrokerClient> {
+    if (name === LOCAL_HOST) return this.local;
+    const known = this.clients.get(name);
+    if (known) return known;
+    const host = (await this.local.call('listHosts', {})).find((each) => each.name === name);
+    if (!host) throw noSuchHost(name);
+    if (host.type === 'relay') return this.local;
+    const client = await this.clientOf(host);
+    await client.transport.logIn(this.prompts);
+    return client;
   }
 
   async locate(address: string): Promise<Located> {
@@ -53,10 +62,60 @@ export class Fleet {
     return { broker, agent: broker === this.local ? { name, host } : { name } };
   }
 
-  list(): Promise<AgentInfo[]> {
-    return this.local.call('list', {});
+  /** The agents of every host. Those of a box that does not answer are `unreachable`. */
+  async list(onUnreachable?: (host: HostInfo) => void): Promise<AgentInfo[]> {
+    const [local, boxes] = await Promise.all([this.local.call('list', {}), this.survey()]);
+    for (const { host } of boxes)
+      if (host.type === 'ssh' && host.state !== 'connected') onUnreachable?.(host);
+    return inCreationOrder([local, ...boxes.map(({ agents }) => agents)]);
+  }
+
+  async hosts(): Promise<HostInfo[]> {
+    return (await this.survey()).map(({ host }) => host);
+  }
+
+  /** The one client of a box. It has not connected yet if it is new. */
+  async clientOf(host: KnownSshHost): Promise<HostClient> {
+    // Loaded only here, so that a command with no box to reach starts as fast as it can.
+    const { HostClient } = await import('./ssh/host-client');
+    const client = this.clients.get(host.name) ?? new HostClient(host, this.local);
+    this.clients.set(host.name, client);
+    if (this.closed) client.transport.close();
+    return client;
+  }
+
+  /** Ends the connection to a box that has been removed or changed. */
+  forget(name: string): void {
+    this.clients.get(name)?.transport.close();
+    this.clients.delete(name);
   }
 
   /** Ends the connections to hosts. */
-  close(): void {}
+  close(): void {
+    this.closed = true;
+    for (const { transport } of this.clients.values()) transport.close();
+  }
+
+  private async survey(): Promise<{ host: HostInfo; agents: AgentInfo[] }[]> {
+    const deadline = performance.now() + SURVEY_TIMEOUT_MS;
+    const ask = async (host: KnownHost) => {
+      if (host.type === 'relay') return { host, agents: [] };
+      const { status, agents } = await (await this.clientOf(host)).survey(deadline);
+      return { host: { name: host.name, type: host.type, target: host.target, ...status }, agents };
+    };
+    return Promise.all((await this.local.call('listHosts', {})).map(ask));
+  }
+}
+
+/** One broker may have been added under two names; its agents then count once. */
+export function inCreationOrder(lists: AgentInfo[][]): AgentInfo[] {
+  const [local = [], ...boxes] = lists;
+  if (boxes.every((agents) => agents.length === 0)) return local;
+  const byId = new Map<string, AgentInfo>();
+  for (const agent of lists.flat()) {
+    const seen = byId.get(agent.id);
+    if (!seen || (seen.status === 'unreachable' && agent.status !== 'unreachable'))
+      byId.set(agent.id, agent);
+  }
+  return [...byId.values()].sort((a, b) => a.createdAt - b.createdAt);
 }

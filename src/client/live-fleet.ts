@@ -1,23 +1,53 @@
 import { EventEmitter } from 'node:events';
 import type { AgentInfo } from '../protocol/agent';
+import type { KnownHost, SshHost } from '../protocol/host';
+import type { Request } from '../protocol/routes';
 import type { BrokerClient } from './broker-client';
 import { BrokerWatch, type Presence, type Topic } from './broker-watch';
-import type { Fleet } from './fleet';
+import { inCreationOrder, type Fleet, type HostInfo } from './fleet';
+import { HostWatch } from './ssh/host-watch';
+import { onWake } from './ssh/wake';
 
-/** The agents of every host, kept current. */
+/** `stopped`: its `gone` agents were ended by `broker stop`, and not by a crash or a reboot. */
+export type LiveHost = HostInfo & { stopped: boolean };
+
+/** The agents of every host, kept current. The first `change` waits for no host. */
 export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
   private readonly local: BrokerWatch;
+  private readonly boxes = new Map<string, HostWatch>();
+  /** Missing until the local broker has first been asked. */
+  private known?: KnownHost[];
+  private refreshed = Promise.resolve();
+  private lastPresence: Presence = 'connecting';
+  private colours?: Request<'attach'>['colours'];
+  private stopWakeWatch?: () => void;
+  private closed = false;
 
-  constructor(readonly fleet: Fleet) {
+  constructor(
+    readonly fleet: Fleet,
+    /** No other box is connected to. */
+    private readonly onlyHost?: string,
+  ) {
     super();
+    // From here on the terminal is the TUI's, and only `login` may ask on it.
+    fleet.prompts = false;
     this.local = new BrokerWatch(fleet.local, {
-      change: () => this.emit('change'),
-      changed: (topic) => this.emit('changed', topic),
+      change: () => this.localChanged(),
+      changed: (topic) => (topic === 'hosts' ? this.refresh() : this.emit('changed', topic)),
     });
   }
 
   get agents(): AgentInfo[] {
-    return this.local.agents;
+    return inCreationOrder([this.local, ...this.boxes.values()].map(({ agents }) => agents));
+  }
+
+  get hosts(): LiveHost[] {
+    return (this.known ?? []).flatMap((host): LiveHost | [] => {
+      if (host.type === 'relay') return { ...host, stopped: false };
+      const { name, type, target } = host;
+      const box = this.boxes.get(name);
+      return box ? { name, type, target, ...box.status, stopped: box.stopped } : [];
+    });
   }
 
   /** Of the local broker. It leaves `connecting` once `agents` is first known. */
@@ -27,15 +57,94 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
 
   /** Whether there is nothing left to show: the local broker is gone, and there is no other host. */
   get deserted(): boolean {
-    return this.presence === 'gone';
+    return this.presence === 'gone' && this.boxes.size === 0;
   }
 
-  brokerOf(agent: Pick<AgentInfo, 'host'>): BrokerClient {
-    void agent;
-    return this.local.broker;
+  host(name: string): LiveHost | undefined {
+    return this.hosts.find((host) => host.name === name);
+  }
+
+  brokerOf({ host }: Pick<AgentInfo, 'host'>): BrokerClient {
+    return this.boxes.get(host)?.client ?? this.local.broker;
+  }
+
+  /** Tries a box at once, and starts its broker even if that was stopped. `hosts` shows how it went. */
+  retry(name: string): void {
+    this.boxes
+      .get(name)
+      ?.connect('person')
+      .catch(() => {});
+  }
+
+  /** The same, and ssh may ask on the terminal, which the caller must leave alone until it settles. */
+  async login(name: string): Promise<void> {
+    await this.boxes.get(name)?.connect('prompt');
+  }
+
+  /** Tells every box the colours of this terminal, now and whenever it connects. */
+  introduce({ colours }: Pick<Request<'attach'>, 'colours'>): void {
+    this.colours = colours;
+    for (const { client, status } of this.boxes.values())
+      if (status.state === 'connected') this.tellColours(client);
   }
 
   close(): void {
+    this.closed = true;
+    this.stopWakeWatch?.();
     this.local.close();
+    for (const box of this.boxes.values()) box.close();
   }
+
+  private localChanged(): void {
+    const moved = this.presence !== this.lastPresence;
+    this.lastPresence = this.presence;
+    if (moved && (this.presence === 'connected' || !this.known)) this.refresh();
+    this.changed();
+  }
+
+  private changed(): void {
+    if (this.known && !this.closed) this.emit('change');
+  }
+
+  /** One at a time, so that an older list never replaces a newer one. */
+  private refresh(): void {
+    this.refreshed = this.refreshed.then(async () => {
+      const hosts = await this.fleet.local.call('listHosts', {}).catch(() => this.known ?? []);
+      await this.watchBoxes(hosts);
+      this.known = hosts;
+      this.changed();
+    });
+  }
+
+  private async watchBoxes(hosts: KnownHost[]): Promise<void> {
+    const wanted = hosts
+      .filter((host) => host.type === 'ssh')
+      .filter(({ name }) => name === (this.onlyHost ?? name));
+    for (const [name, box] of this.boxes) {
+      const host = wanted.find((each) => each.name === name);
+      if (host && sameWay(host, box.client.transport.host)) continue;
+      box.close();
+      this.boxes.delete(name);
+      this.fleet.forget(name);
+    }
+    for (const host of wanted.filter(({ name }) => !this.boxes.has(name))) {
+      const client = await this.fleet.clientOf(host);
+      if (this.closed) return;
+      const watch = new HostWatch(client, {
+        change: () => this.changed(),
+        changed: (topic) => this.emit('changed', topic),
+        connected: () => this.tellColours(client),
+      });
+      this.boxes.set(host.name, watch);
+      this.stopWakeWatch ??= onWake(() => this.boxes.forEach((box) => box.woke()));
+    }
+  }
+
+  private tellColours(client: BrokerClient): void {
+    if (this.colours) client.call('attach', { colours: this.colours }).catch(() => {});
+  }
+}
+
+function sameWay(a: SshHost, b: SshHost): boolean {
+  return a.target === b.target && a.config === b.config && a.command === b.command;
 }

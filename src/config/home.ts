@@ -15,6 +15,8 @@ export interface Home {
   runtime: string;
   socket: string;
   log: string;
+  /** There from a `broker stop` until the next start. */
+  stopMark: string;
   /** The variables that lead back here, whatever else an agent's environment holds. */
   env: Record<string, string>;
 }
@@ -33,6 +35,7 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
     runtime,
     socket: join(runtime, 'broker.sock'),
     log: join(state, 'broker.log'),
+    stopMark: join(state, 'stopped'),
     env: own ? { AGENTS_HOME: own } : { AGENTS_STATE_DIR: state, AGENTS_CONFIG_DIR: config },
   };
 }
@@ -53,5 +56,9 @@ function runtimeFolder(state: string): string {
 /** The runtime folder can be under /tmp, where somebody else may have made it first. */
 export function checkRuntimeOwner({ runtime }: Home): void {
   if (lstatSync(runtime).uid === process.getuid?.()) return;
-  throw new AgentsError('failed', `${runtime} belongs to another user`, 'Remove it, or set AGENTS_HOME.');
+  throw new AgentsError(
+    'failed',
+    `${runtime} belongs to another user`,
+    'Remove it, or set AGENTS_HOME.',
+  );
 }

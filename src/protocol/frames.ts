@@ -5,7 +5,12 @@ import { AgentInfo, Size } from './agent';
 
 /** Broker to client on `/events`. The first frame is `agents`. */
 export const EventFrame = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('agents'), agents: z.array(AgentInfo) }),
+  z.object({
+    type: z.literal('agents'),
+    agents: z.array(AgentInfo),
+    /** The broker before this one was ended by `broker stop`, and not by a crash or a shutdown. */
+    afterStop: z.boolean().optional(),
+  }),
   z.object({ type: z.literal('agent'), agent: AgentInfo }),
   z.object({ type: z.literal('removed'), id: z.string() }),
   /** Something that a route lists has changed; whoever shows it asks again. */

@@ -1,5 +1,7 @@
+import { writeFile } from 'node:fs/promises';
 import type { brokerRoutes } from '../../protocol/routes/broker';
 import { VERSION } from '../../protocol/version';
+import { logged } from '../log';
 import type { Handlers } from './handlers';
 
 export const brokerHandlers: Handlers<typeof brokerRoutes> = {
@@ -11,12 +13,20 @@ export const brokerHandlers: Handlers<typeof brokerRoutes> = {
   }),
 
   async stop(_request, { broker }) {
+    // Keeps a TUI on another machine from starting it again.
+    await writeFile(broker.home.stopMark, '').catch(logged('marking the stop'));
     await broker.stop();
     return {};
   },
 
-  attach({ colours }, { broker }) {
+  attach({ colours, sshAuthSock }, { broker }) {
     if (colours) broker.setColours(colours);
+    broker.logins.sshAgent.point(sshAuthSock);
+    return {};
+  },
+
+  login({ env, attach = false }, { broker }) {
+    broker.logins.bridged(env, attach);
     return {};
   },
 

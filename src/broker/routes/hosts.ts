@@ -19,8 +19,15 @@ export const hostHandlers: Handlers<typeof hostRoutes> = {
       return { type, name, target, state: 'connecting', reason: null };
     }),
 
-  async setHostCommand({ name, command }, { broker }) {
-    await broker.hosts.update(name, { command });
+  async awaitInstall(host, { broker }) {
+    await broker.hosts.awaitInstall(host);
+    return {};
+  },
+
+  installTarget: ({ name }, { broker }) => broker.hosts.installTarget(name),
+
+  async installed({ name }, { broker }) {
+    await broker.hosts.installed(name);
     return {};
   },
 

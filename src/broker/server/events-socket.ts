@@ -15,7 +15,8 @@ export const eventsSocket: SocketRoute = (broker) => (socket) => {
   const changed = (agent: Agent) => send({ type: 'agent', agent: agent.info() });
   const removed = ({ id }: Agent) => send({ type: 'removed', id });
 
-  send({ type: 'agents', agents: registry.all().map((agent) => agent.info()) });
+  const agents = registry.all().map((agent) => agent.info());
+  send({ type: 'agents', agents, afterStop: broker.afterStop });
   registry.on('added', changed).on('changed', changed).on('removed', removed);
   broker.on('announce', send);
   socket.on('close', () => {

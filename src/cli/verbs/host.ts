@@ -4,6 +4,7 @@ import type { Fleet } from '../../client/fleet';
 import { checkHostName } from '../../protocol/address';
 import { AgentsError } from '../../protocol/errors';
 import type { Host } from '../../protocol/host';
+import { printableLine } from '../../protocol/text';
 import { withFleet } from '../connect';
 import { example, print, printError, printJson, type JsonOption } from '../output';
 import { printTable } from '../table';
@@ -17,7 +18,7 @@ interface AddOptions {
 
 export function define(command: Command): void {
   command
-    .description('add, list or remove dev boxes and Agent Relay brokers')
+    .description('add, list, set up or remove dev boxes and Agent Relay brokers')
     .addHelpText('after', example('agents host add box --ssh me@box.example.com'));
   command
     .command('add')
@@ -46,6 +47,12 @@ export function define(command: Command): void {
     .option('--json', 'print an array of {name, type, state}')
     .addHelpText('after', example('agents host ls'))
     .action((options: JsonOption) => withFleet((fleet) => list(fleet, options)));
+  command
+    .command('install')
+    .description('copy this build to a box that has only Node, under the home folder')
+    .argument('<name>', 'a host, or a box that "host add" found without agents')
+    .addHelpText('after', example('agents host install box'))
+    .action((name: string) => withFleet((fleet) => install(fleet, name.normalize())));
   command
     .command('rm')
     .description('forget a host; its agents go on running')
@@ -76,8 +83,14 @@ function hostFrom(name: string, { ssh, sshConfig, remoteCommand, relay }: AddOpt
 }
 
 async function add(fleet: Fleet, host: Host): Promise<void> {
+  if (host.type === 'ssh') await (await import('../../client/ssh/set-up')).testBox(fleet, host);
   await fleet.local.call('addHost', host);
   print(`added ${host.name}`);
+}
+
+async function install(fleet: Fleet, name: string): Promise<void> {
+  const { installOnBox } = await import('../../client/ssh/set-up');
+  for (const line of await installOnBox(fleet, name)) print(printableLine(line));
 }
 
 async function list(fleet: Fleet, { json }: JsonOption): Promise<void> {

@@ -22,7 +22,9 @@ export function define(command: Command): void {
     .addHelpText('after', example('agents ls', `agents ls --json | jq -r '.[].name'`))
     .action(({ json }: JsonOption) =>
       withFleet(async (fleet) => {
-        const agents = await fleet.list();
+        const agents = await fleet.list(({ name, reason }) =>
+          printError(`${name} is unreachable: ${reason}`),
+        );
         if (json) return printJson(agents);
         if (agents.length === 0)
           return printError('no agents yet', 'Start one: agents spawn NAME -- COMMAND');

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { AgentInfo } from '../agent';
-import { Host, KnownHost } from '../host';
+import { Host, KnownHost, SshHost } from '../host';
 import { MAX_AGENTS } from '../limits';
 
 const OneHost = z.object({ name: z.string() });
@@ -13,8 +13,12 @@ export const hostRoutes = {
   removeHost: { request: OneHost, response: Nothing },
   /** In the order in which they were added. */
   listHosts: { request: Nothing, response: z.array(KnownHost) },
-  /** For an SSH host: how to run `agents` there from now on. */
-  setHostCommand: { request: OneHost.extend({ command: z.string() }), response: Nothing },
+  /** Notes the way to a box that could not be added for lack of this build. It is no host yet. */
+  awaitInstall: { request: SshHost, response: Nothing },
+  /** An SSH host, or a box that awaits an install. */
+  installTarget: { request: OneHost, response: SshHost },
+  /** The box runs the installed build from now on, and is a host if it was not. */
+  installed: { request: OneHost, response: Nothing },
   /** For an SSH host: the agents that a client has just seen there. */
   rememberAgents: {
     request: OneHost.extend({ agents: z.array(AgentInfo).max(MAX_AGENTS) }),

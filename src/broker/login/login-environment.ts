@@ -1,0 +1,66 @@
+import { spawn } from 'node:child_process';
+import { homedir } from 'node:os';
+import { basename, delimiter } from 'node:path';
+import { parseFrame } from '../../client/socket';
+import { MIB } from '../../protocol/limits';
+import { Environment } from '../../protocol/routes/agents';
+import { shellQuote } from '../../protocol/shell-quote';
+import { log } from '../log';
+
+/** Start-up files that take longer are waiting for something that will not come. */
+const SHELL_TIMEOUT_MS = 10_000;
+/** Twice what the kernel allows an environment. */
+const MAX_OUTPUT_BYTES = 4 * MIB;
+
+/** JSON holds no NUL, so a pair of them sets it apart from what the start-up files print. */
+const PRINT =
+  'const z = String.fromCharCode(0); process.stdout.write(z + JSON.stringify(process.env) + z)';
+const PRINTED = /\0(\{[^\0]*\})\0/;
+
+/**
+ * What `session`, the environment of a command run over SSH, becomes in a login shell. Such a
+ * command skips the start-up files, where PATH and API keys are set. If the shell fails, it is unchanged.
+ */
+export async function loginEnvironment(session: Environment): Promise<Environment> {
+  const login = await askShell(session);
+  if (!login) {
+    log('the login shell did not give its environment');
+    return session;
+  }
+  // Debian's /etc/profile replaces PATH, and would lose what the host's own command put there.
+  const folders = [login.PATH, session.PATH].flatMap((path) => path?.split(delimiter) ?? []);
+  return { ...login, PATH: [...new Set(folders)].join(delimiter) };
+}
+
+function askShell(env: Environment): Promise<Environment | undefined> {
+  const shell = env.SHELL || '/bin/sh';
+  const command = [process.execPath, '-e', PRINT].map(shellQuote).join(' ');
+  // The dash makes any shell a login shell; csh refuses -l beside other options.
+  const child = spawn(shell, ['-i', '-c', command], {
+    argv0: `-${basename(shell)}`,
+    cwd: homedir(),
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  let timer: NodeJS.Timeout;
+  return new Promise<Environment | undefined>((resolve) => {
+    const giveUp = () => {
+      child.kill('SIGKILL');
+      resolve(undefined);
+    };
+    timer = setTimeout(giveUp, SHELL_TIMEOUT_MS);
+    let output = '';
+    // Not at the end of the output: a daemon that a start-up file has started may hold it open.
+    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+      output += text;
+      const json = text.includes('\0') && PRINTED.exec(output)?.[1];
+      if (json) resolve(parseFrame(Environment, Buffer.from(json)));
+      else if (output.length > MAX_OUTPUT_BYTES) giveUp();
+    });
+    child.on('error', giveUp).on('close', giveUp);
+  }).finally(() => {
+    clearTimeout(timer);
+    child.stdout.destroy();
+  });
+}

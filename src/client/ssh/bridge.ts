@@ -1,0 +1,68 @@
+// The box's end of a link: it serves HTTP/2 on stdio, and joins each stream to the broker's socket.
+import { existsSync } from 'node:fs';
+import { performServerHandshake, type ServerHttp2Stream } from 'node:http2';
+import { Duplex } from 'node:stream';
+import type { Home } from '../../config/home';
+import type { Environment } from '../../protocol/routes/agents';
+import { BrokerClient } from '../broker-client';
+import { ensureBroker, localTransport } from '../local-broker';
+import type { ConnectOptions } from './connection';
+import { GREETING } from './greeting';
+import { Liveness } from './liveness';
+
+export type BridgeOptions = Pick<ConnectOptions, 'reconnect' | 'attach'>;
+
+/** Resolves when the client has gone, or has gone silent. */
+export async function runBridge(home: Home, { reconnect, attach }: BridgeOptions): Promise<void> {
+  const broker = new BrokerClient(localTransport(home));
+  const env = { ...process.env } as Environment;
+  let starting: Promise<unknown> | undefined;
+
+  /** A broker that is stopped, or of another release, is for the client's own calls to report. */
+  const introduce = () => broker.call('login', { env, attach }).catch(() => {});
+
+  async function dial(signal: AbortSignal): Promise<Duplex> {
+    try {
+      return await broker.transport.connect(signal);
+    } catch (error) {
+      // Only a broker that has crashed leaves its socket behind.
+      if (!existsSync(home.socket)) throw error;
+      starting ??= ensureBroker(home)
+        .then(introduce)
+        .finally(() => (starting = undefined));
+      await starting;
+      return broker.transport.connect(signal);
+    }
+  }
+
+  if (!(reconnect && existsSync(home.stopMark))) await ensureBroker(home);
+  await introduce();
+  process.stdout.write(GREETING);
+  const pipe = Duplex.from({ readable: process.stdin, writable: process.stdout });
+  const session = performServerHandshake(pipe);
+  session.on('stream', (stream) => join(stream, dial));
+  await new Promise<void>((resolve) => {
+    pipe.on('error', () => resolve());
+    session.on('error', () => resolve()).on('close', resolve);
+    new Liveness(session, pipe, resolve);
+  });
+}
+
+function join(stream: ServerHttp2Stream, dial: (signal: AbortSignal) => Promise<Duplex>): void {
+  const gone = new AbortController();
+  stream.on('error', () => {}).on('close', () => gone.abort());
+  dial(gone.signal).then(
+    (socket) => {
+      if (stream.destroyed || stream.closed) return void socket.destroy();
+      stream.respond({ ':status': 200 });
+      stream.pipe(socket).pipe(stream);
+      // What either side wrote before it went is still passed on.
+      stream.on('close', () => socket.end(() => socket.destroy()));
+      socket.on('error', () => {}).on('close', () => stream.end().resume());
+    },
+    () => {
+      if (!stream.destroyed && !stream.closed)
+        stream.respond({ ':status': 503 }, { endStream: true });
+    },
+  );
+}

@@ -1,0 +1,91 @@
+import { connect, type ClientHttp2Session } from 'node:http2';
+import { Duplex } from 'node:stream';
+import { withDeadline } from '../../protocol/deadline';
+import { AgentsError } from '../../protocol/errors';
+import type { SshHost } from '../../protocol/host';
+import { PROTOCOL_VERSION } from '../../protocol/version';
+import { LinkFailure } from './failure';
+import { readGreeting } from './greeting';
+import { Liveness } from './liveness';
+import { agentsCommand } from './remote-command';
+import { SshProcess, type SshOptions } from './ssh-process';
+import { asSocket } from './tunnel';
+
+/** For the handshake, the remote shell, and a broker that has to start. */
+const OPEN_TIMEOUT_MS = 20_000;
+/** The same with a person in it. sshd itself allows two minutes. */
+const PROMPTED_OPEN_TIMEOUT_MS = 140_000;
+
+export interface ConnectOptions extends SshOptions {
+  /** Nobody has asked for this connection, so it must not undo a `broker stop` on the box. */
+  reconnect?: boolean;
+  /** It is a TUI's: the box's panes are to use the SSH agent that it forwards. */
+  attach?: boolean;
+}
+
+/** One `ssh` to a box's bridge. Each socket to the box's broker is an HTTP/2 stream on it. */
+export class SshConnection {
+  /** Resolves once the bridge has answered. */
+  readonly opened: Promise<void>;
+  /** Resolves, with why, when it has failed to open, was lost or was closed. */
+  readonly closed: Promise<LinkFailure>;
+  /** From when it has opened. */
+  liveness?: Liveness;
+  private readonly ssh: SshProcess;
+  private session?: ClientHttp2Session;
+  private failure?: LinkFailure;
+  private announce: (failure: LinkFailure) => void = () => {};
+
+  constructor(
+    private readonly host: SshHost,
+    { reconnect, attach, ...options }: ConnectOptions,
+  ) {
+    const flags = [...(reconnect ? ['--reconnect'] : []), ...(attach ? ['--attach'] : [])];
+    this.ssh = new SshProcess(host, agentsCommand(host, ['bridge', ...flags]), options);
+    this.closed = new Promise((resolve) => (this.announce = resolve));
+    void this.ssh.ended.then(({ failure }) => this.close(this.session ? undefined : failure));
+    this.opened = this.open(options.prompts ? PROMPTED_OPEN_TIMEOUT_MS : OPEN_TIMEOUT_MS);
+    this.opened.catch((failure: LinkFailure) => this.close(failure));
+  }
+
+  /** It can be written to at once: waiting for the bridge's answer would cost a round trip. */
+  stream(): Duplex {
+    if (this.failure || !this.session) throw this.failure ?? this.ssh.stalled();
+    const stream = this.session.request({ ':method': 'CONNECT', ':authority': 'broker' });
+    stream.on('response', (headers) => {
+      if (headers[':status'] === 200) return;
+      const cause = `the broker on ${this.host.name} is not running`;
+      stream.destroy(new AgentsError('unreachable', cause));
+    });
+    return asSocket(stream);
+  }
+
+  stalled(): LinkFailure {
+    return this.ssh.stalled();
+  }
+
+  close(failure = new LinkFailure(this.host, 'lost')): void {
+    if (this.failure) return;
+    this.failure = failure;
+    this.announce(failure);
+    this.session?.destroy();
+    this.ssh.end();
+  }
+
+  private async open(timeoutMs: number): Promise<void> {
+    const { stdin, stdout } = this.ssh;
+    const failed = this.closed.then((failure) => Promise.reject(failure));
+    const greeted = Promise.race([readGreeting(stdout), failed]);
+    const version = await withDeadline(greeted, timeoutMs, () => this.ssh.stalled());
+    if (this.failure) throw this.failure;
+    if (version !== PROTOCOL_VERSION) {
+      const versions = `it speaks ${version}, and this command ${PROTOCOL_VERSION}`;
+      throw new LinkFailure(this.host, 'protocol', versions);
+    }
+    const pipe = Duplex.from({ readable: stdout, writable: stdin }).on('error', () => this.close());
+    this.session = connect('http://broker', { createConnection: () => pipe });
+    for (const event of ['error', 'goaway', 'close']) this.session.on(event, () => this.close());
+    const silent = () => this.close(new LinkFailure(this.host, 'silent'));
+    this.liveness = new Liveness(this.session, pipe, silent);
+  }
+}

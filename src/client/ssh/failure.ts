@@ -1,0 +1,136 @@
+import { AgentsError, messageOf, type ErrorCode } from '../../protocol/errors';
+import type { HostStatus, SshHost } from '../../protocol/host';
+import { printableLine } from '../../protocol/text';
+import { NO_AGENTS, NO_NODE } from './remote-command';
+
+/** ssh's own failures. Any other code is that of the remote command. */
+const SSH_FAILED = 255;
+/** Of a line that a box wrote, in a message of ours. */
+const MAX_QUOTED_CHARS = 200;
+
+interface Cause {
+  code: ErrorCode;
+  /** What would put it right: a person answering ssh, or `host install`. */
+  needs?: 'person' | 'install';
+  text: string;
+  hint(host: SshHost): string;
+}
+
+const tryByHand = ({ target }: SshHost) => `Check that "ssh ${target}" works.`;
+const install = ({ name }: SshHost) => `Copy this build there: agents host install ${name}`;
+
+const CAUSES = {
+  unknownHost: { code: 'unreachable', text: 'unknown host', hint: tryByHand },
+  changedKey: {
+    code: 'unreachable',
+    text: 'its host key has changed',
+    hint: ({ target }) => `Find out why before you trust it; "ssh ${target}" says more.`,
+  },
+  unknownKey: {
+    code: 'unreachable',
+    needs: 'person',
+    text: 'its host key is not known',
+    hint: ({ target }) => `Run "ssh ${target}" once, and compare the fingerprint.`,
+  },
+  denied: {
+    code: 'unreachable',
+    needs: 'person',
+    text: 'authentication failed',
+    hint: () => 'Load your key with ssh-add, or run this on a terminal to type a password.',
+  },
+  unconfirmed: {
+    code: 'unreachable',
+    needs: 'person',
+    text: 'authentication needs a touch or a confirmation',
+    hint: () => 'Run this on a terminal, and confirm the use of your key.',
+  },
+  silent: { code: 'unreachable', text: 'no answer', hint: tryByHand },
+  lost: { code: 'unreachable', text: 'the connection was lost', hint: tryByHand },
+  noConnection: { code: 'unreachable', text: 'no connection', hint: tryByHand },
+  noSsh: { code: 'failed', text: 'ssh cannot be run', hint: () => 'Install the OpenSSH client.' },
+  noNode: {
+    code: 'failed',
+    needs: 'install',
+    text: 'Node is not installed there',
+    hint: ({ name }) => `Install Node 20.20 or later there, then run: agents host install ${name}`,
+  },
+  noAgents: {
+    code: 'failed',
+    needs: 'install',
+    text: 'agents is not installed there',
+    hint: install,
+  },
+  protocol: { code: 'protocol', needs: 'install', text: 'another protocol version', hint: install },
+  remote: { code: 'failed', text: 'the remote command failed', hint: tryByHand },
+} satisfies Record<string, Cause>;
+
+export type CauseName = keyof typeof CAUSES;
+
+/** Why a host cannot be used. */
+export class LinkFailure extends AgentsError {
+  readonly needs: Cause['needs'];
+  /** The message, for a place that already names the host. */
+  readonly reason: string;
+
+  constructor(
+    host: SshHost,
+    readonly kind: CauseName,
+    detail?: string,
+  ) {
+    const cause: Cause = CAUSES[kind];
+    const quoted = detail && printableLine(detail).slice(0, MAX_QUOTED_CHARS);
+    const reason = quoted ? `${cause.text} (${quoted})` : cause.text;
+    super(cause.code, `${host.name} is unreachable: ${reason}`, cause.hint(host));
+    this.needs = cause.needs;
+    this.reason = reason;
+  }
+}
+
+/** Runs `attempt` with no questions, and again with them if ssh needs a person and may ask. */
+export function askingIfNeeded<T>(
+  mayAsk: boolean,
+  attempt: (prompts: boolean) => Promise<T>,
+): Promise<T> {
+  return attempt(false).catch((error: unknown) => {
+    if (mayAsk && error instanceof LinkFailure && error.needs === 'person') return attempt(true);
+    throw error;
+  });
+}
+
+export function statusAfter(error: unknown): HostStatus {
+  if (!(error instanceof LinkFailure)) return { state: 'unreachable', reason: messageOf(error) };
+  return { state: error.needs === 'person' ? 'locked' : 'unreachable', reason: error.reason };
+}
+
+/** In order of rank: the first that any line matches is the cause. */
+const SSH_SIGNS: [RegExp, CauseName][] = [
+  [/Could not resolve hostname|Name or service not known/, 'unknownHost'],
+  [/host key for .* has changed|REVOKED HOST KEY/i, 'changedKey'],
+  [/Host key verification failed/, 'unknownKey'],
+  [/Permission denied \(|Too many authentication failures/, 'denied'],
+];
+const SHELL_SIGNS: [RegExp, CauseName][] = [
+  [
+    /\bnode(js)?\W{1,3}(command not found|not found|No such file)|(not found|Unknown command): node$/i,
+    'noNode',
+  ],
+  [/unknown command 'bridge'/, 'protocol'],
+  [/Cannot find module/, 'noAgents'],
+];
+
+/** Reads the exit code of ssh, and what it and the remote shell wrote to stderr. */
+export function diagnose(host: SshHost, code: number | null, lines: string[]): LinkFailure {
+  if (lines.includes(NO_NODE)) return new LinkFailure(host, 'noNode');
+  if (lines.includes(NO_AGENTS)) return new LinkFailure(host, 'noAgents');
+  const ours = code === SSH_FAILED || code === null;
+  // A start-up file may complain of a missing command too, but it does so before ours runs.
+  const evidence = !ours && code === 127 ? lines.slice(-1) : lines;
+  for (const [sign, cause] of ours ? SSH_SIGNS : SHELL_SIGNS) {
+    const line = evidence.findLast((each) => sign.test(each));
+    if (line) return new LinkFailure(host, cause, line);
+  }
+  if (ours) return new LinkFailure(host, 'noConnection', lines.at(-1));
+  if (code === 127) return new LinkFailure(host, 'noAgents', lines.at(-1));
+  const said = lines.findLast((line) => /^agents: |^\w*Error\b/.test(line)) ?? lines.at(-1);
+  return new LinkFailure(host, 'remote', said ?? `exit code ${code}, and no sign of agents`);
+}

@@ -1,0 +1,49 @@
+// What `host add` and `host install` do for a box.
+import { checkHostName } from '../../protocol/address';
+import { AgentsError, codeOf, messageOf } from '../../protocol/errors';
+import type { SshHost } from '../../protocol/host';
+import type { Response } from '../../protocol/routes';
+import { VERSION } from '../../protocol/version';
+import { BrokerClient } from '../broker-client';
+import type { Fleet } from '../fleet';
+import { LinkFailure } from './failure';
+import { install } from './install';
+import { INSTALL_FOLDER } from './remote-command';
+import { SshTransport } from './transport';
+
+/** Throws why the box cannot be added. If an install would put that right, it is made possible. */
+export async function testBox({ local, prompts }: Fleet, host: SshHost): Promise<void> {
+  checkHostName(host.name, await local.call('listHosts', {}));
+  await brokerStatus(host, prompts).catch(async (error: unknown) => {
+    if (error instanceof LinkFailure && error.needs === 'install')
+      await local.call('awaitInstall', host);
+    throw error;
+  });
+}
+
+/** Gives lines that say what was done. */
+export async function installOnBox({ local, prompts }: Fleet, name: string): Promise<string[]> {
+  const { command, ...host } = await local.call('installTarget', { name });
+  await install(host, prompts);
+  await local.call('installed', { name });
+  const restart = `To restart it, run "agents broker stop" on ${name}; its agents can be resumed.`;
+  const { version } = await brokerStatus(host, prompts).catch((error: unknown) => {
+    if (codeOf(error) !== 'protocol') throw error;
+    throw new AgentsError('protocol', `installed, but ${messageOf(error)}`, restart);
+  });
+  return [
+    `installed agents ${VERSION} on ${name}, in ~/${INSTALL_FOLDER}`,
+    ...(command === undefined ? [] : [`it takes the place of the remote command ${command}`]),
+    ...(version === VERSION ? [] : [`the broker there is still version ${version}. ${restart}`]),
+  ];
+}
+
+async function brokerStatus(host: SshHost, mayAsk: boolean): Promise<Response<'status'>> {
+  const transport = new SshTransport(host);
+  try {
+    await transport.logIn(mayAsk);
+    return await new BrokerClient(transport).call('status', {});
+  } finally {
+    transport.close();
+  }
+}

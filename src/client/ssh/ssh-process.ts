@@ -1,0 +1,140 @@
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { Readable, Writable } from 'node:stream';
+import type { SshHost } from '../../protocol/host';
+import { printableLine } from '../../protocol/text';
+import { diagnose, LinkFailure } from './failure';
+
+/** Enough of stderr to hold the cause of a failure. */
+const KEPT_LINES = 40;
+const MAX_LINE_CHARS = 1000;
+/** A ProxyCommand that outlives ssh holds its stderr open. */
+const LAST_WORDS_MS = 200;
+
+/** None of these bears on host keys or on authentication: those are the person's to configure. */
+const OPTIONS = [
+  // What a Host entry sets up for a login has no place on this connection.
+  'RemoteCommand=none',
+  'ClearAllForwardings=yes',
+  'PermitLocalCommand=no',
+  // It may use the person's shared connection, but must not leave one behind.
+  'ControlMaster=no',
+  // A snapshot shrinks severalfold, and so does the wait of an echo behind it.
+  'Compression=yes',
+  // These end an ssh whose client was killed during an outage.
+  'ConnectTimeout=15',
+  'ServerAliveInterval=5',
+  'ServerAliveCountMax=3',
+  // Only the log tells a key that waits for a touch from a link that has stalled.
+  'LogLevel=DEBUG1',
+];
+const LOG_LINE =
+  /^(debug\d: |OpenSSH_|Authenticated (to|using) |Transferred: |Bytes per second: |Killed by signal)/;
+
+export interface SshOptions {
+  /** ssh may ask its questions on the terminal, which the caller has left to it. */
+  prompts?: boolean;
+  /** Pass over a shared connection, which may be the very one that has stalled. */
+  unshared?: boolean;
+}
+
+const running = new Set<SshProcess>();
+process.on('exit', () => running.forEach((ssh) => ssh.end()));
+
+/** One run of the system's `ssh`. */
+export class SshProcess {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  /** Resolves when it has ended: with why, if that was a failure. */
+  readonly ended: Promise<{ code: number | null; failure: LinkFailure }>;
+  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly lines: string[] = [];
+  private unfinishedLine = '';
+  private stage: 'connecting' | 'signing' | 'authenticated' = 'connecting';
+
+  constructor(
+    private readonly host: SshHost,
+    command: string,
+    private readonly options: SshOptions = {},
+  ) {
+    const { prompts, unshared } = options;
+    const settings = [
+      ...OPTIONS,
+      ...(prompts ? [] : ['BatchMode=yes']),
+      ...(unshared ? ['ControlPath=none'] : []),
+    ];
+    const config = host.config ? ['-F', host.config] : [];
+    const args = ['-T', ...config, ...settings.flatMap((each) => ['-o', each])];
+    // BatchMode does not reach the ssh of a ProxyJump. With no terminal and no askpass, none can ask.
+    this.child = spawn('ssh', [...args, '--', host.target, command], {
+      detached: !prompts,
+      env: prompts ? process.env : { ...process.env, SSH_ASKPASS_REQUIRE: 'never' },
+    });
+    running.add(this);
+    this.stdin = this.child.stdin.on('error', () => {});
+    this.stdout = this.child.stdout;
+    this.child.stderr.setEncoding('utf8').on('data', (text: string) => this.hear(text));
+    this.ended = new Promise((resolve) => {
+      const finish = (code: number | null, failure: LinkFailure) => {
+        this.end();
+        resolve({ code, failure });
+      };
+      const exited = (code: number | null) => {
+        this.hear('\n');
+        finish(code, diagnose(host, code, this.lines));
+      };
+      this.child.on('error', (error) =>
+        finish(null, new LinkFailure(host, 'noSsh', error.message)),
+      );
+      this.child.on('close', exited);
+      this.child.on('exit', (code) => setTimeout(exited, LAST_WORDS_MS, code).unref());
+    });
+  }
+
+  /** Why it has got no further, for a caller that has waited long enough. */
+  stalled(): LinkFailure {
+    return new LinkFailure(this.host, this.stage === 'signing' ? 'unconfirmed' : 'silent');
+  }
+
+  /** Ends it with its ProxyCommand, and leaves nothing for this process to wait for. */
+  end(): void {
+    const { child } = this;
+    if (!running.delete(this) || child.pid === undefined) return;
+    for (const signal of ['SIGTERM', 'SIGCONT'] as const) {
+      if (this.options.prompts) child.kill(signal);
+      else signalGroup(child.pid, signal);
+    }
+    for (const stream of child.stdio) stream?.destroy();
+    child.unref();
+  }
+
+  private hear(text: string): void {
+    const lines = (this.unfinishedLine + text).split('\n');
+    this.unfinishedLine = lines.pop()?.slice(0, MAX_LINE_CHARS) ?? '';
+    for (const line of lines.map((each) => each.trim().slice(0, MAX_LINE_CHARS))) {
+      if (LOG_LINE.test(line)) this.follow(line);
+      else if (line) this.keep(line);
+    }
+  }
+
+  private follow(logLine: string): void {
+    if (/^Authenticated to |mux_client_request_session/.test(logLine)) this.stage = 'authenticated';
+    else if (logLine.includes('Server accepts key')) this.stage = 'signing';
+    else if (/Authentications that can continue|Authenticating to/.test(logLine))
+      this.stage = 'connecting';
+  }
+
+  private keep(line: string): void {
+    if (this.lines.push(line) > KEPT_LINES) this.lines.shift();
+    // Such as "Permission denied, please try again". After the login, the terminal is not ours.
+    if (this.options.prompts && this.stage !== 'authenticated')
+      process.stderr.write(`${printableLine(line)}\n`);
+  }
+}
+
+function signalGroup(leader: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-leader, signal);
+  } catch {
+    // All of it has ended already.
+  }
+}

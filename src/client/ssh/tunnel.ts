@@ -1,0 +1,28 @@
+import type { ClientHttp2Stream } from 'node:http2';
+import { Duplex } from 'node:stream';
+
+/**
+ * A CONNECT stream, for `http` and `ws` to use as their socket. Both end a batch of writes with an
+ * empty one, for which `node:http2` frees the batch before it has been sent. So each batch is joined.
+ */
+export function asSocket(stream: ClientHttp2Stream): Duplex {
+  const socket = new Duplex({
+    allowHalfOpen: false,
+    read: () => void stream.resume(),
+    writev(chunks, done) {
+      const bytes = Buffer.concat(chunks.map(({ chunk }) => chunk as Buffer));
+      if (bytes.length) stream.write(bytes, done);
+      else done();
+    },
+    final: (done) => void stream.end(done),
+    destroy(error, done) {
+      stream.destroy();
+      done(error);
+    },
+  });
+  stream.on('data', (bytes: Buffer) => socket.push(bytes) || stream.pause());
+  stream.on('error', (error: Error) => socket.destroy(error));
+  // Not `destroy`: the reader is still owed what came before.
+  for (const event of ['end', 'close']) stream.on(event, () => socket.push(null));
+  return socket.on('error', () => {});
+}
