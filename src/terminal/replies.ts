@@ -1,5 +1,5 @@
 import { paletteColour } from './palette';
-import type { Xterm } from './xterm';
+import type { Xterm } from './xterm/xterm';
 
 /** Each as `rgb:rrrr/gggg/bbbb`. */
 export interface Colours {

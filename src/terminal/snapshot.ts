@@ -1,7 +1,7 @@
 import type { Modes } from './modes';
 import { Pen } from './pen';
 import { END_CLUSTER, Row, WIDE_TAIL } from './row';
-import type { BufferName, BufferState, CursorState, Xterm } from './xterm';
+import type { BufferName, BufferState, CursorState, Xterm } from './xterm/xterm';
 
 const TAB_WIDTH = 8;
 const MOUSE_MODES = { none: 0, x10: 9, vt200: 1000, drag: 1002, any: 1003 };
