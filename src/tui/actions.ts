@@ -1,6 +1,9 @@
 import type { AgentInfo } from '../protocol/agent';
 import { killOrRemove, reattach } from './agent-actions';
 import { focusNextInNeed } from './attention';
+import { Diff } from './dialogs/diff';
+import { Inbox } from './dialogs/inbox';
+import { Message } from './dialogs/message';
 import { agentList, filterPicker, palette } from './dialogs/pickers';
 import { Help } from './dialogs/help';
 import { NewAgent } from './dialogs/new-agent';
@@ -56,6 +59,7 @@ export const ACTIONS = {
   Agents: [
     action('new', ['c'], 'new agent', (s) => s.open(new NewAgent(s))),
     action('attention', ['a'], 'next agent that needs me', focusNextInNeed),
+    action('inbox', ['i'], 'inbox', (s) => s.open(new Inbox(s))),
     action('list', ['b'], 'agent list', (s) => s.open(agentList(s))),
     action(
       'rename',
@@ -65,6 +69,12 @@ export const ACTIONS = {
     ),
   ],
   'This agent': [
+    action(
+      'message',
+      ['m'],
+      'message it, others or all',
+      onAgent((s, agent) => s.open(new Message(s, agent))),
+    ),
     action('paste', [']'], 'paste what was copied', onPane(pasteBuffer)),
     action('reattach', ['r'], 'reattach or resume', onAgent(reattach)),
     action('kill', ['x'], 'kill, or remove if exited', onAgent(killOrRemove)),
@@ -76,6 +86,12 @@ export const ACTIONS = {
       ['/'],
       'search upwards',
       onPane((s, pane) => copyModeOf(s, pane).startSearch(true)),
+    ),
+    action(
+      'diff',
+      ['g'],
+      'diff',
+      onAgent((s, agent) => s.open(new Diff(s, agent))),
     ),
   ],
   Focus: [
@@ -130,6 +146,10 @@ export const ACTIONS = {
     action('detach', ['d'], 'detach', (s) => s.end()),
   ],
 } satisfies Record<string, Action[]>;
+
+export const ACTION_NAMES = Object.values(ACTIONS).flatMap((group) =>
+  group.map(({ name }) => name),
+);
 
 /** A bare session has no grid to act on, and one that only views changes no agent. */
 export function actionsFor({ bare, view }: SessionOptions): Action[] {

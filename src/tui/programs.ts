@@ -1,22 +1,16 @@
-// What a new agent can be started from, on this machine.
-import { readdirSync, statSync } from 'node:fs';
+// What is suggested for a new agent.
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
-import type { Config } from '../config/config';
-import { findProgram } from '../config/find-program';
-import { BUILT_IN_KINDS } from '../kinds';
+import { basename } from 'node:path';
+import type { Fleet } from '../client/fleet';
+import { LOCAL_HOST } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
 
-const EVERYDAY_PROGRAMS = ['bash', 'zsh', 'fish', 'vim', 'nvim'];
+const PROGRAMS_DEADLINE_MS = 3000;
 
-/** The coding agents that are installed, then the person's shell, then a few other programs. */
-export function programsOnPath({ kinds }: Config): string[] {
-  const agents = BUILT_IN_KINDS.filter((kind) => kind.isAgent).map((kind) => kind.name);
-  const own = Object.values(kinds).map((kind) => kind.command);
-  const shell = basename(process.env.SHELL || 'sh');
-  return [...new Set([...agents, ...own, shell, ...EVERYDAY_PROGRAMS])].filter((program) =>
-    findProgram(program, process.env.PATH),
-  );
+/** Here an agent gets this process's PATH, and elsewhere that of the host's broker. */
+export async function programsOn(fleet: Fleet, host: string): Promise<string[]> {
+  const request = host === LOCAL_HOST ? { path: process.env.PATH, shell: process.env.SHELL } : {};
+  return (await fleet.broker(host)).call('programs', request, { timeoutMs: PROGRAMS_DEADLINE_MS });
 }
 
 /** The program's own name, numbered if that is taken. */
@@ -31,31 +25,6 @@ export function freeName(program: string, agents: AgentInfo[]): string {
   return name;
 }
 
-/** Splits at spaces, except within quotes. Nothing is expanded, since no shell runs it. */
-export function splitCommand(line: string): string[] {
-  const words = line.match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'));
-}
-
-export function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, () => homedir());
-}
-
 export function shortenHome(path: string): string {
   return `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
-}
-
-/** The folders that begin as `typed` does, each ending in a slash. */
-export function foldersStarting(typed: string): string[] {
-  const parent = typed.slice(0, typed.lastIndexOf('/') + 1);
-  const start = typed.slice(parent.length);
-  const folder = expandHome(parent) || '.';
-  try {
-    return readdirSync(folder)
-      .filter((name) => name.startsWith(start) && (start !== '' || !name.startsWith('.')))
-      .filter((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.isDirectory())
-      .map((name) => `${parent}${name}/`);
-  } catch {
-    return [];
-  }
 }

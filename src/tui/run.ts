@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Fleet } from '../client/fleet';
 import { LiveFleet } from '../client/live-fleet';
-import { loadConfig } from '../config/config';
-import { actionsFor } from './actions';
+import { LiveConfig } from '../config/live-config';
+import { ACTION_NAMES, actionsFor } from './actions';
 import { markSeen, watchAttention } from './attention';
 import { watchBroker, watchOnlyAgent, watchProcess } from './endings';
 import { Router } from './input/router';
@@ -22,7 +22,8 @@ export async function runSession(
   addresses: string[],
   options: SessionOptions,
 ): Promise<string | undefined> {
-  const settings = new Settings(loadConfig(fleet.home.configFile), actionsFor(options));
+  const config = new LiveConfig(fleet.home, ACTION_NAMES);
+  const settings = new Settings(config, actionsFor(options));
   const scope = new Scope([...addresses]);
   const live = new LiveFleet(fleet);
   try {
@@ -38,6 +39,7 @@ export async function runSession(
     return ending.farewell;
   } finally {
     live.close();
+    config.close();
   }
 }
 
@@ -55,6 +57,7 @@ async function show(session: Session): Promise<Ending> {
     if (!session.options.bare) resumeLostAgents(session);
     introduceTerminal(session);
     live.on('change', () => session.changed());
+    session.settings.file.on('change', () => session.changed());
     tty.on('wiped', () => session.changed());
     tty.on('input', (events) => router.route(events));
     tty.enter();

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../config/config';
+import type { LiveConfig } from '../config/live-config';
 import type { Action } from './actions';
 import type { Span } from './chrome/line';
 import { type Theme, chooseTheme } from './chrome/theme';
@@ -9,23 +10,27 @@ import { Keymap } from './input/keymap';
 export class Settings {
   keymap: Keymap;
   theme: Theme;
-  /** Why the file on disk is not the one in force. */
-  problem?: Span;
   private background?: string;
 
   constructor(
-    public config: Config,
-    private readonly actions: readonly Action[],
+    readonly file: LiveConfig,
+    actions: readonly Action[],
   ) {
-    this.keymap = new Keymap(config, actions);
-    this.theme = chooseTheme(config.theme, process.env);
+    this.keymap = new Keymap(this.config, actions);
+    this.theme = chooseTheme(this.config.theme, process.env);
+    file.on('change', () => {
+      this.keymap = new Keymap(this.config, actions);
+      this.setBackground(this.background);
+    });
   }
 
-  apply(config: Config): void {
-    this.keymap = new Keymap(config, this.actions);
-    this.config = config;
-    this.problem = undefined;
-    this.setBackground(this.background);
+  get config(): Config {
+    return this.file.current;
+  }
+
+  /** Why the file on disk is not the one in force. */
+  get problem(): Span | undefined {
+    return this.file.problem && { text: this.file.problem.brief, tone: 'bad' };
   }
 
   setBackground(colour: string | undefined): void {

@@ -1,7 +1,7 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { Line, type Span } from './line';
-import { type Tone, useTheme } from './theme';
+import { type Tone, inkColour, useTheme } from './theme';
 
 /** What is written into the top or the bottom of a border. */
 export interface Caption {
@@ -58,7 +58,7 @@ export function Frame({ cols, rows, tone, heavy, top, bottom, children }: FrameP
         borderStyle={lines}
         borderTop={false}
         borderBottom={false}
-        borderColor={colours[tone]}
+        borderColor={inkColour(colours[tone])}
         borderDimColor={tone === 'quiet'}
       >
         {children}

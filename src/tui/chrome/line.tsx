@@ -1,7 +1,7 @@
 import { Text } from 'ink';
 import { printableLine } from '../../protocol/text';
 import { clustersOf, textWidth } from '../../terminal/widths';
-import { type Tone, useTheme } from './theme';
+import { type Tone, inkColour, useTheme } from './theme';
 
 export interface Span {
   text: string;
@@ -27,6 +27,23 @@ export function column(text: string, width: number, ellipsis: string): string {
     left -= cluster.width;
   }
   return left < 0 ? '' : kept + ellipsis + ' '.repeat(left);
+}
+
+/** Breaks text into rows of at most `width` cells, and leaves none of it out. */
+export function wrapped(text: string, width: number): string[] {
+  return text.split('\n').flatMap((line) => {
+    const rows = [''];
+    let used = 0;
+    for (const cluster of clustersOf(line)) {
+      if (used + cluster.width > width) {
+        rows.push('');
+        used = 0;
+      }
+      rows[rows.length - 1] += cluster.chars;
+      used += cluster.width;
+    }
+    return rows;
+  });
 }
 
 /** Every text of the chrome passes through here, so none can hold a control character. */
@@ -66,7 +83,7 @@ export function Line({ width, left, right = [], fill = { text: ' ' }, ends, inve
       {(ends ? [ends[0], ...spans, ends[1]] : spans).map((span, index) => (
         <Text
           key={index}
-          color={inverse ? undefined : colours[span.tone ?? 'plain']}
+          color={inverse ? undefined : inkColour(colours[span.tone ?? 'plain'])}
           dimColor={span.tone === 'quiet' && !inverse}
           bold={span.bold}
           inverse={inverse || span.inverse}

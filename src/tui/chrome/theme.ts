@@ -19,16 +19,14 @@ const ASCII: typeof UNICODE = {
 
 /** Dark takes the terminal's own palette. On white its yellow and cyan are too pale to read. */
 const COLOURS = {
-  dark: { accent: 'cyan', good: 'green', warning: 'yellow', bad: 'red' },
-  light: {
-    ...{ accent: 'ansi256(25)', good: 'ansi256(28)' },
-    ...{ warning: 'ansi256(130)', bad: 'ansi256(160)' },
-  },
+  dark: { accent: 6, good: 2, warning: 3, bad: 1 },
+  light: { accent: 25, good: 28, warning: 130, bad: 160 },
   plain: {},
 };
 
 export interface Theme {
-  colours: Partial<Record<Tone, string>>;
+  /** Indexes into the terminal's palette. */
+  colours: Partial<Record<Tone, number>>;
   glyphs: typeof ASCII;
 }
 
@@ -50,6 +48,10 @@ function isLight(colour: string): boolean {
     .split('/')
     .map((digits) => parseInt(digits, 16) / (16 ** digits.length - 1));
   return 0.3 * red + 0.59 * green + 0.11 * blue > 0.5;
+}
+
+export function inkColour(index: number | undefined): string | undefined {
+  return index === undefined ? undefined : `ansi256(${index})`;
 }
 
 export const ThemeContext = createContext<Theme>({ colours: {}, glyphs: ASCII });

@@ -6,10 +6,10 @@ export class Scroll {
   private rows = 1;
   private length = 0;
 
-  /** The lines that a window of this height shows. */
-  window<T>(lines: T[], rows: number): T[] {
-    [this.rows, this.length] = [rows, lines.length];
-    this.top = clamp(this.top, 0, lines.length - rows);
+  /** The lines that a window of this height shows. The line `reach` can always come to its top. */
+  window<T>(lines: T[], rows: number, reach = 0): T[] {
+    [this.rows, this.length] = [rows, Math.max(lines.length, reach + rows)];
+    this.top = clamp(this.top, 0, this.length - rows);
     return lines.slice(this.top, this.top + rows);
   }
 

@@ -1,8 +1,9 @@
+import { LOCAL_HOST } from '../../protocol/address';
 import type { Size } from '../../protocol/agent';
 import type { Key } from '../../terminal/input/events';
 import { startAgent } from '../agent-actions';
 import { Line } from '../chrome/line';
-import { freeName, programsOnPath, shortenHome } from '../programs';
+import { freeName, programsOn, shortenHome } from '../programs';
 import type { Session } from '../session';
 import { type Dialog, DialogBox } from './dialog';
 import { List, Selection } from './list';
@@ -10,25 +11,24 @@ import { List, Selection } from './list';
 /** What shows while there is no pane. */
 export class Welcome implements Dialog {
   readonly cols = 56;
-  private readonly programs: { id: string }[];
+  private programs: { id: string }[] = [];
   private readonly selection = new Selection<{ id: string }>();
+  private readonly found: Promise<unknown>;
   private starting = false;
 
   constructor(private readonly session: Session) {
-    this.programs = programsOnPath(session.settings.config).map((id) => ({ id }));
+    this.found = programsOn(session.live.fleet, LOCAL_HOST).then(
+      (all) => (this.programs = all.map((id) => ({ id }))),
+    );
+    session.attempt(this.found);
   }
 
   key(key: Key): void {
     const { session } = this;
     if (this.selection.key(key, this.programs) || key.name !== 'Enter' || this.starting) return;
     if (session.board.agents.length) return session.board.showAll();
-    const program = this.selection.in(this.programs)?.id;
-    if (!program) return;
     this.starting = true;
-    const started = startAgent(session, freeName(program, session.live.agents), {
-      command: [program],
-    });
-    session.attempt(started.finally(() => (this.starting = false)));
+    session.attempt(this.start().finally(() => (this.starting = false)));
   }
 
   render(room: Size) {
@@ -64,9 +64,17 @@ export class Welcome implements Dialog {
             rows: Math.max(1, Math.min(this.programs.length, room.rows - 2)),
           }}
           row={({ id }) => ({ left: [{ text: id }] })}
-          empty="no known program is on PATH"
+          empty=""
         />
       </DialogBox>
     );
+  }
+
+  private async start(): Promise<void> {
+    const { session } = this;
+    await this.found;
+    const program = this.selection.in(this.programs)?.id;
+    if (program)
+      await startAgent(session, freeName(program, session.live.agents), { command: [program] });
   }
 }

@@ -1,5 +1,5 @@
 // Copy mode and the paste buffer, as the session sees them.
-import { printable } from '../../protocol/text';
+import { counted, printable } from '../../protocol/text';
 import { CopyMode } from '../copy/copy-mode';
 import type { Session } from '../session';
 import type { Pane } from './pane';
@@ -17,7 +17,7 @@ export function copyModeOf(session: Session, pane: Pane, byMouse = false): CopyM
     onCopy: (text) => {
       session.copy(text);
       const lines = text.trimEnd().split('\n').length;
-      const what = lines > 1 ? `${lines} lines` : `${[...text].length} characters`;
+      const what = lines > 1 ? `${lines} lines` : counted([...text].length, 'character');
       session.say(`copied ${what}; ${session.settings.keymap.label('paste')} pastes`, 'good');
     },
     onExit: (problem) => {

@@ -1,0 +1,111 @@
+import { Box } from 'ink';
+import { formatAddress } from '../../protocol/address';
+import type { AgentInfo, Size } from '../../protocol/agent';
+import { messageOf } from '../../protocol/errors';
+import { WORKTREE_TIMEOUT_MS } from '../../protocol/limits';
+import { counted, printableLine } from '../../protocol/text';
+import type { Grid } from '../../terminal/grid';
+import type { Key } from '../../terminal/input/events';
+import { keyName } from '../../terminal/input/key-names';
+import { styleOf } from '../../terminal/style';
+import type { Span } from '../chrome/line';
+import type { Session } from '../session';
+import { DIALOG_EDGES, type Dialog, DialogBox } from './dialog';
+import { type DiffRow, diffRows } from './diff-rows';
+import { Scroll } from './scroll';
+
+const SIDEWAYS_STEP = 20;
+
+/** What an agent has changed since its base. */
+export class Diff implements Dialog {
+  readonly cols = Infinity;
+  private rows: DiffRow[] = [];
+  private paths: string[] = [];
+  private summary = '';
+  private readonly scroll = new Scroll();
+  private left = 0;
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly session: Session,
+    private readonly agent: AgentInfo,
+  ) {
+    this.say({ text: 'comparing', tone: 'quiet' });
+    session.attempt(
+      this.load().catch((error: unknown) => this.say({ text: messageOf(error), tone: 'bad' })),
+    );
+  }
+
+  key(key: Key): void {
+    const name = keyName(key);
+    if (name === 'q') this.session.closeDialog();
+    else if (name === 'n' || name === 'Tab') this.goToFile(this.file + 1);
+    else if (name === 'p' || name === 'S-Tab') this.goToFile(this.file - 1);
+    else if (name === 'l' || name === 'Right') this.left += SIDEWAYS_STEP;
+    else if (name === 'h' || name === 'Left') this.left = Math.max(0, this.left - SIDEWAYS_STEP);
+    else this.scroll.key(name);
+  }
+
+  closed(): void {
+    this.closing.abort();
+  }
+
+  render(room: Size) {
+    const path = this.paths[this.file];
+    const aside =
+      path === undefined ? this.summary : `${path} (${this.file + 1}/${this.paths.length})`;
+    return (
+      <DialogBox
+        room={room}
+        title={`Diff of ${formatAddress(this.agent)}`}
+        aside={aside}
+        keys={{ 'j k': 'scroll', 'n p': 'file', Esc: 'close' }}
+      >
+        <Box height={room.rows} />
+      </DialogBox>
+    );
+  }
+
+  paint(picture: Grid, room: Size): void {
+    const { colours } = this.session.settings.theme;
+    const [x, y] = [DIALOG_EDGES.cols / 2, (picture.size.rows - room.rows) / 2];
+    // Any file's heading can come to the top, the last one's too.
+    const lastHeading = this.rows.findIndex(({ file }) => file === this.paths.length - 1);
+    const rows = this.scroll.window(this.rows, room.rows, lastHeading);
+    rows.forEach(({ spans }, index) => {
+      let used = 0;
+      for (const { text, tone = 'plain', bold } of spans) {
+        const from = spans.length === 1 ? this.left : 0;
+        const shown = printableLine(text.slice(from, from + 4 * room.cols));
+        const style = styleOf({ fg: colours[tone], dim: tone === 'quiet', bold });
+        used += picture.write(x + used, y + index, shown, style, room.cols - used);
+      }
+    });
+  }
+
+  private get file(): number {
+    return this.rows[this.scroll.top]?.file ?? -1;
+  }
+
+  private goToFile(file: number): void {
+    if (file < this.paths.length)
+      this.scroll.top = Math.max(
+        0,
+        this.rows.findIndex((row) => row.file === file),
+      );
+  }
+
+  private say(span: Span): void {
+    this.rows = [{ spans: [span], file: -1 }];
+  }
+
+  private async load(): Promise<void> {
+    const options = { signal: this.closing.signal, timeoutMs: WORKTREE_TIMEOUT_MS };
+    const broker = this.session.live.brokerOf(this.agent);
+    const { base, files } = await broker.call('diff', { agent: { id: this.agent.id } }, options);
+    if (!files.length) return this.say({ text: `nothing has changed since ${base}` });
+    this.summary = `${counted(files.length, 'file')} since ${base}`;
+    this.paths = files.map(({ path }) => path);
+    this.rows = diffRows(files);
+  }
+}

@@ -1,0 +1,124 @@
+import { type Inbox as Listed, changeMessage, listMessages } from '../../client/messages';
+import type { Size } from '../../protocol/agent';
+import { messageOf } from '../../protocol/errors';
+import type { MessageInfo, MessageState } from '../../protocol/message';
+import type { Key } from '../../terminal/input/events';
+import { keyName } from '../../terminal/input/key-names';
+import { textWidth } from '../../terminal/widths';
+import { Line, type Span, column } from '../chrome/line';
+import type { Tone } from '../chrome/theme';
+import { clamp } from '../layout/rect';
+import type { Session } from '../session';
+import { type Dialog, DialogBox } from './dialog';
+import { List, Selection } from './list';
+
+/** More of a message than the widest row shows. */
+const PREVIEW = 200;
+const LONGEST_NAME = 20;
+
+/** In the order of the list: what needs a decision comes first. */
+const STATES: Record<MessageState, Tone> = {
+  unconfirmed: 'bad',
+  held: 'warning',
+  delivering: 'accent',
+  delivered: 'quiet',
+  cancelled: 'quiet',
+};
+
+/** The messages of every host, kept current. */
+export class Inbox implements Dialog {
+  readonly cols = 100;
+  private listed?: Listed;
+  private readonly selection = new Selection<MessageInfo>();
+  private loading: 'no' | 'yes' | 'again' = 'no';
+  private problem?: string;
+
+  constructor(private readonly session: Session) {
+    session.live.on('changed', this.load);
+    this.load();
+  }
+
+  key(key: Key): void {
+    const { messages } = this;
+    this.problem = undefined;
+    if (this.selection.key(key, messages)) return;
+    const name = keyName(key);
+    const message = this.selection.in(messages);
+    if (name === 'q') this.session.closeDialog();
+    else if (message && (name === 'x' || name === 'Delete')) this.change('cancel', message);
+    else if (message && name === 'r') this.change('resend', message);
+  }
+
+  closed(): void {
+    this.session.live.off('changed', this.load);
+  }
+
+  render(room: Size) {
+    const { messages } = this;
+    const { ellipsis } = this.session.settings.theme.glyphs;
+    const names = clamp(
+      messages.reduce((most, { agent }) => Math.max(most, textWidth(agent)), 0),
+      1,
+      Math.min(LONGEST_NAME, Math.floor(room.cols / 4)),
+    );
+    const reason = this.selection.in(messages)?.reason;
+    const problem = this.problem ?? this.listed?.missing[0];
+    const footer: Span = problem
+      ? { text: problem, tone: 'bad' }
+      : { text: reason ?? '', tone: 'quiet' };
+    return (
+      <DialogBox room={room} title="Inbox" keys={{ x: 'cancel', r: 'resend', Esc: 'close' }}>
+        <List
+          items={messages}
+          selection={this.selection}
+          room={{ cols: room.cols, rows: clamp(messages.length, 1, room.rows - 2) }}
+          row={({ agent, state, from, text }) => ({
+            left: [
+              { text: `${column(agent, names, ellipsis)}  ` },
+              { text: state.padEnd('unconfirmed  '.length), tone: STATES[state] },
+              { text: from ? `from ${from}: ` : '', tone: 'quiet' },
+              { text },
+            ],
+          })}
+          empty={this.listed ? 'no messages' : 'loading'}
+        />
+        <Line width={room.cols} left={[]} />
+        <Line width={room.cols} left={[footer]} />
+      </DialogBox>
+    );
+  }
+
+  private get messages(): MessageInfo[] {
+    const rank = ({ state }: MessageInfo) => Object.keys(STATES).indexOf(state);
+    const finished = ({ state }: MessageInfo) => STATES[state] === 'quiet';
+    // A queue reads in its own order, and history from the latest.
+    return (this.listed?.messages ?? []).toSorted(
+      (a, b) => rank(a) - rank(b) || (a.createdAt - b.createdAt) * (finished(a) ? -1 : 1),
+    );
+  }
+
+  private change(change: 'cancel' | 'resend', { id }: MessageInfo): void {
+    this.session.attempt(changeMessage(this.session.live.fleet, change, id).catch(this.failed));
+  }
+
+  private readonly failed = (error: unknown): void => {
+    this.problem = messageOf(error);
+  };
+
+  /** One request at a time, and one more if anything changed meanwhile. */
+  private readonly load = (): void => {
+    if (this.loading !== 'no') return void (this.loading = 'again');
+    this.loading = 'yes';
+    const loaded = listMessages(this.session.live.fleet, { preview: PREVIEW }).then(
+      (listed) => (this.listed = listed),
+      this.failed,
+    );
+    this.session.attempt(
+      loaded.then(() => {
+        const again = this.loading === 'again' && this.session.dialog === this;
+        this.loading = 'no';
+        if (again) this.load();
+      }),
+    );
+  };
+}

@@ -1,0 +1,157 @@
+import { sendTo } from '../../client/send-message';
+import { BUILT_IN_KINDS } from '../../kinds';
+import { formatAddress } from '../../protocol/address';
+import type { AgentInfo, Size } from '../../protocol/agent';
+import { messageOf } from '../../protocol/errors';
+import { messageText } from '../../protocol/message-text';
+import type { Key } from '../../terminal/input/events';
+import { keyName } from '../../terminal/input/key-names';
+import { Line, type Span } from '../chrome/line';
+import { statusSpan } from '../chrome/status';
+import { clamp } from '../layout/rect';
+import type { Session } from '../session';
+import { type Dialog, DialogBox } from './dialog';
+import { List, Selection } from './list';
+import { Field, TextField } from './text-field';
+
+const MOST_TEXT_ROWS = 5;
+const MOST_LIST_ROWS = 12;
+
+/** Prose would run as a command in a shell, and might in a program that we know nothing of. */
+function takesProse({ kind, status }: AgentInfo): boolean {
+  return (
+    status !== 'exited' && BUILT_IN_KINDS.every(({ name, isAgent }) => isAgent || name !== kind)
+  );
+}
+
+/** Writes one message to one, several or all agents. Each copy goes through its agent's gate. */
+export class Message implements Dialog {
+  readonly cols = 76;
+  private readonly text = new TextField();
+  private readonly selection = new Selection<AgentInfo>();
+  /** Each recipient as it was when it was chosen. */
+  private chosen: AgentInfo[];
+  private choosing = false;
+  private problem?: string;
+
+  constructor(
+    private readonly session: Session,
+    first: AgentInfo,
+  ) {
+    this.chosen = [first];
+  }
+
+  key(key: Key): void {
+    const name = keyName(key);
+    this.problem = undefined;
+    if (name === 'Enter') this.send();
+    else if (key.name === 'Tab') this.choosing = !this.choosing;
+    else if (this.choosing) this.choose(key, name);
+    else if (key.name === 'Enter' || name === 'C-j') this.text.insert('\n');
+    else this.text.key(key);
+  }
+
+  paste(text: string): void {
+    this.text.insert(text);
+  }
+
+  render(room: Size) {
+    const { board, settings } = this.session;
+    const textRows = clamp(Math.floor(room.rows / 3), 1, MOST_TEXT_ROWS);
+    const listRows = clamp(
+      room.rows - textRows - 1,
+      1,
+      Math.min(board.agents.length, MOST_LIST_ROWS),
+    );
+    const [only, ...more] = this.chosen.map(formatAddress);
+    const keys: Record<string, string> = this.choosing
+      ? { Enter: 'send', Space: 'pick', a: 'all but shells', Tab: 'text' }
+      : { Enter: 'send', Tab: 'recipients', 'Alt+Enter': 'new line' };
+    const heading: Span = this.problem
+      ? { text: this.problem, tone: 'bad' }
+      : { text: 'To', bold: this.choosing, tone: this.choosing ? 'accent' : 'quiet' };
+    return (
+      <DialogBox
+        room={room}
+        title={`Message to ${more.length ? `${this.chosen.length} agents` : (only ?? 'nobody')}`}
+        keys={keys}
+      >
+        <Field
+          field={this.text}
+          width={room.cols}
+          rows={textRows}
+          active={!this.choosing}
+          placeholder="It waits until the input line is free."
+        />
+        <Line width={room.cols} left={[heading]} />
+        <List
+          items={board.agents}
+          selection={this.choosing ? this.selection : undefined}
+          room={{ cols: room.cols, rows: listRows }}
+          row={(agent) => ({
+            left: [
+              { text: `[${this.isChosen(agent) ? 'x' : ' '}] ${formatAddress(agent)}` },
+              { text: `  ${agent.kind} `, tone: 'quiet' },
+            ],
+            right: [statusSpan(agent.status, agent.exitCode, settings.theme)],
+          })}
+          empty="there is no agent"
+        />
+      </DialogBox>
+    );
+  }
+
+  private isChosen({ id }: AgentInfo): boolean {
+    return this.chosen.some((agent) => agent.id === id);
+  }
+
+  private choose(key: Key, name: string): void {
+    const { agents } = this.session.board;
+    if (this.selection.key(key, agents)) return;
+    const agent = this.selection.in(agents);
+    if (name === 'a') this.chosen = agents.filter(takesProse);
+    else if (name === 'Space' && agent) {
+      this.chosen = this.isChosen(agent)
+        ? this.chosen.filter(({ id }) => id !== agent.id)
+        : [...this.chosen, agent];
+    }
+  }
+
+  private send(): void {
+    try {
+      const text = messageText(this.text.value);
+      if (!this.chosen.length) return void (this.problem = 'pick at least one agent');
+      this.session.closeDialog();
+      this.session.attempt(this.deliver(text));
+    } catch (error) {
+      this.problem = messageOf(error);
+    }
+  }
+
+  private async deliver(text: string): Promise<void> {
+    const { session } = this;
+    const outcomes = await Promise.all(
+      this.chosen.map(async (agent) => {
+        const located = { broker: session.live.brokerOf(agent), agent: { id: agent.id } };
+        // The agent may have left its pane to a shell while the person wrote.
+        const sent = await sendTo(located, text, {
+          agentsOnly: takesProse(agent),
+          signal: session.signal,
+        }).catch((error: unknown) => ({ state: 'not sent', reason: messageOf(error) }));
+        return { name: formatAddress(agent), state: sent.state, reason: sent.reason };
+      }),
+    );
+    const states = [...new Set(outcomes.map(({ state }) => state))].sort().reverse();
+    const summary = states.map((state) => {
+      const alike = outcomes.filter((outcome) => outcome.state === state);
+      const reason = alike.length === 1 || state === 'not sent' ? alike[0]?.reason : null;
+      return `${state}: ${alike.map(({ name }) => name).join(', ')}${reason ? ` (${reason})` : ''}`;
+    });
+    // What could not be sent can be pasted into another try.
+    if (states.includes('not sent')) session.buffer = text;
+    session.say(
+      summary.join('; '),
+      states.every((state) => state === 'delivered') ? 'good' : 'warning',
+    );
+  }
+}
