@@ -39,3 +39,10 @@ export const AgentRecord = z.object({
   answer: z.string().nullable(),
 });
 export type AgentRecord = z.infer<typeof AgentRecord>;
+
+let lastCreatedAt = 0;
+
+/** It orders the agents after a restart, so no two share it. */
+export function nextCreatedAt(): number {
+  return (lastCreatedAt = Math.max(Date.now(), lastCreatedAt + 1));
+}

@@ -184,10 +184,11 @@ export class Agent extends EventEmitter<AgentEvents> {
   running(): Source {
     if (this.source) return this.source;
     const state = this.record.exit ? 'has exited' : 'is gone';
+    const hint = `Restart it: agents resume ${this.address}`;
     throw new AgentsError(
       'not_running',
       `${this.address} ${state}`,
-      `Restart it: agents resume ${this.address}`,
+      this.record.host === LOCAL_HOST ? hint : undefined,
     );
   }
 
@@ -202,9 +203,21 @@ export class Agent extends EventEmitter<AgentEvents> {
     throw new AgentsError('unsupported', `${this.address} is headless: it has no terminal`);
   }
 
+  /** For a verb that changes what only the owner of the process can. */
+  checkOwn(verb: string): void {
+    if (this.record.host === LOCAL_HOST) return;
+    throw new AgentsError(
+      'unsupported',
+      `${this.address} belongs to its host, which cannot ${verb} it`,
+    );
+  }
+
   async kill(): Promise<void> {
     this.killed = true;
-    await this.source?.kill();
+    await this.source?.kill().catch((error: unknown) => {
+      this.killed = false;
+      throw error;
+    });
     if (await this.survivors.end()) return;
     throw new AgentsError(
       'timeout',

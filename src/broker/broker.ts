@@ -15,6 +15,7 @@ import { Hosts } from './hosts';
 import { logged } from './log';
 import { Logins } from './login/logins';
 import { Registry } from './registry';
+import { RelayHosts } from './relay/relay-hosts';
 import { Resumer } from './resume/resumer';
 import type { Source } from './source';
 import { AgentStore } from './store/agent-store';
@@ -31,13 +32,14 @@ interface BrokerEvents {
 /** The parts of one broker, and how they start and stop together. */
 export class Broker extends EventEmitter<BrokerEvents> {
   readonly liveConfig: LiveConfig;
-  readonly registry = new Registry();
+  readonly registry = new Registry((host): Error | undefined => this.relay.problem(host));
   readonly resumer = new Resumer(this);
   readonly store: Store;
   readonly agentStore: AgentStore;
   readonly mailbox: Mailbox;
   readonly layout: SavedLayout;
   readonly hosts: Hosts;
+  readonly relay: RelayHosts;
   readonly logins: Logins;
   /** Whether the broker before this one was ended by `broker stop`. */
   readonly afterStop: boolean;
@@ -65,14 +67,15 @@ export class Broker extends EventEmitter<BrokerEvents> {
     rmSync(home.stopMark, { force: true });
     this.hosts = new Hosts(this.store);
     this.hosts.on('change', () => this.emit('announce', { type: 'changed', topic: 'hosts' }));
-    const stored = this.agentStore.load();
-    this.mailbox.load(new Set(stored.map(({ record }) => record.id)));
-    for (const { record, screen } of stored) {
+    this.relay = new RelayHosts(this);
+    for (const { record, screen } of this.agentStore.load()) {
       const agent = this.adopt({ ...record, size: screen?.size ?? record.size });
       if (screen) agent.screen.write(screen.data);
       // A broker that crashed has left it behind.
       agent.once('dispose', () => new LaunchFolder(home, record.instance).remove());
     }
+    this.relay.start();
+    this.mailbox.load(new Set(this.registry.all().map(({ id }) => id)));
   }
 
   get config(): Config {
@@ -87,7 +90,11 @@ export class Broker extends EventEmitter<BrokerEvents> {
   }
 
   /** Makes an instance of an agent, in place of any earlier one with its id. */
-  adopt(record: AgentRecord, source?: Source): Agent {
+  adopt(
+    record: AgentRecord,
+    source?: Source,
+    save = (changed: AgentRecord) => this.agentStore.save(changed),
+  ): Agent {
     const agent: Agent = new Agent({
       record,
       source,
@@ -95,7 +102,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
       config: () => this.config,
       // A late change to an instance that has been removed or replaced must not bring it back.
       save: async (changed) => {
-        if (this.registry.has(agent)) await this.agentStore.save(changed);
+        if (this.registry.has(agent)) await save(changed);
       },
     });
     if (this.colours) agent.screen.colours = this.colours;
@@ -142,6 +149,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
     const running = agents.filter(({ source }) => source);
     const leave = (agent: Agent) => agent.source?.detach?.() ?? agent.kill();
     await Promise.all(running.map((agent) => leave(agent).catch(logged('ending an agent'))));
+    this.relay.stop();
     await this.store.settled();
     for (const agent of agents) agent.dispose();
     await this.store.settled();

@@ -6,7 +6,7 @@ import { AgentsError } from '../protocol/errors';
 import type { Request } from '../protocol/routes';
 import type { Environment } from '../protocol/routes/agents';
 import type { Agent } from './agent';
-import type { AgentRecord } from './agent-record';
+import { nextCreatedAt, type AgentRecord } from './agent-record';
 import type { Broker } from './broker';
 import { attachHooks, type HookedLaunch } from './hooks/attach';
 import { logged } from './log';
@@ -17,8 +17,6 @@ import { PtySource, type Launch } from './pty/pty-source';
 import { startCommitOf } from './worktrees/repository';
 
 const DEFAULT_SIZE = { cols: 80, rows: 24 };
-
-let lastCreatedAt = 0;
 
 /** Makes a new agent on a local PTY. */
 export function spawnAgent(
@@ -31,12 +29,10 @@ export function spawnAgent(
   // A script may save a kind and spawn it in one breath.
   broker.liveConfig.reload();
   const { kinds } = broker.config;
-  // It orders the agents after a restart, so no two share it.
-  lastCreatedAt = Math.max(Date.now(), lastCreatedAt + 1);
   const record: AgentRecord = {
     ...address,
     id: randomUUID(),
-    createdAt: lastCreatedAt,
+    createdAt: nextCreatedAt(),
     command,
     cwd: resolveFolder(request.cwd),
     env: request.env ?? {},

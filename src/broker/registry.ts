@@ -18,14 +18,15 @@ export class Registry extends EventEmitter<RegistryEvents> {
   /** Names that a spawn under way will use. */
   private readonly reserved = new Set<string>();
 
-  constructor() {
+  /** `outage` says why the agents of a host are not known, if they are not. */
+  constructor(private readonly outage?: (host: string) => Error | undefined) {
     super();
     // Every client listens.
     this.setMaxListeners(0);
   }
 
   all(): Agent[] {
-    return [...this.agents.values()];
+    return [...this.agents.values()].sort((a, b) => a.record.createdAt - b.record.createdAt);
   }
 
   find(ref: AgentRef): Agent | undefined {
@@ -38,6 +39,8 @@ export class Registry extends EventEmitter<RegistryEvents> {
   get(ref: AgentRef): Agent {
     const agent = this.find(ref);
     if (agent) return agent;
+    const outage = 'name' in ref && this.outage?.(ref.host ?? LOCAL_HOST);
+    if (outage) throw outage;
     const cause =
       'name' in ref
         ? `there is no agent named ${formatAddress({ host: LOCAL_HOST, ...ref })}`

@@ -19,6 +19,8 @@ export interface Condition {
   status?: Status;
   /** Why no message may go now, whatever the screen reads as. */
   doubt?: string;
+  /** The doubt should end in a moment, with nobody doing anything. */
+  settling?: boolean;
   /** One line for the border. */
   notice?: string;
   /** Writes fail until a lost connection is back. */

@@ -43,7 +43,8 @@ export class Fleet {
     if (name === LOCAL_HOST) return this.local;
     const known = this.clients.get(name);
     if (known) return known;
-    const host = (await this.local.call('listHosts', {})).find((each) => each.name === name);
+    const hosts = await this.local.call('listHosts', { catchUp: name });
+    const host = hosts.find((each) => each.name === name);
     if (!host) throw noSuchHost(name);
     if (host.type === 'relay') return this.local;
     const client = await this.clientOf(host);
@@ -71,7 +72,7 @@ export class Fleet {
   }
 
   async hosts(): Promise<HostInfo[]> {
-    return (await this.survey()).map(({ host }) => host);
+    return (await this.survey(true)).map(({ host }) => host);
   }
 
   /** The one client of a box. It has not connected yet if it is new. */
@@ -96,14 +97,14 @@ export class Fleet {
     for (const { transport } of this.clients.values()) transport.close();
   }
 
-  private async survey(): Promise<{ host: HostInfo; agents: AgentInfo[] }[]> {
+  private async survey(catchUp?: true): Promise<{ host: HostInfo; agents: AgentInfo[] }[]> {
     const deadline = performance.now() + SURVEY_TIMEOUT_MS;
     const ask = async (host: KnownHost) => {
       if (host.type === 'relay') return { host, agents: [] };
       const { status, agents } = await (await this.clientOf(host)).survey(deadline);
       return { host: { name: host.name, type: host.type, target: host.target, ...status }, agents };
     };
-    return Promise.all((await this.local.call('listHosts', {})).map(ask));
+    return Promise.all((await this.local.call('listHosts', { catchUp })).map(ask));
   }
 }
 

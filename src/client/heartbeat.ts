@@ -11,13 +11,18 @@ let timer: NodeJS.Timeout | undefined;
 
 /**
  * Pings a socket, and ends it once its peer has gone silent. Any byte on the stream underneath is
- * a sign of life, since a pong can be stuck behind a long paste.
+ * a sign of life, since a pong can be stuck behind a long paste. `patienceMs` can allow a longer silence.
  */
-export function keepAlive(socket: WebSocket, stream: Duplex): void {
+export function keepAlive(
+  socket: WebSocket,
+  stream: Duplex,
+  patienceMs?: () => number | undefined,
+): void {
   let silentTicks = -1;
   stream.on('data', () => (silentTicks = -1));
   const tick = () => {
-    if (++silentTicks >= MAX_SILENT_TICKS) socket.terminate();
+    const limit = Math.max(MAX_SILENT_TICKS, (patienceMs?.() ?? 0) / PING_INTERVAL_MS);
+    if (++silentTicks >= limit) socket.terminate();
     else socket.ping();
   };
   ticks.add(tick);

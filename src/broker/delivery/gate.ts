@@ -8,6 +8,8 @@ export interface Situation extends Occupants {
   reading: Reading;
   /** Why nothing at all can be written, or the screen cannot be trusted. */
   obstacle?: string;
+  /** The obstacle should be gone in a moment. */
+  settling?: boolean;
   /** What the keys that a person has pressed, and that are not yet drawn, could do to the line. */
   keys: 'none' | 'adding' | 'erasing';
   /** What is known of the latest turn, apart from the screen. */
@@ -57,7 +59,7 @@ function objection(now: Situation, message: Asked): string | undefined {
 
 export function decide(now: Situation, message: Asked): Verdict {
   const barred = now.obstacle ?? misaddressed(now, message);
-  if (barred) return hold(barred);
+  if (barred) return hold(barred, now.settling);
   const { composer, activity } = now.reading;
   const objected = objection(now, message);
   if (objected) {

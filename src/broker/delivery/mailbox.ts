@@ -1,5 +1,4 @@
 import { EventEmitter } from 'node:events';
-import { LOCAL_HOST } from '../../protocol/address';
 import { AgentsError } from '../../protocol/errors';
 import { MAX_HELD_MESSAGES } from '../../protocol/limits';
 import type { MessageStatus } from '../../protocol/message';
@@ -29,12 +28,12 @@ export class Mailbox extends EventEmitter<{ change: [agentId: string] }> {
     this.setMaxListeners(0);
   }
 
-  /** For the start of the broker. A worker of a Relay host may be found only later. */
+  /** For the start of the broker. */
   load(agentIds: Set<string>): void {
     for (const message of [...this.files.load().values()].sort((a, b) => a.number - b.number)) {
       this.lastNumber = message.number;
       this.place(message);
-      const orphaned = message.host === LOCAL_HOST && !agentIds.has(message.agentId);
+      const orphaned = !agentIds.has(message.agentId);
       if (message.state === 'delivering') this.finish(message, CUT_SHORT);
       else if (message.state === 'held' && orphaned) this.finish(message, AGENT_REMOVED);
     }

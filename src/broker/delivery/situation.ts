@@ -44,6 +44,7 @@ export class SituationWatch {
       kind: seen.kind,
       reading: seen.reading,
       obstacle: this.obstacle(),
+      settling: this.agent.source?.condition?.settling,
       keys: this.typing.pending(now),
       turn: this.turn(now),
       justDelivered: now < this.deliveredAt + AFTERMATH_MS,

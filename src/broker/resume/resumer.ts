@@ -39,6 +39,7 @@ export class Resumer {
   resume(request: Request<'resume'>): Promise<Response<'resume'>> {
     const { registry } = this.broker;
     const { id } = registry.get(request.agent);
+    registry.get({ id }).checkOwn('resume');
     return this.inTurn(async () => {
       await registry.get({ id }).survivors.ended(HANG_UP_GRACE_MS);
       const agent = registry.get({ id });

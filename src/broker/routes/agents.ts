@@ -1,3 +1,4 @@
+import { LOCAL_HOST } from '../../protocol/address';
 import { withDeadline } from '../../protocol/deadline';
 import { AgentsError } from '../../protocol/errors';
 import type { agentRoutes } from '../../protocol/routes/agents';
@@ -10,9 +11,18 @@ import type { Handlers } from './handlers';
 const KEYS_TIMEOUT_MS = 10_000;
 
 export const agentHandlers: Handlers<typeof agentRoutes> = {
-  spawn: async (request, { broker, signal }) => (await spawnAgent(broker, request, signal)).info(),
+  async spawn(request, { broker, signal }) {
+    const { host = LOCAL_HOST } = request;
+    const agent = await (host === LOCAL_HOST
+      ? spawnAgent(broker, request, signal)
+      : broker.relay.spawn(host, request));
+    return agent.info();
+  },
 
-  list: (_request, { broker }) => broker.registry.all().map((agent) => agent.info()),
+  async list(_request, { broker }) {
+    await broker.relay.catchUp();
+    return broker.registry.all().map((agent) => agent.info());
+  },
 
   get: (request, { broker }) => broker.registry.get(request.agent).info(),
 
@@ -65,6 +75,7 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
 
   async rename(request, { broker }) {
     const agent = broker.registry.get(request.agent);
+    agent.checkOwn('rename');
     const [name, before] = [request.name.normalize(), agent.record];
     if (name === before.name) return agent.info();
     broker.registry.checkFree({ name, host: before.host });

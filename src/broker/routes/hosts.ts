@@ -3,21 +3,24 @@ import type { Handlers } from './handlers';
 
 export const hostHandlers: Handlers<typeof hostRoutes> = {
   async addHost(host, { broker }) {
-    await broker.hosts.add(host);
+    await (host.type === 'relay' ? broker.relay.add(host) : broker.hosts.add(host));
     return {};
   },
 
   async removeHost({ name }, { broker }) {
     await broker.hosts.remove(name);
+    await broker.relay.remove(name);
     return {};
   },
 
-  listHosts: (_request, { broker }) =>
-    broker.hosts.all().map((host) => {
+  async listHosts({ catchUp }, { broker }) {
+    if (catchUp) await broker.relay.catchUp(catchUp === true ? undefined : catchUp);
+    return broker.hosts.all().map((host) => {
       if (host.type === 'ssh') return host;
       const { type, name, target } = host;
-      return { type, name, target, state: 'connecting', reason: null };
-    }),
+      return { type, name, target, ...broker.relay.status(name) };
+    });
+  },
 
   async awaitInstall(host, { broker }) {
     await broker.hosts.awaitInstall(host);

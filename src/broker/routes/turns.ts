@@ -13,8 +13,11 @@ export const turnHandlers: Handlers<typeof turnRoutes> = {
     return {};
   },
 
-  wait: ({ agent, ...request }, { broker, signal }) =>
-    waitForTurn(broker.registry.get(agent), request, signal),
+  wait({ agent: ref, ...request }, { broker, signal }) {
+    const agent = broker.registry.get(ref);
+    agent.checkTerminal();
+    return waitForTurn(agent, request, signal);
+  },
 
   result(request, { broker }) {
     const { turns } = broker.registry.get(request.agent);

@@ -24,7 +24,9 @@ function outcomeOf(agent: Agent, turn: Turn | undefined, isOwn: boolean): Outcom
     const left = turns.typedAt + ANSWERED_MS - performance.now();
     return left > 0 ? left : 'blocked';
   }
-  if (turn && isOpen(turn)) return Infinity;
+  // A screen that is not being kept up to date is still for another reason.
+  const isStale = agent.status === 'unreachable' || source.condition?.settling;
+  if (isStale || (turn && isOpen(turn))) return Infinity;
   return turns.settlesInMs > 0 ? turns.settlesInMs : 'quiet';
 }
 
@@ -47,7 +49,7 @@ export function waitForTurn(
     const finish = (outcome: Outcome) => {
       clearTimeout(timer);
       turns.off('change', check);
-      agent.off('dispose', disposed);
+      agent.off('doubt', check).off('dispose', disposed);
       signal.removeEventListener('abort', abandoned);
       const turn = find();
       const answer = outcome === 'done' ? (turn?.answer ?? null) : null;
@@ -70,7 +72,7 @@ export function waitForTurn(
       timer = setTimeout(check, Math.min(outcome, left));
     };
     turns.on('change', check);
-    agent.on('dispose', disposed);
+    agent.on('doubt', check).on('dispose', disposed);
     signal.addEventListener('abort', abandoned);
     check();
   });

@@ -3,6 +3,7 @@ import { BrokerClient } from '../../client/broker-client';
 import { isBrokerListening, localTransport } from '../../client/local-broker';
 import { BROKER_ENTRY } from '../../client/start-broker';
 import { findHome, type Home } from '../../config/home';
+import { LOCAL_HOST } from '../../protocol/address';
 import { AgentsError, codeOf } from '../../protocol/errors';
 import type { Response } from '../../protocol/routes';
 import { isRunning } from '../../protocol/status';
@@ -62,7 +63,9 @@ async function stop(home: Home, yes = false): Promise<void> {
   };
   if (!yes && process.stdin.isTTY) {
     const agents = await broker.call('list', {}).catch(foreign);
-    const running = agents?.filter(({ status }) => isRunning(status)).length ?? 'its';
+    const running =
+      agents?.filter(({ host, status }) => host === LOCAL_HOST && isRunning(status)).length ??
+      'its';
     if (
       !(await confirm(
         `Stop the broker and end ${running} running agent${running === 1 ? '' : 's'}?`,

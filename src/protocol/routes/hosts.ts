@@ -11,8 +11,11 @@ export const hostRoutes = {
   addHost: { request: Host, response: Nothing },
   /** Its agents go on running. */
   removeHost: { request: OneHost, response: Nothing },
-  /** In the order in which they were added. */
-  listHosts: { request: Nothing, response: z.array(KnownHost) },
+  /** In the order in which they were added. `catchUp` first asks one Relay host, or all, for news. */
+  listHosts: {
+    request: z.object({ catchUp: z.union([z.string(), z.literal(true)]).optional() }),
+    response: z.array(KnownHost),
+  },
   /** Notes the way to a box that could not be added for lack of this build. It is no host yet. */
   awaitInstall: { request: SshHost, response: Nothing },
   /** An SSH host, or a box that awaits an install. */

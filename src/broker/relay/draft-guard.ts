@@ -1,0 +1,43 @@
+import type { Agent } from '../agent';
+import { isPassive } from '../keystrokes';
+
+export interface GuardOwner {
+  /** Whether a person drives the worker, and not with `--passthrough`. */
+  isDriven(): boolean;
+  /** Whether the text in the line may be nobody's draft: a hint, or a message that Relay is typing. */
+  isUnexplained(): boolean;
+  want(hold: boolean): void;
+}
+
+/** Says when Relay is to hold its messages: from the first sight of a draft until the line is free. */
+export class DraftGuard {
+  /** A person has pressed a key since the line was last seen to become free. */
+  private typed = false;
+  private wasFree = false;
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly owner: GuardOwner,
+  ) {
+    agent.reader.on('change', () => this.review());
+    agent.on('keys', (bytes) => {
+      if (this.typed || isPassive(bytes)) return;
+      this.typed = true;
+      this.review();
+    });
+  }
+
+  /** A menu that opens over a draft is not its end, but a command that the shell runs is. */
+  review(): void {
+    const { kind, reading } = this.agent.reader.current;
+    const runsCommand =
+      !kind.isAgent && reading.composer !== 'draft' && reading.activity !== 'idle';
+    const isFree = reading.composer === 'empty' || runsCommand;
+    if (isFree && !this.wasFree) this.typed = false;
+    this.wasFree = isFree;
+    const { owner } = this;
+    if (isFree || !owner.isDriven()) owner.want(false);
+    else if (reading.composer === 'draft' && (this.typed || !owner.isUnexplained()))
+      owner.want(true);
+  }
+}

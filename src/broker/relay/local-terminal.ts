@@ -1,0 +1,25 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import type { Identity } from './wire';
+
+const PS_TIMEOUT_MS = 5000;
+
+/**
+ * The device of a worker's terminal, if it is on this machine. The pids may be another machine's or
+ * a container's, so they count only where the broker, the wrapper and the program descend in line.
+ */
+export async function localTerminal(
+  brokerPid: number | undefined,
+  { workerPid, pid }: Identity,
+): Promise<string | undefined> {
+  if (!brokerPid || !workerPid || !pid) return undefined;
+  const args = ['-o', 'pid=', '-o', 'ppid=', '-o', 'tty=', '-p', `${workerPid},${pid}`];
+  const { stdout } = await promisify(execFile)('/bin/ps', args, { timeout: PS_TIMEOUT_MS }).catch(
+    () => ({ stdout: '' }),
+  );
+  const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/));
+  const rowOf = (child: number, parent: number) =>
+    rows.find((row) => Number(row[0]) === child && Number(row[1]) === parent);
+  const tty = rowOf(workerPid, brokerPid) && rowOf(pid, workerPid)?.[2];
+  return tty && !tty.startsWith('?') ? `/dev/${tty}` : undefined;
+}
