@@ -22,6 +22,8 @@ export class PaneInput {
     broker: BrokerClient,
     agent: AgentInfo,
     private readonly changed: () => void,
+    /** Some keys have not reached the program, or are stuck on their way. */
+    private readonly undelivered: () => void,
   ) {
     this.link = new InputLink(broker, agent, { notice: (notice) => this.show(notice) });
   }
@@ -55,13 +57,14 @@ export class PaneInput {
   }
 
   private flush(): void {
-    if (this.outgoing.length) this.link.write(Buffer.concat(this.outgoing));
+    if (this.outgoing.length && !this.link.write(Buffer.concat(this.outgoing))) this.undelivered();
     this.outgoing = [];
   }
 
   private show(notice: InputNotice | undefined): void {
     clearTimeout(this.noticeTimer);
     this.notice = notice;
+    if (notice) this.undelivered();
     if (notice && PASSING.includes(notice.kind)) {
       this.noticeTimer = setTimeout(() => this.show(undefined), PASSING_NOTICE_MS);
     }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { BrokerClient } from '../../client/broker-client';
+import { LOCAL_HOST } from '../../protocol/address';
 import type { AgentInfo, Size } from '../../protocol/agent';
 import { isRunning } from '../../protocol/status';
 import type { Grid, Rect } from '../../terminal/grid';
@@ -10,6 +11,7 @@ import { Screen } from '../../terminal/screen';
 import { DIM } from '../../terminal/style';
 import type { CopyMode } from '../copy/copy-mode';
 import { type Point, clamp, contains, sameSize } from '../layout/rect';
+import { LocalEcho } from '../predict/local-echo';
 import { PaneInput } from './pane-input';
 import { PaneOutput } from './pane-output';
 
@@ -35,6 +37,7 @@ export class Pane {
   input?: PaneInput;
   /** While it is open, it has the keys and is what the pane shows. */
   copy?: CopyMode;
+  private readonly localEcho?: LocalEcho;
   private echoes = 0;
   private focused = false;
   /** The row of the screen that is at the top of the pane. */
@@ -50,6 +53,10 @@ export class Pane {
   ) {
     this.screen = new Screen({ size: { cols: rect.cols, rows: rect.rows }, scrollback: 0 });
     this.screen.on('bell', () => listener.bell(this));
+    if (agent.host !== LOCAL_HOST) {
+      const roundTripMs = () => broker.transport.roundTripMs;
+      this.localEcho = new LocalEcho(this.screen, roundTripMs, () => listener.output(this, true));
+    }
     this.output = this.openOutput();
     this.update(agent, rect);
   }
@@ -63,9 +70,15 @@ export class Pane {
     this.rect = rect;
     if (resized) this.copy?.resize(this.size);
     if (wasAway && !away) this.relink();
+    if (away && !wasAway) this.localEcho?.rollBack();
     if (!isRunning(agent.status) && !away) this.closeInput();
     else if (this.role !== 'watch' && !away) {
-      this.input ??= new PaneInput(this.broker, agent, () => this.listener.changed());
+      this.input ??= new PaneInput(
+        this.broker,
+        agent,
+        () => this.listener.changed(),
+        () => this.localEcho?.rollBack(),
+      );
       this.input.link.passthrough = this.role === 'passthrough';
     }
     this.input?.resize(rect);
@@ -117,6 +130,7 @@ export class Pane {
     if (!bytes.length) return;
     this.echoes = FRAMES_PER_ECHO;
     this.input?.write(bytes);
+    if (this.input) this.localEcho?.typed(event);
   }
 
   /** Draws what has changed, or with `all` everything. Gives the caret's place in the grid. */
@@ -136,23 +150,32 @@ export class Pane {
     }
     const { caret } = this;
     const placed = { ...caret, x: rect.x + caret.x, y: rect.y + caret.y };
-    return isRunning(this.agent.status) && contains(rect, placed) ? placed : undefined;
+    if (!isRunning(this.agent.status) || !contains(rect, placed)) return undefined;
+    const guessed = this.localEcho?.draw(grid, rect, placed);
+    if (guessed === undefined) return placed;
+    this.painted = 'nothing';
+    return { ...placed, x: guessed };
   }
 
   close(): void {
     this.leaveCopyMode();
     this.closeInput();
     this.output.close();
+    this.localEcho?.close();
     this.screen.dispose();
   }
 
   private openOutput(): PaneOutput {
     return new PaneOutput(this.broker, this.agent, this.screen, {
       drawn: () => {
+        this.localEcho?.output();
         if (this.painted === 'current') this.painted = 'stale';
         if (!this.copy) this.listener.output(this, this.echoes-- > 0);
       },
-      changed: () => this.listener.changed(),
+      changed: () => {
+        this.localEcho?.rollBack();
+        this.listener.changed();
+      },
       resized: () => {
         this.painted = 'nothing';
         this.copy?.resize(this.size);
