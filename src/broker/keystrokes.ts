@@ -9,3 +9,6 @@ export function isPassive(input: Buffer): boolean {
     input[0] === 0x1b && input.length <= MAX_REPORTS_BYTES && PASSIVE.test(input.toString('latin1'))
   );
 }
+
+/** A paste without brackets is millions of keys, and following each would stall every pane. */
+export const MAX_FOLLOWED_KEYS = 16_384;

@@ -1,6 +1,7 @@
 import { InputDecoder } from '../../terminal/input/decoder';
 import { isFunctional, textOf, type InputEvent } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
+import { MAX_FOLLOWED_KEYS } from '../keystrokes';
 
 /** One thing that a person does to an input line. A key has tmux's name. */
 export type Stroke =
@@ -34,7 +35,7 @@ function strokeOf(event: InputEvent, isAgent: boolean): Stroke | undefined {
 
 /** Turns the bytes that are written to a program back into what the person did. */
 export class StrokeDecoder {
-  private readonly decoder = new InputDecoder();
+  private readonly decoder = new InputDecoder(MAX_FOLLOWED_KEYS);
   /** Until then the rest of a paste or a sequence may come, and nothing may be put inside it. */
   unfinishedUntil = -Infinity;
 

@@ -1,10 +1,11 @@
 import type { Reading } from '../../kinds/read/reading';
 import { InputDecoder } from '../../terminal/input/decoder';
 import { CTRL, textOf, type InputEvent } from '../../terminal/input/events';
+import { MAX_FOLLOWED_KEYS } from '../keystrokes';
 
 /** Finds, among a person's keys, the Enter that submits a prompt. */
 export class EnterWatch {
-  private readonly decoder = new InputDecoder();
+  private readonly decoder = new InputDecoder(MAX_FOLLOWED_KEYS);
   /** Something was typed that the screen has yet to show as a draft. */
   private ahead = false;
 

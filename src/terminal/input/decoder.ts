@@ -8,6 +8,7 @@ const ESCAPE_MS = 20;
 const OPENING_MS = 400;
 /** Anything longer is no key, so its tail is worth the wait even on a link that stalls. */
 const TAIL_MS = 10_000;
+const LAST_KEYS_BYTES = 64;
 
 /** Turns a terminal's bytes into events, the same ones wherever the reads split them. */
 export class InputDecoder {
@@ -15,6 +16,9 @@ export class InputDecoder {
   private pending = '';
   private paste: Paste | undefined;
   private escapeExpired = false;
+
+  /** Past `maxEvents` in one push, all but the last few keys become one `byte` event. */
+  constructor(private readonly maxEvents = Infinity) {}
 
   push(bytes: Buffer): InputEvent[] {
     const input = bytes.toString('latin1');
@@ -59,6 +63,9 @@ export class InputDecoder {
       } else if (input.startsWith(PASTE_START, at)) {
         this.paste = new Paste();
         at += PASTE_START.length;
+      } else if (events.length >= this.maxEvents && at < input.length - LAST_KEYS_BYTES) {
+        events.push({ type: 'byte', value: input.charCodeAt(at) });
+        at = input.length - LAST_KEYS_BYTES;
       } else {
         const scanned = scan(input, at, last);
         if (!scanned) break;
