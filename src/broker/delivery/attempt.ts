@@ -44,6 +44,7 @@ async function submit(errand: Errand, delivery: Delivery): Promise<void> {
   const { mailbox, message, situation } = errand;
   const outcome = await delivery.submit(message);
   if (!message.noEnter) situation.delivered();
+  if (message.noEnter || outcome.state !== 'delivered') errand.keyboard.textWasLeft();
   mailbox.finish(message, outcome);
 }
 

@@ -1,10 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Kind } from '../../kinds/kind';
 import type { Reading } from '../../kinds/read/reading';
-import { AgentsError } from '../../protocol/errors';
-import { MAX_PENDING_INPUT_BYTES } from '../../protocol/limits';
 import type { Agent } from '../agent';
 import { isPassive } from '../keystrokes';
+import { HeldKeys, type Piece } from './held-keys';
 import type { Lookout, Sight } from './lookout';
 import type { TypingWatch } from './typing-watch';
 
@@ -16,10 +15,16 @@ const COMMAND_MS = 1000;
 const BEFORE_ENTER_MS = 200;
 /** For a program to show what an Enter or an Esc has done, before it gets the next key. */
 const AFTER_ENTER_MS = 150;
-/** What a waiting key costs besides its bytes. */
-const KEY_OVERHEAD_BYTES = 256;
 
-const ENTER = /\r|\n|\x1b\[13(;1)?u/;
+const WAITING = 'keys typed during a message wait for the input line';
+const dropped = (cause: string) => `keys typed during a message were dropped: ${cause}`;
+
+interface Holding {
+  kind: Kind;
+  keys: HeldKeys;
+  /** Text of ours may still be on the line, and the person has not seen it. */
+  isShared: boolean;
+}
 
 /** Whether keys that were typed for the input line would reach it. */
 export function isLine({ composer, activity }: Reading): boolean {
@@ -28,7 +33,7 @@ export function isLine({ composer, activity }: Reading): boolean {
 
 /** A person's keys on their way to a program. They wait while a message is typed. */
 export class Keyboard {
-  private held?: { kind: Kind; keys: { bytes: Buffer; at: number }[]; bytes: number };
+  private held?: Holding;
   /** From then on the person has seen what is in place of the input line, and types at that. */
   private awareAt = Infinity;
 
@@ -38,30 +43,30 @@ export class Keyboard {
     private readonly typing: TypingWatch,
   ) {}
 
-  type(bytes: Buffer): Promise<void> {
+  async type(bytes: Buffer): Promise<void> {
     const { held } = this;
     const now = performance.now();
     if (!held || now >= this.awareAt || !this.agent.source || isPassive(bytes)) {
       return this.pass(bytes);
     }
-    if (held.bytes + bytes.length > MAX_PENDING_INPUT_BYTES) {
-      return Promise.reject(new AgentsError('limit', 'too many keys are waiting for a message'));
-    }
-    held.bytes += bytes.length + KEY_OVERHEAD_BYTES;
-    held.keys.push({ bytes, at: now });
+    held.keys.add(bytes, now);
     if (this.awareAt < Infinity) this.awareAt = Math.max(this.awareAt, now + REACTION_MS);
-    return Promise.resolve();
   }
 
   /** Holds the keys during the work, and then passes them on, in order. */
   async holding(kind: Kind, work: () => Promise<void>): Promise<void> {
-    this.held = { kind, keys: [], bytes: 0 };
+    this.held = { kind, keys: new HeldKeys(), isShared: false };
     try {
       await work();
       await this.passOn(this.held);
     } finally {
       this.held = undefined;
     }
+  }
+
+  /** A held Enter would now submit our text along with the person's. */
+  textWasLeft(): void {
+    if (this.held) this.held.isShared = true;
   }
 
   /**
@@ -81,30 +86,38 @@ export class Keyboard {
         if (sight.exit || (held?.kind.isAgent && held.kind.name !== kind.name)) return undefined;
         const isCommand = !kind.isAgent && reading.activity === 'working';
         if (isWanted(reading) || (isCommand && orCommand && now >= patientUntil)) return sight;
-        const reaction = now + (held?.keys.length ? REACTION_MS : 0);
+        const reaction = now + (held?.keys.next ? REACTION_MS : 0);
         if (!isCommand) this.awareAt = Math.min(this.awareAt, reaction);
         else if (!orCommand) this.awareAt = Math.min(this.awareAt, patientUntil);
+        if (!isCommand && held?.keys.next && this.agent.notice !== WAITING)
+          this.agent.notify(WAITING);
         await this.lookout.changeOr(now < patientUntil ? patientUntil : Infinity);
       }
     } finally {
       this.awareAt = Infinity;
+      if (this.agent.notice === WAITING) this.agent.notify(null);
     }
   }
 
-  private async passOn({ kind, keys }: NonNullable<Keyboard['held']>): Promise<void> {
-    const isEnter = (index: number) => ENTER.test(keys[index]?.bytes.toString('latin1') ?? '');
+  private async passOn({ kind, keys, isShared }: Holding): Promise<void> {
     // The message may raise an approval at once.
-    if (kind.isAgent && keys.length > 0) await pause(AFTER_ENTER_MS);
-    while (keys.length > 0) {
+    if (kind.isAgent && keys.next) await pause(AFTER_ENTER_MS);
+    while (keys.next) {
       const sight = await this.awaitLine(isLine, { orCommand: true });
-      if (!sight) return this.agent.notify('keys typed during a message were dropped: it ended');
-      const isAhead = !isLine(sight.reading);
-      const stop = isAhead ? -1 : keys.findIndex((it, at) => isEnter(at) || it.bytes.at(-1) === 27);
-      const submits = stop === 0;
-      const batch = keys.splice(0, stop < 0 ? keys.length : Math.max(stop, 1));
-      for (const { bytes } of batch) this.pass(bytes).catch(() => {});
-      const [next] = keys;
-      if (submits && next) await pause(Math.min(AFTER_ENTER_MS, next.at - (batch[0]?.at ?? 0)));
+      if (!sight) return this.agent.notify(dropped('the program ended'));
+      if (isShared && keys.next.acts === 'enter') {
+        return this.agent.notify(dropped('Enter would have sent the message with them'));
+      }
+      const { acts, at } = keys.next;
+      do for (const { bytes } of keys.take()) this.pass(bytes).catch(() => {});
+      while (
+        // A command that runs on gets them as type-ahead, all at once.
+        keys.next &&
+        !isLine(sight.reading) &&
+        !isShared
+      );
+      const next: Piece | undefined = keys.next;
+      if (next && acts) await pause(Math.min(AFTER_ENTER_MS, next.at - at));
       else if (next && kind.isAgent) await pause(BEFORE_ENTER_MS);
     }
   }
