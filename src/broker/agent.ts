@@ -8,7 +8,7 @@ import type { AgentRecord } from './agent-record';
 import { Courier } from './delivery/courier';
 import type { Mailbox } from './delivery/mailbox';
 import type { AttachedHooks } from './hooks/attached-hooks';
-import { log } from './log';
+import { Intake } from './intake';
 import { AgentReader } from './reading/agent-reader';
 import { Survivors } from './resume/survivors';
 import { SizeArbiter } from './size-arbiter';
@@ -20,7 +20,7 @@ const NOTICE_MS = 10_000;
 
 export interface AgentEvents {
   /** Whole characters and sequences, after the screen has taken them in. */
-  output: [bytes: Uint8Array];
+  output: [bytes: Uint8Array, costly: boolean];
   resize: [size: Size];
   /** A person's input, just before it is written. */
   keys: [bytes: Buffer];
@@ -47,6 +47,7 @@ export interface AgentOptions {
 export class Agent extends EventEmitter<AgentEvents> {
   record: AgentRecord;
   readonly screen: Screen;
+  readonly intake: Intake;
   readonly reader: AgentReader;
   readonly turns: Turns;
   readonly courier: Courier;
@@ -77,8 +78,13 @@ export class Agent extends EventEmitter<AgentEvents> {
         ? undefined
         : (reply) => void this.write(Buffer.from(reply)).catch(() => {}),
     });
+    this.intake = new Intake(this.screen, this.source, (bytes, costly) => {
+      if (bytes.length > 0) this.emit('output', bytes, costly);
+      this.reader.wrote(bytes);
+    });
     this.reader = new AgentReader({
       screen: this.screen,
+      catchUp: () => this.intake.catchUp(),
       source: this.source,
       launch: this.record,
       userKinds: () => options.config().kinds,
@@ -177,6 +183,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   /** Input of our own, such as a reply or a message. */
   async write(bytes: Uint8Array): Promise<void> {
     this.checkTerminal();
+    this.intake.hurry();
     return this.running().write(bytes);
   }
 
@@ -230,22 +237,15 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.removeAllListeners();
     this.source?.removeAllListeners('data').removeAllListeners('resize');
     this.reader.removeAllListeners().stop();
+    this.intake.dispose();
     this.sizes.dispose();
     this.screen.dispose();
   }
 
   private follow(source: Source): void {
-    source.on('data', (bytes) => {
-      // Thrown into the PTY's stream, an error would leave the agent's output stuck.
-      try {
-        const whole = this.screen.write(bytes);
-        if (whole.length > 0) this.emit('output', whole);
-        this.reader.wrote(whole);
-      } catch (error) {
-        log(`the output of ${this.id} could not be handled`, error);
-      }
-    });
+    source.on('data', (bytes) => this.intake.push(bytes));
     source.on('resize', (size) => {
+      this.intake.finish();
       this.screen.resize(size);
       this.reader.resized();
       this.record = { ...this.record, size };
@@ -260,6 +260,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       this.changed();
     });
     source.on('exit', (code) => {
+      this.intake.finish();
       this.source = undefined;
       this.record = { ...this.record, exit: { code } };
       this.reader.stop();

@@ -24,3 +24,12 @@ export async function screenText(
   }
   return pages.flat().join('\n');
 }
+
+/** Those of the rows asked for that exist. Without `from`, the newest. */
+export function historyPage(screen: Screen, range: { from?: number; count: number }) {
+  const [first, end] = [screen.firstRow, screen.topRow + screen.size.rows];
+  const asked = range.from ?? end - range.count;
+  const from = Math.min(Math.max(asked, first), end);
+  const count = Math.max(0, Math.min(asked + range.count, end) - from);
+  return { first, end, from, cols: screen.size.cols, rows: screen.history(from, count) };
+}

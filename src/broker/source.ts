@@ -47,6 +47,8 @@ export interface Source extends EventEmitter<SourceEvents> {
   write(bytes: Uint8Array): Promise<void>;
   /** Asks for a size, which may be the present one; `resize` is emitted if it changes. */
   resize(size: Size): void;
+  /** Stops or resumes reading, which soon makes the program wait. */
+  setPaused?(paused: boolean): void;
   /** Ends the process and whatever it runs. Resolves after `exit`. */
   kill(): Promise<void>;
   /** For a source that starts from a snapshot: resolves once that is drawn, or says why it is not. */

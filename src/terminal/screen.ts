@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Size } from '../protocol/agent';
-import { clampCounts } from './counts';
+import { clampCounts, pieceLength } from './cost';
 import type { Grid, Rect } from './grid';
 import type { Cursor, Modes } from './modes';
 import { answerQueries, type Colours, DEFAULT_COLOURS, respellQueries } from './replies';
@@ -62,17 +62,24 @@ export class Screen extends EventEmitter<SignalEvents> {
    * parse: a snapshot followed by every later return value makes a copy of this screen.
    */
   write(data: Uint8Array | string): Uint8Array {
-    const whole = this.sequences.take(
-      typeof data === 'string'
-        ? Buffer.from(data)
-        : Buffer.from(data.buffer, data.byteOffset, data.length),
-    );
+    const whole = this.sequences.take(Buffer.isBuffer(data) ? data : Buffer.from(data));
     this.xterm.parse(respellQueries(whole));
     this.rowY = undefined;
     if (!this.xterm.isInsideSequence) return whole;
     // A malformed sequence is ended here, since a snapshot could not carry half of one.
     this.xterm.parse(STRING_TERMINATOR);
     return Buffer.concat([whole, STRING_TERMINATOR]);
+  }
+
+  /** Like `write`, but stops soon after `deadline`, by `performance.now`, with some bytes taken. */
+  writeUntil(bytes: Uint8Array, deadline: number): { whole: Uint8Array; taken: number } {
+    const step = pieceLength(bytes, this.size);
+    if (bytes.length <= step) return { whole: this.write(bytes), taken: bytes.length };
+    const parsed: Uint8Array[] = [];
+    let at = 0;
+    do parsed.push(this.write(bytes.subarray(at, (at += step))));
+    while (at < bytes.length && performance.now() < deadline);
+    return { whole: Buffer.concat(parsed), taken: Math.min(at, bytes.length) };
   }
 
   /** Rewraps the lines, which renumbers rows. A viewer lacks the scrollback, so it needs a new snapshot. */

@@ -3,23 +3,22 @@ import { Grid } from '../../src/terminal/grid';
 import { Button } from '../../src/terminal/input/events';
 import { parseKeyName } from '../../src/terminal/input/key-names';
 import { Screen } from '../../src/terminal/screen';
-import { agentHandlers } from '../../src/broker/routes/agents';
+import { historyPage } from '../../src/broker/screen-text';
 import { CopyMode } from '../../src/tui/copy/copy-mode';
 
 const SIZE = { cols: 20, rows: 5 };
 const numbered = (count) => Array.from({ length: count }, (_, n) => `row ${n}`);
 
-/** Copy mode over a real screen, through the broker's own handler of the history route. */
+/** Copy mode over a real screen, with its pages as the broker cuts them. */
 function open(lines, { scrollback = 10_000, ...options } = {}) {
   const screen = new Screen({ size: SIZE, scrollback });
   screen.write(lines.join('\r\n'));
-  const broker = { registry: { get: () => ({ screen }) } };
   const grid = new Grid(SIZE);
   const pane = { screen, grid, copied: [], exits: [], fetches: 0 };
   const mode = new CopyMode({
     size: SIZE,
     caret: screen.cursor,
-    fetchHistory: async (range) => (pane.fetches++, agentHandlers.history(range, { broker })),
+    fetchHistory: async (range) => (pane.fetches++, historyPage(screen, range)),
     onChange: () => {},
     onCopy: (text) => pane.copied.push(text),
     onExit: (problem) => pane.exits.push(problem),

@@ -12,6 +12,14 @@ import { WriteQueue } from './write-queue';
 
 /** Only a process that is stuck in the kernel outlasts SIGKILL for this long. */
 const EXIT_TIMEOUT_MS = 10_000;
+/** What one read gives when more is waiting. */
+const FULL_READ_BYTES = 4 * KIB - 1;
+/** A flood is read this much at a time, which keeps another pane's echo waiting for half a millisecond. */
+const FLOOD_READ_BYTES = 32 * KIB;
+/** More than a terminal holds. Only a process that outlives the agent could write on past it. */
+const DRAIN_BYTES = 256 * KIB;
+
+const scratch = Buffer.allocUnsafeSlow(DRAIN_BYTES);
 
 /** What node-pty has on Unix beyond its typings. */
 interface UnixPty extends IPty {
@@ -26,10 +34,7 @@ export interface Launch {
   env: Environment;
 }
 
-/**
- * A process on a local PTY. Its output is parsed as it is read, so a screen that falls behind
- * pauses the PTY by not reading it.
- */
+/** A process on a local PTY. */
 export class PtySource extends EventEmitter<SourceEvents> implements Source {
   readonly pid: number;
   readonly tty: string;
@@ -49,8 +54,8 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
       (bytes) => writeSync(this.descriptor(), bytes),
       (active) => this.emit('backpressure', active),
     );
-    this.pty.onData((data) => this.emit('data', Buffer.from(data, 'latin1')));
-    this.pty._socket.prependListener('end', () => this.drain());
+    this.pty.onData((data) => this.receive(Buffer.from(data, 'latin1')));
+    this.drainBeforeClosing();
     this.pty.onExit(({ exitCode, signal }) => {
       this.exited = true;
       this.input.abandon();
@@ -69,6 +74,11 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
     this.emit('resize', size);
   }
 
+  setPaused(paused: boolean): void {
+    if (paused) this.pty.pause();
+    else this.pty.resume();
+  }
+
   async kill(): Promise<void> {
     if (this.exited) return;
     await endProcessGroups([this.pid]);
@@ -84,17 +94,38 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
     return this.pty.fd;
   }
 
-  /** libuv takes a short read after a hang-up for the end, but a PTY's reads are always short. */
-  private drain(): void {
+  private receive(bytes: Buffer): void {
+    const isFlood = bytes.length >= FULL_READ_BYTES && this.pty._socket.readableLength === 0;
+    this.emit('data', isFlood ? this.readOn(bytes, FLOOD_READ_BYTES) : bytes);
+  }
+
+  /**
+   * Both would lose the last output: libuv takes a short read after a hang-up for the end, although
+   * a PTY's reads are always short, and node-pty closes 200 ms after the exit, read or not.
+   */
+  private drainBeforeClosing(): void {
+    const socket = this.pty._socket;
+    const destroy = socket.destroy.bind(socket);
+    const drain = () => {
+      if (socket.destroyed) return;
+      socket.read();
+      const rest = this.readOn(Buffer.alloc(0), DRAIN_BYTES);
+      if (rest.length > 0) this.emit('data', rest);
+    };
+    socket.prependListener('end', drain);
+    socket.destroy = (error) => (drain(), destroy(error));
+  }
+
+  /** `start` and what else can be read now, without a turn of the event loop for every 4 KiB. */
+  private readOn(start: Buffer, limit: number): Buffer {
+    let length = start.copy(scratch);
     try {
-      for (;;) {
-        const buffer = Buffer.allocUnsafe(4 * KIB);
-        const length = readSync(this.descriptor(), buffer);
-        if (length === 0) return;
-        this.emit('data', buffer.subarray(0, length));
+      for (let count = 1; count > 0 && length < limit; length += count) {
+        count = readSync(this.descriptor(), scratch, length, limit - length, null);
       }
     } catch {
-      // EIO is how a PTY says that nothing is left.
+      // EAGAIN or EIO: nothing is left, for now or for good.
     }
+    return Buffer.from(scratch.subarray(0, length));
   }
 }

@@ -33,12 +33,19 @@ interface ReaderEvents {
 
 type Occasion = 'output' | 'settled' | 'decision';
 
+interface ReaderOptions extends WatchOptions {
+  screen: Screen;
+  /** Gives the screen any output that is waiting, and for a while all further output at once. */
+  catchUp?: () => void;
+}
+
 /** An agent's kind and the reading of its screen, kept up to date by its output. Idle, it does nothing. */
 export class AgentReader extends EventEmitter<ReaderEvents> {
   /** At most a few tens of milliseconds behind the screen. To act on it, use `fresh`. */
   current: Seen;
 
   private readonly screen: Screen;
+  private readonly catchUp?: () => void;
   private readonly process: ProcessWatch;
   private readonly facts: StreamFacts;
   private readonly frame: FrameWatch;
@@ -50,10 +57,11 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
   private queued: { settled: boolean } | null = null;
   private stopped = false;
 
-  constructor({ screen, ...options }: WatchOptions & { screen: Screen }) {
+  constructor({ screen, catchUp, ...options }: ReaderOptions) {
     super();
     this.setMaxListeners(0);
     this.screen = screen;
+    this.catchUp = catchUp;
     this.process = new ProcessWatch(options);
     this.current = {
       kind: this.process.kind,
@@ -87,6 +95,7 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
   async fresh(): Promise<Seen> {
     const signal = AbortSignal.timeout(FRESH_DEADLINE_MS);
     for (;;) {
+      this.catchUp?.();
       await this.enqueue(() => this.update('decision'));
       if (this.stopped || !this.frame.open) return this.current;
       const read = await once(this, 'read', { signal }).catch(() => false);

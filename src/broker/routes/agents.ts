@@ -4,7 +4,7 @@ import { AgentsError } from '../../protocol/errors';
 import type { agentRoutes } from '../../protocol/routes/agents';
 import { encodeKey, parseKeyName } from '../../terminal/input/key-names';
 import { spawnAgent } from '../launcher';
-import { screenText } from '../screen-text';
+import { historyPage, screenText } from '../screen-text';
 import type { Handlers } from './handlers';
 
 /** How long `keys` waits for a program that is not reading. */
@@ -33,14 +33,7 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     return { text: await screenText(agent.screen, options) };
   },
 
-  history(request, { broker }) {
-    const { screen } = broker.registry.get(request.agent);
-    const [first, end] = [screen.firstRow, screen.topRow + screen.size.rows];
-    const asked = request.from ?? end - request.count;
-    const from = Math.min(Math.max(asked, first), end);
-    const count = Math.max(0, Math.min(asked + request.count, end) - from);
-    return { first, end, from, cols: screen.size.cols, rows: screen.history(from, count) };
-  },
+  history: (request, { broker }) => historyPage(broker.registry.get(request.agent).screen, request),
 
   async keys({ keys = [], literal = '', ...request }, { broker }) {
     const agent = broker.registry.get(request.agent);

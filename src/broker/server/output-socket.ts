@@ -12,7 +12,10 @@ export const outputSocket: SocketRoute = (broker, query) => {
       (data) => socket.send(data),
       query.get('wants') === 'every-byte',
     );
-    const output = (bytes: Uint8Array) => viewer.output(bytes);
+    const output = (bytes: Uint8Array, costly: boolean) => {
+      viewer.output(bytes, costly);
+      if (viewer.focused) agent.intake.hurry();
+    };
     const resize = (size: Size) => viewer.resize(size);
     const clipboard = (data: string) => viewer.clipboard(data);
     const exit = () => viewer.end();

@@ -2,9 +2,8 @@ import type { Size } from '../../protocol/agent';
 import type { OutputFrame } from '../../protocol/frames';
 import { KIB, MIB, OUTPUT_ACK_BYTES } from '../../protocol/limits';
 import type { Screen } from '../../terminal/screen';
+import { onNextTick, TICK_MS } from '../tick';
 
-/** With the TUI's own frame clock, this keeps a visible pane within 100 ms. */
-const BATCH_MS = 40;
 /** Unacknowledged output stands before every echo on its link: this much takes 50 ms at 1 Mbit/s. */
 const WINDOW_BYTES = 3 * OUTPUT_ACK_BYTES;
 /** A backlog is replaced by a snapshot once it is longer than a snapshot is likely to be. */
@@ -12,20 +11,6 @@ const BACKLOG_BYTES_PER_CELL = 4;
 const MIN_BACKLOG_BYTES = 4 * KIB;
 /** A recorder gets every byte until it is this far behind. */
 const RECORDER_BACKLOG_BYTES = 32 * MIB;
-
-const due = new Set<() => void>();
-
-/** All viewers flush on one tick, so that a client with nine panes wakes once. */
-function onNextTick(flush: () => void): void {
-  if (due.size === 0) {
-    setTimeout(() => {
-      const flushes = [...due];
-      due.clear();
-      for (const each of flushes) each();
-    }, BATCH_MS);
-  }
-  due.add(flush);
-}
 
 /**
  * What one client is sent of one screen: a snapshot, then bytes. Where it falls behind or the
@@ -52,7 +37,9 @@ export class Viewer {
     this.flush();
   }
 
-  output(bytes: Uint8Array): void {
+  /** The client would be as slow to parse `costly` output as the broker was. */
+  output(bytes: Uint8Array, costly = false): void {
+    if (costly && !this.everyByte) return this.skip();
     if (this.backlog !== 'stale') {
       this.backlog.push(bytes);
       this.backlogBytes += bytes.length;
@@ -93,6 +80,11 @@ export class Viewer {
     this.disposed = true;
   }
 
+  private skip(): void {
+    this.backlog = 'stale';
+    onNextTick(this.flush);
+  }
+
   private readonly flush = (): void => {
     if (this.disposed || this.isWindowFull()) return;
     if (this.backlog === 'stale') {
@@ -119,7 +111,7 @@ export class Viewer {
   private withinBurst(bytes: number): boolean {
     if (this.everyByte) return true;
     const now = performance.now();
-    if (now - this.burst.since > BATCH_MS) this.burst = { since: now, bytes: 0 };
+    if (now - this.burst.since > TICK_MS) this.burst = { since: now, bytes: 0 };
     this.burst.bytes += bytes;
     return this.burst.bytes <= 2 * this.backlogLimit();
   }

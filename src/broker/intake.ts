@@ -1,0 +1,106 @@
+import { KIB, MIB } from '../protocol/limits';
+import type { Screen } from '../terminal/screen';
+import { log } from './log';
+import type { Source } from './source';
+import { onNextTick } from './tick';
+
+/** How long one agent may have the broker to itself. No ordinary read takes a tenth of it. */
+const SLICE_MS = 16;
+/** The same before a resize or an exit, which should follow all that was written. */
+const LONG_SLICE_MS = 250;
+/** How long output is taken in at once, after somebody was last waiting for it. */
+const HURRY_MS = 1000;
+/** More than this is not worth keeping for the tick. */
+const BATCH_BYTES = 16 * KIB;
+/** With this much waiting, the program is made to wait too. */
+const PAUSE_BYTES = 64 * KIB;
+/** From a source that cannot be paused, this much is taken in however long it takes. */
+const MAX_QUEUED_BYTES = 16 * MIB;
+
+/**
+ * Feeds a program's output to its screen: at once while somebody waits for it, otherwise on the
+ * shared tick, and always in slices of time, so that no output stalls another agent.
+ */
+export class Intake {
+  private queue: Uint8Array[] = [];
+  private queuedBytes = 0;
+  private hurriedAt = performance.now();
+  private nextSlice?: NodeJS.Immediate;
+  private paused = false;
+
+  constructor(
+    private readonly screen: Screen,
+    private readonly source: Pick<Source, 'setPaused'> | undefined,
+    /** Gets what the screen has parsed. `costly` output is cheaper to pass on as a snapshot. */
+    private readonly parsed: (bytes: Uint8Array, costly: boolean) => void,
+  ) {}
+
+  push(bytes: Uint8Array): void {
+    this.queue.push(bytes);
+    this.queuedBytes += bytes.length;
+    if (this.queuedBytes > MAX_QUEUED_BYTES) this.run(Infinity);
+    else if (this.nextSlice) this.throttle();
+    else if (this.mayWait()) onNextTick(this.slice);
+    else this.run(SLICE_MS);
+  }
+
+  /** Somebody is waiting for what the program writes next. */
+  hurry(): void {
+    this.hurriedAt = performance.now();
+  }
+
+  /** Somebody is about to act on the screen. Never call it in the middle of a write. */
+  catchUp(): void {
+    this.hurry();
+    if (!this.nextSlice) this.run(SLICE_MS);
+  }
+
+  /** Before an event that has its place in the stream. */
+  finish(): void {
+    this.run(LONG_SLICE_MS);
+  }
+
+  dispose(): void {
+    this.queue = [];
+    this.queuedBytes = 0;
+    this.run(0);
+  }
+
+  /** The output of a source that cannot be paused has come a long way, and in batches already. */
+  private mayWait(): boolean {
+    const isAwaited = performance.now() - this.hurriedAt < HURRY_MS;
+    return !isAwaited && this.queuedBytes < BATCH_BYTES && this.source?.setPaused !== undefined;
+  }
+
+  private readonly slice = (): void => this.run(SLICE_MS);
+
+  private run(ms: number): void {
+    const deadline = performance.now() + ms;
+    for (let bytes; (bytes = this.queue.shift());) {
+      const taken = this.parse(bytes, deadline);
+      this.queuedBytes -= taken;
+      if (taken < bytes.length) this.queue.unshift(bytes.subarray(taken));
+      if (this.queue.length > 0 && performance.now() >= deadline) break;
+    }
+    clearImmediate(this.nextSlice);
+    this.nextSlice = this.queue.length > 0 ? setImmediate(this.slice) : undefined;
+    this.throttle();
+  }
+
+  /** Gives how many bytes it took. An error that reached the source would leave its stream stuck. */
+  private parse(bytes: Uint8Array, deadline: number): number {
+    try {
+      const { whole, taken } = this.screen.writeUntil(bytes, deadline);
+      this.parsed(whole, taken < bytes.length);
+      return taken;
+    } catch (error) {
+      log("an agent's output could not be handled", error);
+      return bytes.length;
+    }
+  }
+
+  private throttle(): void {
+    const paused = this.queuedBytes >= PAUSE_BYTES;
+    if (paused !== this.paused) this.source?.setPaused?.((this.paused = paused));
+  }
+}

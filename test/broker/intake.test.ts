@@ -1,0 +1,84 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Intake } from '../../src/broker/intake';
+import { Screen } from '../../src/terminal/screen';
+import { clientOf, drive, view } from '../support/clients';
+import { Sandbox } from '../support/sandbox';
+
+const size = { cols: 200, rows: 50 };
+/** Each writes every cell of the screen. */
+const COSTLY = '\x1bc\x1b#8a\x1b[99999999b\x1b[99999L\x1b[99999S\x1b[?1049h\x1b[2J';
+
+function open() {
+  const screen = new Screen({ size, scrollback: 100 });
+  const pauses = [];
+  const writes = [];
+  const source = { setPaused: (paused) => pauses.push(paused) };
+  const intake = new Intake(screen, source, (bytes, costly) => writes.push({ bytes, costly }));
+  return { screen, intake, pauses, writes };
+}
+
+test('output that nobody waits for is kept for the tick, but never from whoever acts on the screen', async () => {
+  const { screen, intake } = open();
+  const isKept = () => {
+    const { x } = screen.cursor;
+    intake.push(Buffer.from('.'));
+    return screen.cursor.x === x;
+  };
+  await expect.poll(isKept, { interval: 200 }).toBe(true);
+  intake.push(Buffer.from('\r\nby the tick'));
+  await expect.poll(() => screen.rowText(1)).toBe('by the tick');
+
+  intake.push(Buffer.from('\r\nAllow?'));
+  expect(screen.rowText(2)).toBe('');
+  intake.catchUp();
+  expect(screen.rowText(2)).toBe('Allow?');
+  expect(isKept()).toBe(false);
+});
+
+test('costly output is taken in slices, whole and in order, while the program waits', async () => {
+  const { screen, intake, pauses, writes } = open();
+  const output = Buffer.from(`${COSTLY.repeat(200)}\x1bc${'日本\r'.repeat(20_000)}end`);
+  intake.push(output);
+  expect(writes).toMatchObject([{ costly: true }]);
+  expect(pauses).toEqual([true]);
+  await expect.poll(() => screen.rowText(0)).toBe('end');
+  expect(pauses).toEqual([true, false]);
+  expect(Buffer.concat(writes.map(({ bytes }) => bytes)).equals(output)).toBe(true);
+});
+
+test.each([
+  ['sequences that each write the whole screen', '', COSTLY],
+  ['an OSC string without end', '\x1b]0;', 'title '],
+  ['a DCS string without end', '\x1bP+q', '544e'],
+  ['parameters without end', '\x1b[', '1;'],
+  ['marks without end', 'e', '\u0301'],
+  ['queries whose answers are not read', '', '\x1b[6n\x1b[c'],
+])('the broker and other panes go on beside %s', async (_, start, unit) => {
+  const box = new Sandbox({ NODE_OPTIONS: '--max-old-space-size=96' });
+  const file = join(box.dir, 'output');
+  writeFileSync(file, unit.repeat(1e6 / unit.length));
+  const typist = await box.spawn('typist', ['cat']);
+  const script = 'stty raw -echo; printf %s "$0"; while cat "$1"; do :; done';
+  const command = ['sh', '-c', script, start, file];
+  const client = clientOf(box);
+  await client.call('spawn', { name: 'loud', size, command });
+  const { link } = drive(box, typist);
+  const viewer = view(box, typist);
+  await expect.poll(() => link.state.phase).toBe('live');
+  // Unsliced, each turn of the broker's loop takes seconds, and the test runs out of time.
+  for (let count = 1; count <= 40; count++) {
+    link.write(Buffer.from('x'));
+    await expect.poll(viewer.text, { interval: 5 }).toBe('x'.repeat(count));
+  }
+  await client.call('remove', { agent: { name: 'loud' } });
+});
+
+test('no output is lost from the scrollback when a program floods and exits', async () => {
+  const box = new Sandbox();
+  await box.spawn('seq', ['seq', '300000']);
+  await expect.poll(async () => (await box.agent('seq')).status).toBe('exited');
+  const lines = (await box.ok('read', 'seq', '--lines', '10000')).trimEnd().split('\n');
+  expect(lines).toEqual(Array.from({ length: 10_000 }, (_, n) => String(290_001 + n)));
+});
