@@ -1,23 +1,13 @@
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { AgentsError, codeOf, messageOf } from '../protocol/errors';
-import { VERSION } from '../protocol/version';
 import { EXIT } from './exit-codes';
 import { printError } from './output';
+import { programFor } from './program';
 import { verbs } from './verbs';
 
 async function run(args: string[]): Promise<void> {
   const [first = 'tui', ...rest] = args;
-  const program = new Command('agents')
-    .description('A terminal multiplexer for coding agents. With no command, it opens the TUI.')
-    .version(VERSION)
-    .enablePositionalOptions()
-    .exitOverride()
-    .configureOutput({ outputError: () => {} });
-  // Only the help and a misspelt verb need the whole table.
-  const named = Object.entries(verbs).filter(([name]) => name === first);
-  for (const [name, load] of named.length ? named : Object.entries(verbs)) {
-    (await load()).define(program.command(name));
-  }
+  const program = await programFor(first);
   await program.parseAsync([first, ...rest], { from: 'user' });
 }
 

@@ -1,4 +1,6 @@
 // A project's agents.toml: the agents of `agents up`, and how to prepare a worktree.
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { formatAddress, LOCAL_HOST } from '../protocol/address';
 import { Name } from '../protocol/agent';
@@ -65,4 +67,17 @@ export type TeamFile = z.infer<typeof TeamFile>;
 export function loadTeamFile(file: string): TeamFile | undefined {
   const text = readText(file);
   return text === undefined ? undefined : parseToml(file, text, TeamFile);
+}
+
+/**
+ * The nearest team file of the git checkout around `folder`, or else where one would be in `folder`.
+ * One further up could be anybody's, as in /tmp.
+ */
+export function findTeamFile(folder: string): string {
+  const candidates = [];
+  for (let at = folder; dirname(at) !== at; at = dirname(at)) {
+    candidates.push(join(at, TEAM_FILE));
+    if (existsSync(join(at, '.git'))) return candidates.find(existsSync) ?? join(at, TEAM_FILE);
+  }
+  return join(folder, TEAM_FILE);
 }

@@ -1,0 +1,59 @@
+// Checks of the other programs that we run.
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { findProgram } from '../../config/find-program';
+import { BUILT_IN_KINDS } from '../../kinds';
+import type { UserKinds } from '../../kinds/kind';
+import { messageOf } from '../../protocol/errors';
+import { failure, ok, warning, type Finding } from './finding';
+
+/** Some agents load all their code before they print a version. */
+const VERSION_TIMEOUT_MS = 20_000;
+/** The first with `merge-tree --write-tree`. */
+const GIT_NEEDED = '2.38';
+
+export function isAtLeast(version: string, needed: string): boolean {
+  return version.localeCompare(needed, 'en', { numeric: true }) >= 0;
+}
+
+async function versionOf(file: string, flag = '--version'): Promise<string> {
+  const options = { timeout: VERSION_TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
+  const running = promisify(execFile)(file, [flag], options);
+  running.child.stdin?.end();
+  const { stdout, stderr } = await running;
+  return /\d+(\.\d+)+/.exec(stdout + stderr)?.[0] ?? 'an unknown version';
+}
+
+/** `missing` says what to do if the program is not installed. */
+async function checkProgram(name: string, missing: string, flag?: string): Promise<Finding> {
+  const file = findProgram(name, process.env.PATH);
+  if (!file) return warning(name, 'not on the PATH', missing);
+  try {
+    return ok(name, `${await versionOf(file, flag)} at ${file}`);
+  } catch (error) {
+    return failure(name, messageOf(error).trim(), `See that ${file} runs, or install it again.`);
+  }
+}
+
+export async function checkGit(): Promise<Finding> {
+  const found = await checkProgram('git', 'Install it for worktrees and diffs.');
+  if (found.result !== 'ok' || isAtLeast(found.detail, GIT_NEEDED)) return found;
+  return warning('git', found.detail, `"agents merge" needs ${GIT_NEEDED} or later.`);
+}
+
+export function checkSsh(): Promise<Finding> {
+  return checkProgram('ssh', 'Install OpenSSH for agents on other machines.', '-V');
+}
+
+/** A program of the user's own is only looked for, since it may not know `--version`. */
+export function checkAgents(userKinds: UserKinds): Promise<Finding[]> {
+  const missing = 'Install it if you want to use it.';
+  const own = Object.entries(userKinds).map(([name, { command }]) => {
+    const file = findProgram(command, process.env.PATH);
+    return Promise.resolve(
+      file ? ok(name, file) : warning(name, `${command} is not on the PATH`, missing),
+    );
+  });
+  const builtIn = BUILT_IN_KINDS.filter(({ isAgent }) => isAgent);
+  return Promise.all([...builtIn.map(({ name }) => checkProgram(name, missing)), ...own]);
+}
