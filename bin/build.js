@@ -35,7 +35,7 @@ await Promise.all([
   // Split, so that each verb loads only what it needs.
   build({
     ...shared,
-    entryPoints: { cli: 'src/cli/main.ts' },
+    entryPoints: { cli: 'src/cli/main.ts', demo: 'src/cli/demo/main.ts' },
     splitting: true,
     plugins: [inkPlugin],
   }),

@@ -11,7 +11,7 @@ const EXIT_DEADLINE_MS = 3000;
 
 export const PASSTHROUGH_HELP = "leave a Relay worker's delivery mode alone while you draft";
 
-function checkTerminal(): void {
+function checkNotNested(): void {
   const { AGENTS_NAME, AGENTS_SOCKET } = process.env;
   if (AGENTS_NAME && AGENTS_SOCKET === findHome().socket) {
     throw new AgentsError(
@@ -20,6 +20,9 @@ function checkTerminal(): void {
       'Run it in another terminal. Other commands, such as "agents ls", work here.',
     );
   }
+}
+
+export function checkIsTerminal(): void {
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new AgentsError(
       'failed',
@@ -29,9 +32,14 @@ function checkTerminal(): void {
   }
 }
 
-/** What `tui` and `attach` share. */
-export async function openSession(names: string[], options: SessionOptions): Promise<void> {
-  checkTerminal();
+/** What `tui`, `attach` and `demo` share. */
+export async function openSession(
+  names: string[],
+  options: SessionOptions,
+  clearUp?: () => Promise<void>,
+): Promise<void> {
+  checkNotNested();
+  checkIsTerminal();
   const addresses = names.map(parseAddress);
   // Ink loads while the broker starts.
   const tui = import('../tui/run');
@@ -46,6 +54,7 @@ export async function openSession(names: string[], options: SessionOptions): Pro
     });
     if (farewell) print(printableLine(farewell));
   } finally {
+    await clearUp?.();
     setTimeout(() => process.exit(), EXIT_DEADLINE_MS).unref();
   }
 }

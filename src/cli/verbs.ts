@@ -9,6 +9,7 @@ export const verbs: Record<string, () => Promise<Verb>> = {
   tui: () => import('./verbs/tui'),
   attach: () => import('./verbs/attach'),
   spawn: () => import('./verbs/spawn'),
+  up: () => import('./verbs/up'),
   ls: () => import('./verbs/ls'),
   read: () => import('./verbs/read'),
   keys: () => import('./verbs/keys'),
@@ -32,4 +33,7 @@ export const verbs: Record<string, () => Promise<Verb>> = {
   bridge: () => import('./verbs/bridge'),
   broker: () => import('./verbs/broker'),
   mcp: () => import('./verbs/mcp'),
+  doctor: () => import('./verbs/doctor'),
+  demo: () => import('./verbs/demo'),
+  completion: () => import('./verbs/completion'),
 };

@@ -74,15 +74,15 @@ async function bringUpAll(fleet: Fleet, members: Member[], options: Options): Pr
 }
 
 async function bringUp(fleet: Fleet, member: Member, { approveSetup }: Options): Promise<Result> {
-  const { name, host, folder, ...launch } = member;
+  const { name, host, folder, prompt, ...launch } = member;
   const address = formatAddress({ name, host });
   const located = await fleet.locate(address);
   const known = await located.broker.call('get', { agent: located.agent }).catch((error) => {
     if (codeOf(error) !== 'not_found') throw error;
   });
   if (!known) {
-    const agent = await startAgent(fleet, address, { ...launch, cwd: folder, approveSetup });
-    return { outcome: 'started', agent };
+    const options = { ...launch, cwd: folder, prompt: prompt || undefined, approveSetup };
+    return { outcome: 'started', agent: await startAgent(fleet, address, options) };
   }
   // An agent of a Relay host does not say what it runs.
   if (known.host === LOCAL_HOST && !isDeepStrictEqual(known.command, member.command)) {
