@@ -48,18 +48,20 @@ test.each(Object.keys(SHELLS))('Tab completes in %s', async (shell) => {
   // Without the last folder, fish starts to index the manual pages in the background.
   const folders = ['bin', 'projects', '.config/fish', '.local/share/fish/generated_completions'];
   for (const folder of folders) mkdirSync(join(HOME, folder), { recursive: true });
-  for (const name of ['agents', 'pretend-program']) symlinkSync(AGENTS_BIN, join(HOME, 'bin', name));
+  for (const name of ['agents', 'pretend-program'])
+    symlinkSync(AGENTS_BIN, join(HOME, 'bin', name));
   writeFileSync(join(HOME, 'session.cast'), '');
   writeFileSync(join(HOME, SHELLS[shell].file), `${SHELLS[shell].text}\n`);
 
   const env = { ...box.env, PATH: `${HOME}/bin:${box.env.PATH}` };
   const terminal = new TestTerminal([shell], { cwd: HOME, env });
   onTestFinished(() => terminal.close());
+  await terminal.waitFor('ready>');
   for (const [typed, completed] of COMPLETIONS) {
-    await terminal.waitFor(/^ready> *$/m);
     terminal.type(`${typed}\tX`);
     await terminal.waitFor(`ready> ${completed}X`);
     terminal.type('\x15');
+    await terminal.waitFor(/^ready> *$/m);
   }
 });
 

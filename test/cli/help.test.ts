@@ -17,7 +17,7 @@ const VERBS = verbsOf(await programFor());
 /** Parses the `agents` command in a line of shell without running it, and gives its verb. */
 async function verbOf(line) {
   const words = splitWords(line);
-  const rest = words.slice(words.indexOf('agents') + 1);
+  const rest = words.slice(words.lastIndexOf('agents') + 1);
   const end = rest.findIndex((word) => /^([|>#&]|&&|\|\|)$/.test(word));
   const args = end < 0 ? rest : rest.slice(0, end);
   const program = await programFor(args[0]);
@@ -44,7 +44,9 @@ test('the manual has every verb and flag', () => {
     const row = page.split('\n').find((line) => line.match(`^\\| \`${pathOf(verb)}[ \`]`));
     if (!row) return [pathOf(verb)];
     const flags = verb.options.filter(({ hidden, long }) => !hidden && long !== '--json');
-    return flags.filter(({ long }) => !row.includes(long)).map(({ long }) => `${pathOf(verb)} ${long}`);
+    return flags
+      .filter(({ long }) => !row.includes(long))
+      .map(({ long }) => `${pathOf(verb)} ${long}`);
   });
   expect(missing).toEqual([]);
 });
@@ -53,7 +55,11 @@ test.each(readdirSync(DOCS).filter((name) => name.endsWith('.md')))(
   'the commands in %s parse',
   async (name) => {
     const blocks = readFileSync(new URL(name, DOCS), 'utf8').match(/^```sh\n[^]*?^```/gm) ?? [];
-    const lines = blocks.join('\n').replaceAll('\\\n', ' ').match(/^agents [a-z].*/gm) ?? [];
+    const lines =
+      blocks
+        .join('\n')
+        .replaceAll('\\\n', ' ')
+        .match(/^agents [a-z].*/gm) ?? [];
     for (const line of lines) await expect(verbOf(line), line).resolves.toBeDefined();
   },
 );

@@ -65,7 +65,7 @@ export class PretendAgent {
       if (/^(y|Enter)$/i.test(name)) this.work(state.turn, 'tool');
       else if (/^n$/i.test(name)) this.end('Very well, I will leave it.');
     } else if (['C-c', 'C-d'].includes(name) && !this.draft) {
- this.say(BLANK, { text: 'To leave the demo, press Ctrl+] and then d.', style: 'yellow' });
+      this.say(BLANK, { text: 'To leave the demo, press Ctrl+] and then d.', style: 'yellow' });
     } else if (name === 'Enter') {
       if (state.phase === 'idle' && this.draft.trim()) this.submit(this.draft);
     } else if (name === 'BSpace') this.draft = this.draft.replace(/.$/u, '');

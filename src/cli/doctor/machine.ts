@@ -4,7 +4,7 @@ import { loadConfig } from '../../config/config';
 import type { Home } from '../../config/home';
 import { readText } from '../../config/toml-file';
 import { withDeadline } from '../../protocol/deadline';
-import { ACTIONS } from '../../tui/actions';
+import { ACTION_NAMES } from '../../tui/actions';
 import { colourDepth } from '../../tui/tty/colour-depth';
 import { failure, ok, warning, type Finding } from './finding';
 import { isAtLeast } from './programs';
@@ -56,7 +56,7 @@ export function checkConfig({ configFile }: Home): Finding {
   try {
     if (readText(configFile) === undefined)
       return ok('config', `the defaults, since there is no ${configFile}`);
-    loadConfig(configFile, Object.keys(ACTIONS));
+    loadConfig(configFile, ACTION_NAMES);
     return ok('config', configFile);
   } catch (error) {
     return failure('config', error, 'Correct it. Until then the last good config stays in force.');
