@@ -1,18 +1,20 @@
 import type { Command } from 'commander';
-import { checkName } from '../../protocol/address';
+import { checkName, parseAddress } from '../../protocol/address';
 import { withAgent } from '../connect';
-import { example } from '../output';
+import { example, printJson, type JsonOption } from '../output';
 
 export function define(command: Command): void {
   command
     .description('rename an agent; its panes, hooks and messages follow it')
     .argument('<agent>')
     .argument('<name>')
+    .option('--json', 'print the agent')
     .addHelpText('after', example('agents rename api billing'))
-    .action((address: string, newName: string) => {
+    .action((address: string, newName: string, { json }: JsonOption) => {
       const name = checkName(newName);
       return withAgent(address, async ({ broker, agent }) => {
-        await broker.call('rename', { agent, name });
+        const info = await broker.call('rename', { agent, name });
+        if (json) printJson({ ...info, host: parseAddress(address).host });
       });
     });
 }
