@@ -11,10 +11,15 @@ const STOP_GRACE_MS = 2000;
 /** An agent can take seconds to show its first turn. */
 const UNSHOWN_MS = 5000;
 
+/** An agent says that it is blocked before it draws the dialog: Codex, by up to a second. */
+export const DIALOG_DUE_MS = 2500;
+
 export interface Situation {
   /** The turn of the latest prompt. */
   turn?: Turn;
   activity: Activity;
+  /** It says that it is blocked, but a key pressed now would miss the dialog. */
+  dialogIsDue: boolean;
   background: boolean;
   isAgent: boolean;
   /** It has our hooks, or has reported a turn by itself. */
@@ -50,7 +55,7 @@ export function endsTurn({ turn, sawWork, isAgent, reports }: Situation): boolea
 
 export function statusOf(now: Situation): Status {
   const { turn, activity } = now;
-  if (activity === 'blocked') return 'blocked';
+  if (activity === 'blocked') return now.dialogIsDue ? 'working' : 'blocked';
   if (now.isAgent && activity === 'working') return 'working';
   if (turn?.phase === 'blocked') return 'blocked';
   const isSent = now.isAgent && turn?.phase === 'submitted' && turn.message !== undefined;

@@ -6,7 +6,7 @@ import { isPassive } from '../keystrokes';
 import { logged } from '../log';
 import { EnterWatch } from './enter-watch';
 import { advance, ledgerWith, type LedgerEvent } from './ledger';
-import { endsTurn, patienceMs, statusOf, type Situation } from './progress';
+import { DIALOG_DUE_MS, endsTurn, patienceMs, statusOf, type Situation } from './progress';
 import { isOpen, type Ledger, type Turn } from './turn';
 
 /** Keeps one instance's ledger in step with its screen, its keys and its reports. */
@@ -27,6 +27,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
   /** Takes back a person's submit, until the screen shows that the draft has gone. */
   private doubted?: () => void;
   private stirredAt = performance.now();
+  private dialogDueBy = -Infinity;
   private timer?: NodeJS.Timeout;
 
   constructor(private readonly agent: Agent) {
@@ -101,6 +102,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
     return {
       turn: this.latest,
       activity: reading.activity,
+      dialogIsDue: performance.now() < this.dialogDueBy,
       background: reading.background,
       isAgent: kind.isAgent,
       reports: this.hasHooks || this.heard === 'turn',
@@ -130,7 +132,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
   }
 
   private onReading(): void {
-    const { reading } = this.agent.reader.current;
+    const { kind, reading } = this.agent.reader.current;
     this.enters.onReading(reading);
     if (reading.activity !== this.activity) {
       // What a program does while it starts, such as asking for trust, is no turn.
@@ -140,7 +142,10 @@ export class Turns extends EventEmitter<{ change: [] }> {
         : reading.activity === 'working' && this.activity === 'idle';
       this.activity = reading.activity;
       this.stirredAt = performance.now();
+      const isBlocked = kind.isAgent && reading.activity === 'blocked';
+      this.dialogDueBy = isBlocked ? this.stirredAt + DIALOG_DUE_MS : -Infinity;
     }
+    if (reading.composer === 'dialog') this.dialogDueBy = -Infinity;
     const { doubted } = this;
     if (reading.composer !== 'draft') this.doubted = undefined;
     // That Enter opened a picker.
@@ -163,7 +168,9 @@ export class Turns extends EventEmitter<{ change: [] }> {
   private update(): void {
     clearTimeout(this.timer);
     const pending = this.sawWork || this.ledger.turns.some(isOpen);
-    const delay = this.agent.source && pending ? this.settlesInMs : Infinity;
+    const dialogDueInMs = this.dialogDueBy - performance.now();
+    const settlesInMs = this.agent.source && pending ? this.settlesInMs : Infinity;
+    const delay = dialogDueInMs > 0 ? dialogDueInMs : settlesInMs;
     if (delay < Infinity) this.timer = setTimeout(() => this.onDeadline(), Math.max(delay, 0));
     this.agent.changed();
     this.emit('change');

@@ -9,9 +9,17 @@ const ANSWERED_MS = 750;
 
 type Outcome = Response<'wait'>['outcome'];
 
+/** A queued message is about to be the latest prompt, with nobody doing anything. */
+function promptIsDue({ courier, reader, source }: Agent): boolean {
+  const { kind, reading } = reader.current;
+  const isFinishing = kind.isAgent && reading.activity === 'working' && !reading.background;
+  return !!source && (courier.busy || (isFinishing && courier.queue.length > 0));
+}
+
 /** The outcome, or how long until time alone could bring one. */
 function outcomeOf(agent: Agent, turn: Turn | undefined, isOwn: boolean): Outcome | number {
   const { turns, source, reader } = agent;
+  if (!isOwn && turns.status !== 'blocked' && promptIsDue(agent)) return Infinity;
   if (turn && !isOpen(turn) && turn.heard !== 'nothing') {
     // A user's own stop hook can send the agent back to work, and the answer is then revised.
     const { activity, background } = reader.current.reading;
@@ -36,7 +44,7 @@ export function waitForTurn(
   { message, timeoutMs }: Omit<Request<'wait'>, 'agent'>,
   signal: AbortSignal,
 ): Promise<Response<'wait'>> {
-  const { turns } = agent;
+  const { turns, courier } = agent;
   const isOwn = message !== undefined;
   const find = () => (isOwn ? turns.turnOf(message) : turns.latest);
   if (isOwn && !find()) {
@@ -49,7 +57,8 @@ export function waitForTurn(
     const finish = (outcome: Outcome) => {
       clearTimeout(timer);
       turns.off('change', check);
-      agent.off('doubt', check).off('dispose', disposed);
+      courier.off('change', check);
+      agent.off('change', check).off('doubt', check).off('dispose', disposed);
       signal.removeEventListener('abort', abandoned);
       const turn = find();
       const answer = outcome === 'done' ? (turn?.answer ?? null) : null;
@@ -72,7 +81,8 @@ export function waitForTurn(
       timer = setTimeout(check, Math.min(outcome, left));
     };
     turns.on('change', check);
-    agent.on('doubt', check).on('dispose', disposed);
+    courier.on('change', check);
+    agent.on('change', check).on('doubt', check).on('dispose', disposed);
     signal.addEventListener('abort', abandoned);
     check();
   });
