@@ -85,6 +85,17 @@ test('OSC 7501 closes a turn that sends no stop, and a late stop still answers i
   expect(await box.ok('result', 'a')).toBe('late\n');
 });
 
+test("a shell's prompt closes the turn of a command that was interrupted", async () => {
+  const { box, outcome } = await withAgent(['bash', '--norc']);
+  await expect.poll(() => box.agent('a')).toMatchObject({ composer: 'empty' });
+  await box.ok('send', 'a', 'echo $((6 * 7)); sleep 600');
+  await box.shows('a', '42');
+  await expect.poll(() => box.agent('a')).toMatchObject({ status: 'working', composer: 'none' });
+  await box.ok('report', 'a', 'start', '--turn', '1');
+  await box.ok('keys', 'a', 'C-c');
+  expect(await outcome('wait', 'a')).toMatchObject({ outcome: 'done', answer: null });
+});
+
 test.each([[['kill', 'a']], [['rm', 'a']], [['broker', 'stop']]])(
   'a waiter settles on %j',
   async (command) => {

@@ -28,6 +28,8 @@ export interface Situation {
   statesActivity: boolean;
   /** The screen has been working or blocked since it last came to rest. */
   sawWork: boolean;
+  /** A shell's command reported the turn, ran on, and has ended. */
+  reporterLeft: boolean;
   /** A turn has ended, and nobody has looked. */
   unseen: boolean;
 }
@@ -37,13 +39,13 @@ export function patienceMs(now: Situation): number | undefined {
   if (now.activity !== 'idle') return undefined;
   const { turn } = now;
   if (!turn || !isOpen(turn)) return now.isAgent ? FLICKER_MS : QUIET_MS;
-  if (now.sawWork && (now.isAgent || now.statesActivity)) {
+  if (now.sawWork && (now.isAgent || now.statesActivity || now.reporterLeft)) {
     return now.reports ? STOP_GRACE_MS : FLICKER_MS;
   }
   // A person's Enter often runs a command of the agent's, which starts no turn.
   if (now.isAgent) return turn.exact || turn.heard !== 'nothing' ? UNSHOWN_MS : STOP_GRACE_MS;
-  // Such a screen says nothing about a turn that was reported, so only a report can end it.
-  if (turn.heard !== 'nothing') return undefined;
+  // Unless it states its activity, such a screen says nothing about a turn that was reported.
+  if (turn.heard !== 'nothing') return now.statesActivity ? UNSHOWN_MS : undefined;
   return now.reports ? UNSHOWN_MS : QUIET_MS;
 }
 

@@ -4,6 +4,7 @@ import type { Activity, Status } from '../../protocol/agent';
 import type { Agent } from '../agent';
 import { isPassive } from '../keystrokes';
 import { logged } from '../log';
+import { CommandWatch } from './command-watch';
 import { EnterWatch } from './enter-watch';
 import { advance, ledgerWith, type LedgerEvent } from './ledger';
 import { DIALOG_DUE_MS, endsTurn, patienceMs, statusOf, type Situation } from './progress';
@@ -17,6 +18,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
   typedAt = -Infinity;
   private ledger: Ledger;
   private readonly enters = new EnterWatch();
+  private readonly command = new CommandWatch();
   private activity: Activity = 'starting';
   private sawWork = false;
   /** The most that has been reported. Hooks can be attached and yet never run. */
@@ -77,7 +79,8 @@ export class Turns extends EventEmitter<{ change: [] }> {
     const { seen, ended } = this;
     this.seen = ended;
     this.doubted = undefined;
-    this.sawWork = isBusy(this.activity);
+    this.sawWork = false;
+    this.command.reset();
     this.apply({ type: 'submit', prompt, message }).catch(logged('withdrawing an answer'));
     const number = this.latest?.number ?? 0;
     return () => {
@@ -89,6 +92,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
   /** Resolves once the answer and the conversation are stored. */
   report(report: Report): Promise<void> {
     if (this.heard !== 'turn') this.heard = report.event === 'session' ? 'session' : 'turn';
+    this.command.onReport(this.agent.reader.current.reading, performance.now());
     return this.apply({ type: 'report', report });
   }
 
@@ -108,6 +112,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
       reports: this.hasHooks || this.heard === 'turn',
       statesActivity: this.agent.screen.programStatus !== null,
       sawWork: this.sawWork,
+      reporterLeft: this.command.hasLeft,
       unseen: this.seen < this.ended,
     };
   }
@@ -121,6 +126,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
       if (earlier?.number !== latest.number || earlier.phase !== 'stopped') this.ended++;
     }
     if (event.type !== 'settle') this.stirredAt = performance.now();
+    this.noteWork();
     this.update();
 
     const answer = latest?.answer ?? null;
@@ -134,18 +140,17 @@ export class Turns extends EventEmitter<{ change: [] }> {
   private onReading(): void {
     const { kind, reading } = this.agent.reader.current;
     this.enters.onReading(reading);
+    this.command.onReading(reading, performance.now());
     if (reading.activity !== this.activity) {
       // What a program does while it starts, such as asking for trust, is no turn.
-      const inTurn = this.latest !== undefined && isOpen(this.latest);
-      this.sawWork ||= inTurn
-        ? isBusy(reading.activity)
-        : reading.activity === 'working' && this.activity === 'idle';
+      this.sawWork ||= reading.activity === 'working' && this.activity === 'idle';
       this.activity = reading.activity;
       this.stirredAt = performance.now();
       const isBlocked = kind.isAgent && reading.activity === 'blocked';
       this.dialogDueBy = isBlocked ? this.stirredAt + DIALOG_DUE_MS : -Infinity;
     }
     if (reading.composer === 'dialog') this.dialogDueBy = -Infinity;
+    this.noteWork();
     const { doubted } = this;
     if (reading.composer !== 'draft') this.doubted = undefined;
     // That Enter opened a picker.
@@ -153,9 +158,15 @@ export class Turns extends EventEmitter<{ change: [] }> {
     this.update();
   }
 
+  /** The work may show before the turn is heard of, or after. */
+  private noteWork(): void {
+    this.sawWork ||= this.latest !== undefined && isOpen(this.latest) && isBusy(this.activity);
+  }
+
   private onKeys(bytes: Buffer): void {
     if (isPassive(bytes)) return;
     this.typedAt = performance.now();
+    this.command.onKeys(bytes);
     const { kind, reading } = this.agent.reader.current;
     const submits = this.enters.submits(bytes, reading, kind.isAgent);
     // Otherwise the Enter answers a question that the program reported.

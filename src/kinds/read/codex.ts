@@ -58,12 +58,14 @@ function showsPlaceholder(screen: Screen, area: TextArea): boolean {
   return ink.some((cell) => cell.dim) && ink.every((cell) => cell.dim || BRAILLE.test(cell.chars));
 }
 
-function readComposer(screen: Screen, area: TextArea, activity: Activity): Reading {
+function readComposer(screen: Screen, area: TextArea, above: string): Reading {
+  const activity = activityAt(screen, area, above);
   const rows = {
     first: Math.max(0, area.first - 1),
     last: Math.min(area.last + 2, screen.size.rows - 1),
   };
-  if (activity === 'blocked') {
+  // Under the status row it is still the composer: Codex holds a dialog back after a paste or a key.
+  if (activity === 'blocked' && !STATUS_ROW.test(above)) {
     return reading('dialog', activity, 'the cursor is in the answer to a question', rows);
   }
   if (screen.cell(0, area.first).chars === '!') {
@@ -102,6 +104,6 @@ export const readCodex: Reader = (screen) => {
   const area = findComposer(screen);
   if (!area) return readWithoutComposer(screen);
   const above = textBetween(screen, area.first - 4, area.first - 2);
-  const found = readComposer(screen, area, activityAt(screen, area, above));
+  const found = readComposer(screen, area, above);
   return { ...found, background: BACKGROUND.test(above) };
 };
