@@ -69,12 +69,9 @@ test('with no reports, a wait lasts as long as the command, and the screen is no
 });
 
 test('OSC 7501 closes a turn that sends no stop, and a late stop still answers it', async () => {
-  const say = (state) => `printf '\\033]7501;state=${state}\\033\\\\'`;
-  const { box, report, status, outcome } = await withAgent([
-    'sh',
-    '-c',
-    `${say('idle')}; read _; ${say('working')}; echo busy; head -c1; ${say('idle')}; cat`,
-  ]);
+  const say = (state) => String.raw`print "\e]7501;state=${state}\e\\"`;
+  const script = `$| = 1; ${say('idle')}; <>; ${say('working')}, "busy"; sysread STDIN, $_, 1; ${say('idle')}; <>`;
+  const { box, report, status, outcome } = await withAgent(['perl', '-e', script]);
   await box.ok('keys', 'a', 'Enter');
   await box.shows('a', 'busy');
   await report('start', '--turn', '1');

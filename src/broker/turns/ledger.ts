@@ -15,7 +15,7 @@ export type LedgerEvent =
   | { type: 'retract'; number: number }
   | { type: 'report'; report: Report }
   /** The screen has come to rest. */
-  | { type: 'settle' };
+  | { type: 'settle'; stated?: boolean };
 
 /** A new instance's ledger, with the answer that was stored for the one before it. */
 export function ledgerWith(answer: string | null): Ledger {
@@ -36,8 +36,11 @@ export function advance(ledger: Ledger, event: LedgerEvent): Ledger {
       const stays = (turn: Turn) => turn.number !== event.number || turn.heard !== 'nothing';
       return { ...ledger, turns: turns.filter(stays) };
     }
-    case 'settle':
-      return { ...ledger, turns: turns.map(lapse) };
+    case 'settle': {
+      const close = (turn: Turn) =>
+        isOpen(turn) ? { ...lapse(turn), stated: event.stated } : turn;
+      return { ...ledger, turns: turns.map(close) };
+    }
     case 'report':
       return record(ledger, event.report);
   }

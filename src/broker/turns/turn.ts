@@ -7,6 +7,8 @@ export interface Turn {
   readonly phase: 'submitted' | 'running' | 'blocked' | 'lapsed' | 'stopped';
   /** What has been heard of it: nothing, its start, or only other events. */
   readonly heard: 'nothing' | 'start' | 'other';
+  /** An agent with hooks stated its work and its end in OSC 7501, which counts as a report. */
+  readonly stated?: boolean;
   /** The agent's own id for it. */
   readonly id?: string;
   /** The message that `send` delivered. */

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Report } from '../../kinds/hooks/hooks';
+import { reportedActivity } from '../../kinds/read/reported-activity';
 import type { Activity, Status } from '../../protocol/agent';
 import type { Agent } from '../agent';
 import { isPassive } from '../keystrokes';
@@ -110,7 +111,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
       background: reading.background,
       isAgent: kind.isAgent,
       reports: this.hasHooks || this.heard === 'turn',
-      statesActivity: this.agent.screen.programStatus !== null,
+      statesActivity: reportedActivity(this.agent.screen) !== undefined,
       sawWork: this.sawWork,
       reporterLeft: this.command.hasLeft,
       unseen: this.seen < this.ended,
@@ -192,9 +193,11 @@ export class Turns extends EventEmitter<{ change: [] }> {
     // The draft is still there, so that Enter added a line or picked from a menu.
     this.doubted?.();
     this.doubted = undefined;
-    if (endsTurn(this.situation())) this.ended++;
+    const now = this.situation();
+    if (endsTurn(now)) this.ended++;
+    const stated = this.hasHooks && now.sawWork && now.statesActivity;
     this.sawWork = false;
-    this.apply({ type: 'settle' }).catch(logged('closing a turn'));
+    this.apply({ type: 'settle', stated }).catch(logged('closing a turn'));
   }
 }
 

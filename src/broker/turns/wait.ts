@@ -20,7 +20,7 @@ function promptIsDue({ courier, reader, source }: Agent): boolean {
 function outcomeOf(agent: Agent, turn: Turn | undefined, isOwn: boolean): Outcome | number {
   const { turns, source, reader } = agent;
   if (!isOwn && turns.status !== 'blocked' && promptIsDue(agent)) return Infinity;
-  if (turn && !isOpen(turn) && turn.heard !== 'nothing') {
+  if (turn && !isOpen(turn) && (turn.heard !== 'nothing' || turn.stated)) {
     // A user's own stop hook can send the agent back to work, and the answer is then revised.
     const { activity, background } = reader.current.reading;
     const goesOn = turns.hasHooks && activity === 'working' && !background;
