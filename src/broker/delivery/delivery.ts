@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Kind } from '../../kinds/kind';
 import type { Reading } from '../../kinds/read/reading';
-import { Likeness } from '../../kinds/submit/likeness';
+import { Likeness, mayOverflow } from '../../kinds/submit/likeness';
 import { bracketed, retyped, takesBrackets, typingFor } from '../../kinds/submit/paste';
 import type { Presses } from '../../kinds/submit/style';
 import { wordingFor } from '../../kinds/submit/wording';
@@ -58,11 +58,12 @@ export class Delivery {
     this.write((isPrefixed ? ABORT : '') + paste);
 
     const likeness = new Likeness(shown);
+    const overflows = !kind.isAgent && mayOverflow(shown, agent.screen.size);
     const plan = {
       kind,
       raw: message.raw ?? false,
       enter: message.noEnter ? undefined : enter,
-      isPastedIn: (reading: Reading) => likeness.isPastedIn(reading),
+      isPastedIn: (reading: Reading) => likeness.isPastedIn(reading) || (overflows && likeness.endsIn(reading)),
       patienceMs: this.patienceFor(paste),
     };
     if (message.noEnter) typing.wrote(Buffer.from(paste));

@@ -86,11 +86,12 @@ export class Keyboard {
         if (sight.exit || (held?.kind.isAgent && held.kind.name !== kind.name)) return undefined;
         const isCommand = !kind.isAgent && reading.activity === 'working';
         if (isWanted(reading) || (isCommand && orCommand && now >= patientUntil)) return sight;
+        const isAsking = reading.composer === 'dialog' || reading.activity === 'blocked';
         const reaction = now + (held?.keys.next ? REACTION_MS : 0);
-        if (!isCommand) this.awareAt = Math.min(this.awareAt, reaction);
-        else if (!orCommand) this.awareAt = Math.min(this.awareAt, patientUntil);
-        if (!isCommand && held?.keys.next && this.agent.notice !== WAITING)
-          this.agent.notify(WAITING);
+        // A line that is merely out of sight is often back with the next frame.
+        if (isAsking) this.awareAt = Math.min(this.awareAt, reaction);
+        else if (!isCommand || !orCommand) this.awareAt = Math.min(this.awareAt, patientUntil);
+        if (isAsking && held?.keys.next && this.agent.notice !== WAITING) this.agent.notify(WAITING);
         await this.lookout.changeOr(now < patientUntil ? patientUntil : Infinity);
       }
     } finally {

@@ -1,9 +1,15 @@
+import type { Size } from '../../protocol/agent';
 import type { Reading } from '../read/reading';
 
 /** The outline of what the agents draw in place of a long paste. */
 const STAND_IN = /\[(?:Pasted|\.\.\.Truncated)[^\]]*\]/;
 /** How line editors spell a character that they will not print. */
 const SPELLED_OUT = /<[0-9a-f]{4,8}>|\\[0-7]{3}|\^I/g;
+
+/** Enough of a text's end to know it by, and little enough to be on one row. */
+const TAIL_LENGTH = 16;
+/** The most rows that a prompt adds to the text behind it. */
+const PROMPT_ROWS = 3;
 
 /** What is left of a text whichever way a program wraps it, expands its tabs or draws its script. */
 function outline(text: string): string {
@@ -27,13 +33,22 @@ function followInOrder(whole: string, parts: string[]): boolean {
   });
 }
 
+/** Whether the text could be taller than the screen, if each character took as many cells as bytes. */
+export function mayOverflow(text: string, { cols, rows }: Size): boolean {
+  const lines = text.replaceAll('\t', ' '.repeat(8)).split('\n');
+  const height = lines.reduce((sum, line) => sum + Math.floor(Buffer.byteLength(line) / cols) + 1, 0);
+  return height + PROMPT_ROWS > rows;
+}
+
 /** Tells whether a draft on the screen is a given text, as far as the screen shows it. */
 export class Likeness {
   private readonly outline: string;
+  private readonly tail: string;
   private readonly letters: Set<string>;
 
   constructor(text: string) {
     this.outline = outline(text);
+    this.tail = outline(text.slice(text.trimEnd().lastIndexOf('\n') + 1)).slice(-TAIL_LENGTH);
     this.letters = new Set(lettersOf(text));
   }
 
@@ -49,6 +64,11 @@ export class Likeness {
     // What follows it can only be a suggestion of the program's own.
     if (first.startsWith(this.outline)) return this.outline !== '' || first === '';
     return !reading.draftComplete && this.outline.endsWith(first);
+  }
+
+  /** For a text that is taller than the screen, of which line editors draw only the end faithfully. */
+  endsIn({ draft }: Reading): boolean {
+    return draft !== null && /\S/.test(draft) && outline(draft).includes(this.tail);
   }
 
   /** The draft is the text, or the part of it that is in view. */
