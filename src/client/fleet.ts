@@ -7,7 +7,7 @@ import { ensureBroker, localTransport } from './local-broker';
 import type { HostClient } from './ssh/host-client';
 
 /** With the start of Node, a listing is done within 3 s however many hosts are down. */
-const SURVEY_TIMEOUT_MS = 2500;
+export const SURVEY_TIMEOUT_MS = 2500;
 
 /** An agent, and the broker to ask about it. */
 export interface Located {
@@ -73,6 +73,12 @@ export class Fleet {
 
   async hosts(): Promise<HostInfo[]> {
     return (await this.survey(true)).map(({ host }) => host);
+  }
+
+  /** The client of every box. Each connects when it is first called, and never asks a question. */
+  async boxes(): Promise<HostClient[]> {
+    const hosts = await this.local.call('listHosts', {});
+    return Promise.all(hosts.flatMap((host) => (host.type === 'ssh' ? this.clientOf(host) : [])));
   }
 
   /** The one client of a box. It has not connected yet if it is new. */

@@ -27,6 +27,8 @@ export interface InputListener {
 export class InputLink {
   /** Goes with the size, so set it before the first `setSize`. */
   passthrough = false;
+  /** It replaces a link that was lost, and says so once it works. */
+  followsOutage = false;
   private readonly link: Link;
   /** Keys typed while the first socket opens. Once anything has gone wrong, nothing is kept. */
   private early?: { chunks: Uint8Array[]; bytes: number } = { chunks: [], bytes: 0 };
@@ -130,7 +132,7 @@ export class InputLink {
     if (state.phase === 'live') {
       this.sendSize();
       for (const keys of early?.chunks ?? []) this.write(keys);
-      if (!early) this.sayOutage(false);
+      if (!early || this.followsOutage) this.sayOutage(false);
     } else if (state.phase === 'waiting') {
       this.sayOutage(true);
     } else if (state.phase === 'refused' || state.phase === 'failed') {

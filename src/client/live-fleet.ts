@@ -8,8 +8,19 @@ import { inCreationOrder, type Fleet, type HostInfo } from './fleet';
 import { HostWatch } from './ssh/host-watch';
 import { onWake } from './ssh/wake';
 
-/** `stopped`: its `gone` agents were ended by `broker stop`, and not by a crash or a reboot. */
-export type LiveHost = HostInfo & { stopped: boolean };
+export interface LiveHost extends HostInfo {
+  /** SSH works, whether or not the broker behind it does. */
+  linked?: boolean;
+  /** Its `gone` agents were ended by `broker stop`, and not by a crash or a reboot. */
+  stopped?: boolean;
+}
+
+export interface LiveOptions {
+  /** No other box is connected to. */
+  onlyHost?: string;
+  /** The panes of the boxes keep the SSH agent that they have. */
+  view?: boolean;
+}
 
 /** The agents of every host, kept current. The first `change` waits for no host. */
 export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
@@ -25,8 +36,7 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
 
   constructor(
     readonly fleet: Fleet,
-    /** No other box is connected to. */
-    private readonly onlyHost?: string,
+    private readonly options: LiveOptions = {},
   ) {
     super();
     // From here on the terminal is the TUI's, and only `login` may ask on it.
@@ -43,10 +53,12 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
 
   get hosts(): LiveHost[] {
     return (this.known ?? []).flatMap((host): LiveHost | [] => {
-      if (host.type === 'relay') return { ...host, stopped: false };
+      if (host.type === 'relay') return host;
       const { name, type, target } = host;
       const box = this.boxes.get(name);
-      return box ? { name, type, target, ...box.status, stopped: box.stopped } : [];
+      return box
+        ? { name, type, target, ...box.status, linked: box.linked, stopped: box.stopped }
+        : [];
     });
   }
 
@@ -88,11 +100,12 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
       if (status.state === 'connected') this.tellColours(client);
   }
 
-  close(): void {
+  /** Keys that closed panes still have on their way to a box get a moment to arrive. */
+  async close(): Promise<void> {
     this.closed = true;
     this.stopWakeWatch?.();
     this.local.close();
-    for (const box of this.boxes.values()) box.close();
+    await Promise.all([...this.boxes.values()].map((box) => box.leave()));
   }
 
   private localChanged(): void {
@@ -119,7 +132,7 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
   private async watchBoxes(hosts: KnownHost[]): Promise<void> {
     const wanted = hosts
       .filter((host) => host.type === 'ssh')
-      .filter(({ name }) => name === (this.onlyHost ?? name));
+      .filter(({ name }) => name === (this.options.onlyHost ?? name));
     for (const [name, box] of this.boxes) {
       const host = wanted.find((each) => each.name === name);
       if (host && sameWay(host, box.client.transport.host)) continue;
@@ -133,7 +146,10 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
       const watch = new HostWatch(client, {
         change: () => this.changed(),
         changed: (topic) => this.emit('changed', topic),
-        connected: () => this.tellColours(client),
+        connected: () => {
+          this.tellColours(client);
+          if (!this.options.view) client.transport.connection?.attach();
+        },
       });
       this.boxes.set(host.name, watch);
       this.stopWakeWatch ??= onWake(() => this.boxes.forEach((box) => box.woke()));

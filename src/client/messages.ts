@@ -2,21 +2,13 @@ import { formatAddress, LOCAL_HOST, parseAddress } from '../protocol/address';
 import { AgentsError, codeOf, messageOf } from '../protocol/errors';
 import type { MessageInfo, MessageStatus } from '../protocol/message';
 import type { BrokerClient } from './broker-client';
-import type { Fleet } from './fleet';
-
-/** As long as `ls` waits for a host. */
-const HOST_TIMEOUT_MS = 3000;
+import { SURVEY_TIMEOUT_MS, type Fleet } from './fleet';
 
 export interface Inbox {
   /** Oldest first. `agent` is `NAME` or `NAME@HOST`. */
   messages: MessageInfo[];
   /** A line for each host that did not answer. */
   missing: string[];
-}
-
-async function sshHosts(fleet: Fleet): Promise<string[]> {
-  const hosts = await fleet.local.call('listHosts', {});
-  return hosts.filter(({ type }) => type !== 'relay').map(({ name }) => name);
 }
 
 /** A broker calls its own machine `local`. */
@@ -41,8 +33,8 @@ export async function listMessages(
     const messages = await (await fleet.broker(host)).call('inbox', { preview }, { timeoutMs });
     return messages.map((message) => asSeenFromHere(message, host));
   };
-  const remote = (await sshHosts(fleet)).map((host) =>
-    of(host, HOST_TIMEOUT_MS).catch((error: unknown) => {
+  const remote = (await fleet.boxes()).map(({ name: host }) =>
+    of(host, SURVEY_TIMEOUT_MS).catch((error: unknown) => {
       missing.push(`the messages on ${host} are not listed: ${messageOf(error)}`);
       return [];
     }),
@@ -61,7 +53,7 @@ export async function changeMessage(
     return await ask(fleet.local);
   } catch (error) {
     if (codeOf(error) !== 'not_found') throw error;
-    const asked = (await sshHosts(fleet)).map(async (host) => ask(await fleet.broker(host)));
+    const asked = (await fleet.boxes()).map(ask);
     return Promise.any(asked).catch(({ errors }: AggregateError) => {
       const telling: unknown = errors.find((other) => codeOf(other) !== 'not_found');
       throw telling instanceof AgentsError ? telling : error;

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { AgentsError } from '../protocol/errors';
+import { AgentsError, codeOf, messageOf } from '../protocol/errors';
 import type { Manner, MessageStatus } from '../protocol/message';
 import { isWaiting, messageText } from '../protocol/message-text';
 import { MAX_WAIT_MS } from '../protocol/turns';
@@ -54,7 +54,17 @@ export async function postMessage(
   const request = { ...options, agent, id, text: messageText(text) };
   return throughOutages(located, { deadline, signal }, () =>
     broker.call('send', request, { signal }),
-  );
+  ).catch(inDoubt(located, id));
+}
+
+/** The link was lost for good with a message under way, so sending it anew could double it. */
+function inDoubt({ broker }: Located, id: string) {
+  return (error: unknown): never => {
+    if (!broker.transport.remote || !/^(unreachable|timeout)$/.test(codeOf(error) ?? ''))
+      throw error;
+    const hint = `Message ${id} may have arrived. See "agents inbox" before you send it again.`;
+    throw new AgentsError('unreachable', messageOf(error), hint);
+  };
 }
 
 /** Sends a message, and stays until it is delivered or known to be held. */
@@ -94,7 +104,7 @@ export async function followMessage(
     return broker.call('follow', { id, untilHeld, timeoutMs: slice }, limits);
   };
   let status: MessageStatus;
-  do status = await throughOutages(target, { deadline, signal }, follow);
+  do status = await throughOutages(target, { deadline, signal }, follow).catch(inDoubt(target, id));
   while (isWaiting(status.state) && left() > 0 && !(untilHeld && status.state === 'held'));
 
   if (!wait || status.state !== 'delivered') return status;

@@ -4,6 +4,7 @@ import { AgentsError, codeOf } from '../protocol/errors';
 import type { Response } from '../protocol/routes';
 import { printable } from '../protocol/text';
 import { MAX_WAIT_MS } from '../protocol/turns';
+import type { BrokerClient } from './broker-client';
 import type { Located } from './fleet';
 import { MAX_BACKOFF_MS, FIRST_BACKOFF_MS, STEP_TIMEOUT_MS } from './recovery';
 
@@ -11,6 +12,8 @@ import { MAX_BACKOFF_MS, FIRST_BACKOFF_MS, STEP_TIMEOUT_MS } from './recovery';
 const MAX_OUTAGE_MS = 300_000;
 
 export type TurnEnd = Response<'wait'>;
+
+const TIMED_OUT: TurnEnd = { outcome: 'timeout', answer: null, screen: '', exitCode: null };
 
 export interface WaitOptions {
   /** Waits for the turn of this delivered message, and not for that of the latest prompt. */
@@ -25,6 +28,13 @@ export function refuseSelfWait({ instance, name }: AgentInfo): void {
   throw new AgentsError('conflict', `${name} is this very agent, and cannot wait for itself`);
 }
 
+/** Whether asking again may help. A box that wants a password would count each try against us. */
+function isOutage({ transport }: BrokerClient, error: unknown): boolean {
+  if (!transport.remote || !(error instanceof AgentsError) || ('needs' in error && error.needs))
+    return false;
+  return error.code === 'unreachable' || error.code === 'timeout';
+}
+
 /** Asks until `ask` gives an answer, through a remote host's outages, up to the deadline. */
 export async function throughOutages<T>(
   { broker }: Located,
@@ -35,10 +45,9 @@ export async function throughOutages<T>(
     try {
       return await ask();
     } catch (error) {
-      const lost = broker.transport.remote && /^(unreachable|timeout)$/.test(codeOf(error) ?? '');
       giveUp = Math.min(giveUp, deadline, performance.now() + MAX_OUTAGE_MS);
       const left = giveUp - performance.now();
-      if (!lost || left <= 0) throw error;
+      if (!isOutage(broker, error) || left <= 0) throw error;
       await pause(Math.min(backoff, MAX_BACKOFF_MS, left), undefined, { signal });
     }
   }
@@ -50,7 +59,9 @@ export async function waitForTurn(
 ): Promise<TurnEnd> {
   const { broker } = located;
   const deadline = performance.now() + timeoutMs;
-  const info = await broker.call('get', { agent: located.agent }, { signal });
+  const get = () => broker.call('get', { agent: located.agent }, { signal });
+  // A host that is down from the start is an error, unless it has just taken the message.
+  const info = await (message ? throughOutages(located, { deadline, signal }, get) : get());
   refuseSelfWait(info);
   // By instance, since the name may pass to another process between two requests.
   const agent = { instance: info.instance };
@@ -60,7 +71,9 @@ export async function waitForTurn(
     return broker.call('wait', { agent, message, timeoutMs: slice }, options);
   };
   for (;;) {
-    const end = await throughOutages(located, { deadline, signal }, ask).catch(asExited);
+    const end = await throughOutages(located, { deadline, signal }, ask).catch((error: unknown) =>
+      isOutage(broker, error) && performance.now() >= deadline ? TIMED_OUT : asExited(error),
+    );
     if (end.outcome === 'timeout' && performance.now() < deadline) continue;
     return { ...end, screen: printable(end.screen) };
   }

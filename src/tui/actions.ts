@@ -76,7 +76,7 @@ export const ACTIONS = {
       onAgent((s, agent) => s.open(new Message(s, agent))),
     ),
     action('paste', [']'], 'paste what was copied', onPane(pasteBuffer)),
-    action('reattach', ['r'], 'reattach or resume', onAgent(reattach)),
+    action('reattach', ['r'], 'reattach or resume', reattach),
     action('kill', ['x'], 'kill, or remove if exited', onAgent(killOrRemove)),
   ],
   Look: [

@@ -4,10 +4,13 @@ import { type SpawnOptions, spawnAgent } from '../client/spawn-agent';
 import { formatAddress } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
 import { Confirm } from './dialogs/confirm';
+import { reconnect } from './hosts';
 import { resume } from './resume';
 import type { Session } from './session';
 
-export function reattach(session: Session, agent: AgentInfo): void {
+export function reattach(session: Session): void {
+  const agent = session.board.focused;
+  if (reconnect(session) || !agent) return;
   if (wasLost(agent) || agent.status === 'exited') {
     return session.attempt(resume(session, agent, { named: true, attach: true }));
   }

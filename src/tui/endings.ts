@@ -6,6 +6,8 @@ import { isRunning } from '../protocol/status';
 import type { Ending, Session } from './session';
 
 const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGQUIT'] as const;
+/** How long `attach` stays for a box: enough for a laptop that has woken to find its network. */
+const OUTAGE_MS = 30_000;
 
 export function watchProcess(session: Session): void {
   // The terminal is gone, so there is nothing to restore and nobody to tell.
@@ -15,6 +17,8 @@ export function watchProcess(session: Session): void {
   process.on('uncaughtException', (error) => session.fail(error));
   for (const signal of SIGNALS) {
     process.on(signal, () => {
+      // Ctrl+C at a prompt of ssh's is for ssh.
+      if (signal === 'SIGINT' && session.tty.lent) return;
       process.exitCode = 128 + constants.signals[signal];
       session.end();
     });
@@ -40,8 +44,19 @@ export function watchOnlyAgent(session: Session, address: string): void {
     ),
   });
 
+  let outage: NodeJS.Timeout | undefined;
+
   function ending(): Ending | undefined {
     const pane = session.panes.focused;
+    const host = pane && session.live.host(pane.agent.host);
+    const away = host?.type === 'ssh' && !host.linked ? host : undefined;
+    if (away?.state === 'unreachable') {
+      outage ??= setTimeout(() => session.end(failure(`${away.reason}`)), OUTAGE_MS).unref();
+    } else {
+      clearTimeout(outage);
+      outage = undefined;
+    }
+    if (away) return undefined;
     if (!pane) return seen === 'not yet' ? undefined : failure('it was removed');
     const { agent, input, output } = pane;
     if (seen === 'running' && agent.status === 'exited' && !session.panes.pins.isFollowing(agent)) {

@@ -28,7 +28,7 @@ export async function resume(
  * returns. Panes that were showing the old process wait for the person to attach.
  */
 export function resumeLostAgents(session: Session): void {
-  const { board, settings } = session;
+  const { board, settings, live } = session;
   /** The agents that could be reached at the last change, and those that ever could. */
   let reachable = new Set<string>();
   let met = new Set<string>();
@@ -40,6 +40,8 @@ export function resumeLostAgents(session: Session): void {
     for (const agent of here) {
       const returned = !reachable.has(agent.id) && (opening || agent.host !== LOCAL_HOST);
       if (!returned || !wasLost(agent) || !settings.config.auto_resume) continue;
+      // An open TUI does not undo a `broker stop`.
+      if (met.has(agent.id) && live.host(agent.host)?.stopped) continue;
       const how = { named: false, attach: !met.has(agent.id) };
       // The broker writes a failure into that pane's border, and the rest go on.
       queue = queue.then(() => resume(session, agent, how)).catch(() => {});

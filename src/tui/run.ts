@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { Fleet } from '../client/fleet';
 import { LiveFleet } from '../client/live-fleet';
 import { LiveConfig } from '../config/live-config';
+import { parseAddress } from '../protocol/address';
 import { ACTION_NAMES, actionsFor } from './actions';
 import { markSeen, watchAttention } from './attention';
 import { watchBroker, watchOnlyAgent, watchProcess } from './endings';
@@ -25,12 +26,15 @@ export async function runSession(
   const config = new LiveConfig(fleet.home, ACTION_NAMES);
   const settings = new Settings(config, actionsFor(options));
   const scope = new Scope([...addresses]);
-  const live = new LiveFleet(fleet);
+  const onlyHost = options.bare ? parseAddress(addresses.join()).host : undefined;
+  const live = new LiveFleet(fleet, { onlyHost, view: options.view });
   try {
     const [stored] = await Promise.all([
       scope.isEverything ? fleet.local.call('getLayout', {}) : undefined,
       once(live, 'change'),
     ]);
+    // A bare pane's box has just answered, and its first keys should not be dropped.
+    while (onlyHost && live.host(onlyHost)?.state === 'connecting') await once(live, 'change');
     const board = new Board(readArrangement(stored?.layout));
     const session = new Session(options, new Tty(), live, settings, scope, board);
     if (options.bare) watchOnlyAgent(session, addresses.join());
@@ -38,7 +42,7 @@ export async function runSession(
     if ('error' in ending) throw ending.error;
     return ending.farewell;
   } finally {
-    live.close();
+    await live.close();
     config.close();
   }
 }
@@ -79,5 +83,6 @@ function introduceTerminal(session: Session): void {
   tty.on('colours', (colours) => {
     settings.setBackground(colours.background);
     session.attempt(local.call('attach', { colours }, { signal }));
+    live.introduce({ colours });
   });
 }

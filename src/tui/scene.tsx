@@ -10,6 +10,7 @@ import type { StatusLineProps } from './chrome/status-line';
 import type { Theme } from './chrome/theme';
 import { DIALOG_EDGES, type Dialog, roomFor } from './dialogs/dialog';
 import { Help } from './dialogs/help';
+import { hostNotes } from './hosts';
 import type { Point } from './layout/rect';
 import { noteOf, urgentNote } from './panes/note';
 import type { Session } from './session';
@@ -66,7 +67,8 @@ function bordersOf(session: Session): Scene['borders'] {
   });
 }
 
-function statusOf({ board, settings, area, toast }: Session): StatusLineProps {
+function statusOf(session: Session): StatusLineProps {
+  const { board, settings, area, toast } = session;
   const { layout, zoomed, filter } = board.arrangement;
   const hidden = board.agents.length - board.shown.length;
   const facts = [
@@ -79,6 +81,7 @@ function statusOf({ board, settings, area, toast }: Session): StatusLineProps {
     page: board.page,
     pages: board.pages,
     facts: facts.filter((fact) => typeof fact === 'string'),
+    hosts: hostNotes(session),
     waiting: needingAttention(board.agents).length,
     helpKey: settings.keymap.label('help'),
     attentionKey: settings.keymap.label('attention'),

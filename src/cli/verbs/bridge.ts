@@ -7,7 +7,6 @@ export function define(command: Command): void {
   command
     .description("serve this machine's broker on stdio; another machine runs it through ssh")
     .option('--reconnect', 'leave the broker stopped if somebody has stopped it')
-    .option('--attach', "make panes use this login's SSH agent")
     .addHelpText('after', example('ssh box agents bridge'))
     .action(async (options: BridgeOptions) => {
       const { runBridge } = await import('../../client/ssh/bridge');

@@ -9,17 +9,18 @@ import { ensureBroker, localTransport } from '../local-broker';
 import type { ConnectOptions } from './connection';
 import { GREETING } from './greeting';
 import { Liveness } from './liveness';
+import { SESSION_OPTIONS } from './tunnel';
 
-export type BridgeOptions = Pick<ConnectOptions, 'reconnect' | 'attach'>;
+export type BridgeOptions = Pick<ConnectOptions, 'reconnect'>;
 
 /** Resolves when the client has gone, or has gone silent. */
-export async function runBridge(home: Home, { reconnect, attach }: BridgeOptions): Promise<void> {
+export async function runBridge(home: Home, { reconnect }: BridgeOptions): Promise<void> {
   const broker = new BrokerClient(localTransport(home));
   const env = { ...process.env } as Environment;
   let starting: Promise<unknown> | undefined;
 
   /** A broker that is stopped, or of another release, is for the client's own calls to report. */
-  const introduce = () => broker.call('login', { env, attach }).catch(() => {});
+  const introduce = (attach = false) => broker.call('login', { env, attach }).catch(() => {});
 
   async function dial(signal: AbortSignal): Promise<Duplex> {
     try {
@@ -28,7 +29,7 @@ export async function runBridge(home: Home, { reconnect, attach }: BridgeOptions
       // Only a broker that has crashed leaves its socket behind.
       if (!existsSync(home.socket)) throw error;
       starting ??= ensureBroker(home)
-        .then(introduce)
+        .then(() => introduce())
         .finally(() => (starting = undefined));
       await starting;
       return broker.transport.connect(signal);
@@ -39,18 +40,23 @@ export async function runBridge(home: Home, { reconnect, attach }: BridgeOptions
   await introduce();
   process.stdout.write(GREETING);
   const pipe = Duplex.from({ readable: process.stdin, writable: process.stdout });
-  const session = performServerHandshake(pipe);
-  session.on('stream', (stream) => join(stream, dial));
+  const session = performServerHandshake(pipe, SESSION_OPTIONS);
+  session.on('stream', (stream, headers) => {
+    stream.on('error', () => {});
+    if (headers[':path'] !== '/attach') return join(stream, dial);
+    stream.resume().respond({ ':status': 204 }, { endStream: true });
+    void introduce(true);
+  });
   await new Promise<void>((resolve) => {
     pipe.on('error', () => resolve());
     session.on('error', () => resolve()).on('close', resolve);
-    new Liveness(session, pipe, resolve);
+    new Liveness(session, process.stdin, resolve);
   });
 }
 
 function join(stream: ServerHttp2Stream, dial: (signal: AbortSignal) => Promise<Duplex>): void {
   const gone = new AbortController();
-  stream.on('error', () => {}).on('close', () => gone.abort());
+  stream.on('close', () => gone.abort());
   dial(gone.signal).then(
     (socket) => {
       if (stream.destroyed || stream.closed) return void socket.destroy();

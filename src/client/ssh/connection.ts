@@ -1,5 +1,5 @@
 import { connect, type ClientHttp2Session } from 'node:http2';
-import { Duplex } from 'node:stream';
+import type { Duplex } from 'node:stream';
 import { withDeadline } from '../../protocol/deadline';
 import { AgentsError } from '../../protocol/errors';
 import type { SshHost } from '../../protocol/host';
@@ -9,18 +9,17 @@ import { readGreeting } from './greeting';
 import { Liveness } from './liveness';
 import { agentsCommand } from './remote-command';
 import { SshProcess, type SshOptions } from './ssh-process';
-import { asSocket } from './tunnel';
+import { asSocket, SESSION_OPTIONS } from './tunnel';
 
 /** For the handshake, the remote shell, and a broker that has to start. */
 const OPEN_TIMEOUT_MS = 20_000;
 /** The same with a person in it. sshd itself allows two minutes. */
 const PROMPTED_OPEN_TIMEOUT_MS = 140_000;
+const DRAIN_TIMEOUT_MS = 1500;
 
 export interface ConnectOptions extends SshOptions {
   /** Nobody has asked for this connection, so it must not undo a `broker stop` on the box. */
   reconnect?: boolean;
-  /** It is a TUI's: the box's panes are to use the SSH agent that it forwards. */
-  attach?: boolean;
 }
 
 /** One `ssh` to a box's bridge. Each socket to the box's broker is an HTTP/2 stream on it. */
@@ -29,19 +28,23 @@ export class SshConnection {
   readonly opened: Promise<void>;
   /** Resolves, with why, when it has failed to open, was lost or was closed. */
   readonly closed: Promise<LinkFailure>;
+  /** Resolves if ssh is kept waiting by a key. It goes on waiting. */
+  readonly wantsTouch: Promise<LinkFailure>;
   /** From when it has opened. */
   liveness?: Liveness;
   private readonly ssh: SshProcess;
   private session?: ClientHttp2Session;
+  private readonly sockets = new Set<Duplex>();
   private failure?: LinkFailure;
   private announce: (failure: LinkFailure) => void = () => {};
 
   constructor(
     private readonly host: SshHost,
-    { reconnect, attach, ...options }: ConnectOptions,
+    { reconnect, ...options }: ConnectOptions,
   ) {
-    const flags = [...(reconnect ? ['--reconnect'] : []), ...(attach ? ['--attach'] : [])];
+    const flags = reconnect ? ['--reconnect'] : [];
     this.ssh = new SshProcess(host, agentsCommand(host, ['bridge', ...flags]), options);
+    this.wantsTouch = this.ssh.wantsTouch;
     this.closed = new Promise((resolve) => (this.announce = resolve));
     void this.ssh.ended.then(({ failure }) => this.close(this.session ? undefined : failure));
     this.opened = this.open(options.prompts ? PROMPTED_OPEN_TIMEOUT_MS : OPEN_TIMEOUT_MS);
@@ -57,7 +60,30 @@ export class SshConnection {
       const cause = `the broker on ${this.host.name} is not running`;
       stream.destroy(new AgentsError('unreachable', cause));
     });
-    return asSocket(stream);
+    const socket = asSocket(stream);
+    this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
+    return socket;
+  }
+
+  /** Has the box's panes use the SSH agent that this connection forwards. */
+  attach(): void {
+    if (this.failure) return;
+    const request = this.session?.request({ ':method': 'POST', ':path': '/attach' });
+    request
+      ?.on('error', () => {})
+      .end()
+      .resume();
+  }
+
+  /** Waits, briefly, until every socket has been closed and the box has all that they were given. */
+  async drain(): Promise<void> {
+    const { session } = this;
+    if (!session) return;
+    const drained = async () => {
+      for (const socket of this.sockets) await new Promise((done) => socket.once('close', done));
+      await new Promise((done) => session.ping(done));
+    };
+    await withDeadline(drained(), DRAIN_TIMEOUT_MS, () => this.stalled()).catch(() => {});
   }
 
   stalled(): LinkFailure {
@@ -73,19 +99,18 @@ export class SshConnection {
   }
 
   private async open(timeoutMs: number): Promise<void> {
-    const { stdin, stdout } = this.ssh;
+    const { socket } = this.ssh;
     const failed = this.closed.then((failure) => Promise.reject(failure));
-    const greeted = Promise.race([readGreeting(stdout), failed]);
+    const greeted = Promise.race([readGreeting(socket), failed]);
     const version = await withDeadline(greeted, timeoutMs, () => this.ssh.stalled());
     if (this.failure) throw this.failure;
     if (version !== PROTOCOL_VERSION) {
       const versions = `it speaks ${version}, and this command ${PROTOCOL_VERSION}`;
       throw new LinkFailure(this.host, 'protocol', versions);
     }
-    const pipe = Duplex.from({ readable: stdout, writable: stdin }).on('error', () => this.close());
-    this.session = connect('http://broker', { createConnection: () => pipe });
+    this.session = connect('http://broker', { ...SESSION_OPTIONS, createConnection: () => socket });
     for (const event of ['error', 'goaway', 'close']) this.session.on(event, () => this.close());
     const silent = () => this.close(new LinkFailure(this.host, 'silent'));
-    this.liveness = new Liveness(this.session, pipe, silent);
+    this.liveness = new Liveness(this.session, socket, silent);
   }
 }

@@ -3,6 +3,8 @@ import type { HostStatus, SshHost } from '../../protocol/host';
 import { printableLine } from '../../protocol/text';
 import { NO_AGENTS, NO_NODE } from './remote-command';
 
+export const NO_SSH = 'agents: no ssh on the PATH';
+
 /** ssh's own failures. Any other code is that of the remote command. */
 const SSH_FAILED = 255;
 /** Of a line that a box wrote, in a message of ours. */
@@ -120,6 +122,7 @@ const SHELL_SIGNS: [RegExp, CauseName][] = [
 
 /** Reads the exit code of ssh, and what it and the remote shell wrote to stderr. */
 export function diagnose(host: SshHost, code: number | null, lines: string[]): LinkFailure {
+  if (lines.includes(NO_SSH)) return new LinkFailure(host, 'noSsh');
   if (lines.includes(NO_NODE)) return new LinkFailure(host, 'noNode');
   if (lines.includes(NO_AGENTS)) return new LinkFailure(host, 'noAgents');
   const ours = code === SSH_FAILED || code === null;

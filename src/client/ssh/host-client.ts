@@ -62,9 +62,10 @@ export class HostClient extends BrokerClient {
   /** Has the local broker keep a list from the box, if its members have changed. Gives `own`. */
   async remember(listed: AgentInfo[]): Promise<AgentInfo[]> {
     const agents = this.own(listed);
-    if (membersOf(agents) === membersOf(this.remembered)) return agents;
+    const same = membersOf(agents) === membersOf(this.remembered);
     // A command can be of any length, and can hold a secret.
     this.remembered = agents.map((agent) => ({ ...agent, command: [], hold: null }));
+    if (same) return agents;
     const request = { name: this.name, agents: this.remembered };
     await this.local
       .call('rememberAgents', request, { timeoutMs: REMEMBER_TIMEOUT_MS })

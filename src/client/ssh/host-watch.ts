@@ -26,7 +26,7 @@ export class HostWatch {
   ) {
     client.transport.redials = false;
     // It takes over a connection that a verb has made, since that may have cost a password.
-    this.follow(client.transport.open({ attach: true }));
+    this.follow(client.transport.open());
   }
 
   get status(): HostStatus {
@@ -46,6 +46,10 @@ export class HostWatch {
     return this.client.unreachableAgents(this.status.reason);
   }
 
+  get linked(): boolean {
+    return this.state.phase === 'connected';
+  }
+
   /** Whether its `gone` agents were ended on purpose, by `broker stop`. */
   get stopped(): boolean {
     return this.watch?.afterStop ?? false;
@@ -62,6 +66,13 @@ export class HostWatch {
     this.dispatch({ type: 'woke' });
   }
 
+  /** Closes it once the other sockets on its link have been. */
+  async leave(): Promise<void> {
+    this.watch?.close();
+    await this.connection?.drain();
+    this.close();
+  }
+
   close(): void {
     this.dispatch({ type: 'close' });
   }
@@ -70,6 +81,7 @@ export class HostWatch {
     const previous = this.state;
     const state = (this.state = advance(previous, event));
     if (state === previous) return;
+    if (event.type === 'held') return this.changed();
     clearTimeout(this.timer);
     const backoff = backoffOf(state);
     if (backoff) this.timer = setTimeout(() => this.dispatch({ type: 'due' }), backoff);
@@ -77,7 +89,7 @@ export class HostWatch {
     else this.hangUp();
     if (state.phase === 'connecting') {
       const options = { reconnect: state.by === 'timer', prompts: state.by === 'prompt' };
-      this.follow(this.client.transport.open({ ...options, attach: true }));
+      this.follow(this.client.transport.open(options));
     }
     if (state.phase !== 'closed') this.changed();
   }
@@ -91,6 +103,7 @@ export class HostWatch {
       () => report({ type: 'opened' }),
       () => {},
     );
+    void connection.wantsTouch.then((why) => report({ type: 'held', status: statusAfter(why) }));
     void connection.closed.then((failure) =>
       report({ type: 'failed', status: statusAfter(failure) }),
     );

@@ -25,8 +25,7 @@ export async function install(host: SshHost, mayAsk: boolean): Promise<void> {
   const unpack = readFileSync(new URL('unpack.cjs', BROKER_ENTRY), 'utf8');
   await askingIfNeeded(mayAsk, async (prompts) => {
     const ssh = new SshProcess(host, RUN_NODE, { prompts });
-    ssh.stdout.resume();
-    ssh.stdin.end(`globalThis.ARCHIVE = "${archive}";\n${unpack}`);
+    ssh.socket.resume().end(`globalThis.ARCHIVE = "${archive}";\n${unpack}`);
     const ended = withDeadline(ssh.ended, INSTALL_TIMEOUT_MS, () => ssh.stalled());
     const { code, failure } = await ended.finally(() => ssh.end());
     if (code !== 0) throw failure;

@@ -1,5 +1,4 @@
 import type { Http2Session } from 'node:http2';
-import type { Readable } from 'node:stream';
 
 const PING_INTERVAL_MS = 2000;
 /**
@@ -16,19 +15,21 @@ const SMOOTHING = 1 / 4;
  */
 export class Liveness {
   roundTripMs?: number;
-  private silentTicks = -1;
+  private silentTicks = 0;
+  private heard = 0;
   private readonly timer: NodeJS.Timeout;
 
   constructor(
     private readonly session: Http2Session,
-    input: Readable,
+    private readonly input: { bytesRead: number },
     dead: () => void,
   ) {
     this.timer = setInterval(() => {
-      if (++this.silentTicks >= MAX_SILENT_TICKS) dead();
+      this.silentTicks = input.bytesRead > this.heard ? 0 : this.silentTicks + 1;
+      this.heard = input.bytesRead;
+      if (this.silentTicks >= MAX_SILENT_TICKS) dead();
       else this.ping();
     }, PING_INTERVAL_MS).unref();
-    input.on('data', () => (this.silentTicks = -1));
     session.once('close', () => clearInterval(this.timer));
     session.once('connect', () => this.ping());
   }
@@ -36,6 +37,7 @@ export class Liveness {
   /** Gives the peer one interval to prove that it is still there. */
   doubt(): void {
     this.silentTicks = MAX_SILENT_TICKS - 1;
+    this.heard = this.input.bytesRead;
     this.timer.refresh();
     this.ping();
   }

@@ -19,7 +19,8 @@ export type Reconnection =
 
 export type ReconnectionEvent =
   | { type: 'opened' | 'due' | 'woke' | 'close' }
-  | { type: 'failed'; status: HostStatus }
+  /** `held`: the try goes on, but it is waiting for a person. */
+  | { type: 'failed' | 'held'; status: HostStatus }
   | { type: 'asked'; by: 'person' | 'prompt' };
 
 const CONNECTING: HostStatus = { state: 'connecting', reason: null };
@@ -31,7 +32,7 @@ export const FIRST: Reconnection = {
   status: CONNECTING,
 };
 
-/** Gives the same object back when the event changes nothing. A new `connecting` is a new ssh. */
+/** Gives the same object back when the event changes nothing. Unless `held`, `connecting` is a new ssh. */
 export function advance(state: Reconnection, event: ReconnectionEvent): Reconnection {
   if (state.phase === 'closed') return state;
   const status = 'status' in state ? state.status : CONNECTING;
@@ -48,6 +49,8 @@ export function advance(state: Reconnection, event: ReconnectionEvent): Reconnec
           'failures' in state && status.state === event.status.state ? state.failures + 1 : 1,
         status: event.status,
       };
+    case 'held':
+      return state.phase === 'connecting' ? { ...state, status: event.status } : state;
     case 'due':
       return state.phase === 'waiting' ? { ...state, phase: 'connecting', by: 'timer' } : state;
     case 'woke':

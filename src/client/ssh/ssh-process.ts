@@ -1,14 +1,16 @@
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import type { Readable, Writable } from 'node:stream';
+import { spawn, type ChildProcess } from 'node:child_process';
+import type { Socket } from 'node:net';
 import type { SshHost } from '../../protocol/host';
 import { printableLine } from '../../protocol/text';
-import { diagnose, LinkFailure } from './failure';
+import { diagnose, LinkFailure, NO_SSH } from './failure';
 
 /** Enough of stderr to hold the cause of a failure. */
 const KEPT_LINES = 40;
 const MAX_LINE_CHARS = 1000;
 /** A ProxyCommand that outlives ssh holds its stderr open. */
 const LAST_WORDS_MS = 200;
+/** A signature that needs nobody is made, and accepted, sooner than this. */
+const SIGNING_MS = 2000;
 
 /** None of these bears on host keys or on authentication: those are the person's to configure. */
 const OPTIONS = [
@@ -21,14 +23,27 @@ const OPTIONS = [
   // A snapshot shrinks severalfold, and so does the wait of an echo behind it.
   'Compression=yes',
   // These end an ssh whose client was killed during an outage.
-  'ConnectTimeout=15',
   'ServerAliveInterval=5',
   'ServerAliveCountMax=3',
   // Only the log tells a key that waits for a touch from a link that has stalled.
   'LogLevel=DEBUG1',
 ];
+/** The timeout also runs while a person types the password of a jump host. */
+const UNATTENDED = ['BatchMode=yes', 'ConnectTimeout=9'];
+/**
+ * One real socket for both directions. Over a pair of pipes `node:http2` needs a wrapper, whose
+ * assertions end the process when a link is cut in mid-write.
+ */
+const RUN_SSH = `command -v ssh >/dev/null || { echo ${NO_SSH} >&2; exit 127; }; exec ssh "$@" <&3 >&3 3>&-`;
 const LOG_LINE =
   /^(debug\d: |OpenSSH_|Authenticated (to|using) |Transferred: |Bytes per second: |Killed by signal)/;
+
+type Stage = 'connecting' | 'signing' | 'authenticated';
+const STAGES: [RegExp, Stage][] = [
+  [/^Authenticated to |mux_client_request_session/, 'authenticated'],
+  [/Server accepts key/, 'signing'],
+  [/Authentications that can continue|Authenticating to/, 'connecting'],
+];
 
 export interface SshOptions {
   /** ssh may ask its questions on the terminal, which the caller has left to it. */
@@ -42,14 +57,18 @@ process.on('exit', () => running.forEach((ssh) => ssh.end()));
 
 /** One run of the system's `ssh`. */
 export class SshProcess {
-  readonly stdin: Writable;
-  readonly stdout: Readable;
+  /** The remote command's stdin and stdout. */
+  readonly socket: Socket;
   /** Resolves when it has ended: with why, if that was a failure. */
   readonly ended: Promise<{ code: number | null; failure: LinkFailure }>;
-  private readonly child: ChildProcessWithoutNullStreams;
+  /** Resolves if a key keeps it waiting. */
+  readonly wantsTouch: Promise<LinkFailure>;
+  private readonly child: ChildProcess;
   private readonly lines: string[] = [];
   private unfinishedLine = '';
-  private stage: 'connecting' | 'signing' | 'authenticated' = 'connecting';
+  private stage: Stage = 'connecting';
+  private signingTimer?: NodeJS.Timeout;
+  private keptWaiting = () => {};
 
   constructor(
     private readonly host: SshHost,
@@ -59,20 +78,21 @@ export class SshProcess {
     const { prompts, unshared } = options;
     const settings = [
       ...OPTIONS,
-      ...(prompts ? [] : ['BatchMode=yes']),
+      ...(prompts ? [] : UNATTENDED),
       ...(unshared ? ['ControlPath=none'] : []),
     ];
     const config = host.config ? ['-F', host.config] : [];
     const args = ['-T', ...config, ...settings.flatMap((each) => ['-o', each])];
     // BatchMode does not reach the ssh of a ProxyJump. With no terminal and no askpass, none can ask.
-    this.child = spawn('ssh', [...args, '--', host.target, command], {
+    this.child = spawn('/bin/sh', ['-c', RUN_SSH, 'sh', ...args, '--', host.target, command], {
+      stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
       detached: !prompts,
       env: prompts ? process.env : { ...process.env, SSH_ASKPASS_REQUIRE: 'never' },
     });
     running.add(this);
-    this.stdin = this.child.stdin.on('error', () => {});
-    this.stdout = this.child.stdout;
-    this.child.stderr.setEncoding('utf8').on('data', (text: string) => this.hear(text));
+    this.socket = (this.child.stdio[3] as Socket).on('error', () => {});
+    this.child.stderr?.setEncoding('utf8').on('data', (text: string) => this.hear(text));
+    this.wantsTouch = new Promise((resolve) => (this.keptWaiting = () => resolve(this.stalled())));
     this.ended = new Promise((resolve) => {
       const finish = (code: number | null, failure: LinkFailure) => {
         this.end();
@@ -98,6 +118,7 @@ export class SshProcess {
   /** Ends it with its ProxyCommand, and leaves nothing for this process to wait for. */
   end(): void {
     const { child } = this;
+    clearTimeout(this.signingTimer);
     if (!running.delete(this) || child.pid === undefined) return;
     for (const signal of ['SIGTERM', 'SIGCONT'] as const) {
       if (this.options.prompts) child.kill(signal);
@@ -117,10 +138,11 @@ export class SshProcess {
   }
 
   private follow(logLine: string): void {
-    if (/^Authenticated to |mux_client_request_session/.test(logLine)) this.stage = 'authenticated';
-    else if (logLine.includes('Server accepts key')) this.stage = 'signing';
-    else if (/Authentications that can continue|Authenticating to/.test(logLine))
-      this.stage = 'connecting';
+    const [, stage] = STAGES.find(([sign]) => sign.test(logLine)) ?? [];
+    if (!stage) return;
+    this.stage = stage;
+    clearTimeout(this.signingTimer);
+    if (stage === 'signing') this.signingTimer = setTimeout(this.keptWaiting, SIGNING_MS).unref();
   }
 
   private keep(line: string): void {

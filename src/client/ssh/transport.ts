@@ -39,7 +39,13 @@ export class SshTransport implements Transport {
 
   /** Connects now. With `mayAsk`, a box that needs a person gets to ask on the terminal. */
   logIn(mayAsk: boolean): Promise<void> {
-    return askingIfNeeded(mayAsk, (prompts) => this.open({ prompts }).opened);
+    return askingIfNeeded(mayAsk, (prompts) => {
+      const { opened, wantsTouch } = this.open({ prompts });
+      // ssh itself says so only if its stderr is a terminal.
+      const line = `agents: ${this.host.name} is waiting for you to touch or confirm your key\n`;
+      if (mayAsk && !prompts) void wantsTouch.then(() => process.stderr.write(line));
+      return opened;
+    });
   }
 
   /** Why it has not answered, for a caller that has waited long enough. */

@@ -1,6 +1,9 @@
 import type { ClientHttp2Stream } from 'node:http2';
 import { Duplex } from 'node:stream';
 
+/** In megabytes. Past its default of 10, which one paste can take, a session refuses new streams. */
+export const SESSION_OPTIONS = { maxSessionMemory: 256 };
+
 /**
  * A CONNECT stream, for `http` and `ws` to use as their socket. Both end a batch of writes with an
  * empty one, for which `node:http2` frees the batch before it has been sent. So each batch is joined.

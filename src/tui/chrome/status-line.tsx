@@ -7,6 +7,8 @@ export interface StatusLineProps {
   pages: number;
   /** Such as `zoomed` or `2 hidden`. */
   facts: string[];
+  /** One for each host that is not connected. */
+  hosts: Span[];
   waiting: number;
   /** The keys, prefix included, of the help and of the next agent that needs the person. */
   helpKey: string;
@@ -19,6 +21,7 @@ export function StatusLine({
   page,
   pages,
   facts,
+  hosts,
   waiting,
   toast,
   ...keys
@@ -34,6 +37,7 @@ export function StatusLine({
     const key: Span = { text: ` (${keys.attentionKey})`, tone: 'quiet' };
     if (widthOf([...place, key, ...help]) < width) place.push(key);
   }
+  for (const host of hosts) place.push({ text: ` ${glyphs.dot} `, tone: 'quiet' }, host);
   for (const fact of facts) place.push({ text: ` ${glyphs.dot} ${fact}`, tone: 'quiet' });
   if (!toast) return <Line width={width} left={place} right={help} />;
 

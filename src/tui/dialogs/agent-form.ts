@@ -101,8 +101,7 @@ export class AgentForm {
 
   private choices(row: Row): string[] {
     if (row === 'Program') return this.programs;
-    if (row === 'Host')
-      return [...new Set([LOCAL_HOST, ...this.live.agents.map(({ host }) => host)])];
+    if (row === 'Host') return [LOCAL_HOST, ...this.live.hosts.map(({ name }) => name)];
     return row === 'Worktree' ? ['no', 'yes'] : [];
   }
 

@@ -1,6 +1,7 @@
 import type { Span } from '../chrome/line';
 import type { Tone } from '../chrome/theme';
 import type { InputNotice } from '../../client/input-link';
+import { outageNote } from '../hosts';
 import type { Session } from '../session';
 import type { Pane } from './pane';
 
@@ -10,10 +11,13 @@ const NOTICE_TONES: Record<InputNotice['kind'], Tone> = {
 };
 
 /** What changes the meaning of the person's keys. It is shown even where there is no border. */
-export function urgentNote(pane: Pane, { settings, options }: Session): Span | undefined {
+export function urgentNote(pane: Pane, session: Session): Span | undefined {
+  const { settings, options } = session;
   const { agent, input, output } = pane;
   const [again, remove] = [settings.keymap.label('reattach'), settings.keymap.label('kill')];
   if (pane.copy) return { text: pane.copy.status, tone: 'accent' };
+  const outage = outageNote(pane, session);
+  if (outage) return outage;
   if (agent.status === 'exited')
     return { text: agent.notice ?? `${again} resumes, ${remove} removes`, tone: 'quiet' };
   if (agent.status === 'gone')

@@ -28,14 +28,15 @@ export class PaneSet {
   show(places: { agent: AgentInfo; rect: Rect }[], focus?: AgentInfo, attended = false): void {
     for (const [id, pane] of this.byId) {
       const agent = places.find((place) => place.agent.id === id)?.agent;
-      if (agent?.instance === pane.agent.instance && this.roleFor(agent) === pane.role) continue;
+      if (agent && this.suits(pane, agent)) continue;
       pane.setFocus(false, false);
       pane.close();
       this.byId.delete(id);
     }
     for (const { agent, rect } of places) {
       const pane = this.of(agent) ?? this.open(agent, rect);
-      if (pane.role !== 'watch') this.pins.pin(agent);
+      // What is remembered of a box may be a process that this session has never shown.
+      if (pane.role !== 'watch' && agent.status !== 'unreachable') this.pins.pin(agent);
       pane.update(agent, rect);
       pane.setFocus(agent === focus, agent === focus && attended);
     }
@@ -46,6 +47,11 @@ export class PaneSet {
     for (const pane of this.all) pane.close();
     this.byId.clear();
     this.focused = undefined;
+  }
+
+  private suits({ agent: { instance }, role, broker }: Pane, agent: AgentInfo): boolean {
+    const sameWay = broker === this.live.brokerOf(agent);
+    return sameWay && agent.instance === instance && this.roleFor(agent) === role;
   }
 
   private roleFor(agent: AgentInfo): Role {

@@ -69,6 +69,9 @@ export class Pane {
     this.agent = agent;
     this.rect = rect;
     if (resized) this.copy?.resize(this.size);
+    // A new link keeps keys until its check is done, so the pane takes them from when it looks alive.
+    const renewed = wasAway && !away && this.input && this.input.link.state.phase !== 'live';
+    if (renewed) this.closeInput();
     if (wasAway && !away) this.relink();
     if (away && !wasAway) this.localEcho?.rollBack();
     if (!isRunning(agent.status) && !away) this.closeInput();
@@ -79,6 +82,7 @@ export class Pane {
         () => this.listener.changed(),
         () => this.localEcho?.rollBack(),
       );
+      if (renewed) this.input.link.followsOutage = true;
       this.input.link.passthrough = this.role === 'passthrough';
     }
     this.input?.resize(rect);

@@ -33,6 +33,8 @@ function setBlocking(blocking: boolean): void {
 
 /** The person's terminal: its modes, its input and the pace at which it draws. */
 export class Tty extends EventEmitter<TtyEvents> {
+  /** Whether another program has the terminal for the moment. */
+  lent = false;
   private phase: 'outside' | 'inside' | 'leaving' = 'outside';
   private readonly keyboard = new Keyboard((events) => this.receive(events));
   private readonly pacer = new Pacer();
@@ -72,6 +74,19 @@ export class Tty extends EventEmitter<TtyEvents> {
     this.phase = 'outside';
     this.keyboard.stop();
     if (!process.stdout.writableLength) setBlocking(true);
+  }
+
+  /** Gives the terminal back, as it was found, for as long as `use` takes. */
+  async lend(ended: AbortSignal, use: () => Promise<void>): Promise<void> {
+    if (this.lent) return;
+    this.lent = true;
+    try {
+      await this.leave();
+      if (!ended.aborted) await use();
+    } finally {
+      this.lent = false;
+      if (!ended.aborted) this.enter();
+    }
   }
 
   /** Whether a frame written now would be drawn without waiting behind others. */

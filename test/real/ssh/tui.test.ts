@@ -1,0 +1,175 @@
+// Boxes in the grid, and a link that drops.
+import { expect, test } from 'vitest';
+import { crashBroker } from '../../support/processes';
+import { Sandbox } from '../../support/sandbox';
+import { PREFIX, cellAt, keyLogger, openTui, paneShows, showsPanes } from '../../tui/view';
+import { DevBox } from '../support/dev-box';
+
+const WIDE = { cols: 160, rows: 30 };
+
+/** A TUI with a shell on a box, which has the focus, and one here. */
+async function grid(options = {}) {
+  const laptop = new Sandbox();
+  const box = await DevBox.addedTo(laptop, 'box', options);
+  await laptop.spawn('far@box');
+  await laptop.spawn('near');
+  const terminal = await openTui(laptop, WIDE);
+  await runs(terminal, 'far@box', 'first');
+  return { laptop, box, terminal };
+}
+
+/** Waits until the focused pane's shell is connected, and has it print a word. */
+async function runs(terminal, name, word) {
+  await paneShows(terminal, name, /idle|done/, 'top');
+  terminal.type(`echo ${word}-$((1 + 1))\r`);
+  await paneShows(terminal, name, `${word}-2`);
+}
+
+test('a cut link dims its panes and drops their keys, the rest works on, and it comes back', async () => {
+  const { laptop, box, terminal } = await grid();
+  box.network.cut();
+  await paneShows(terminal, 'far@box', 'unreachable', 'top');
+  const pane = await paneShows(terminal, 'far@box', 'keys are dropped', 'bottom');
+  expect(pane.text).toContain('first-2');
+  expect(cellAt(terminal.xterm, pane.x, pane.y + 1).isDim()).toBeTruthy();
+  expect(terminal.lines().at(-1)).toContain('box unreachable');
+
+  terminal.type(`echo dropped\r${PREFIX}2`);
+  await runs(terminal, 'near', 'local');
+  await box.machine.ok('keys', 'far', 'echo meanwhile', 'Enter');
+  // By the sixth try the pane's own sockets have given up.
+  await expect.poll(() => box.network.attempts).toBeGreaterThan(9);
+  box.network.restore();
+  await paneShows(terminal, 'far@box', /^meanwhile$/m);
+  terminal.type(`${PREFIX}1`);
+  await runs(terminal, 'far@box', 'again');
+  expect(cellAt(terminal.xterm, pane.x, pane.y + 1).isDim()).toBeFalsy();
+  expect(await laptop.ok('read', 'far@box')).not.toContain('dropped');
+});
+
+test('a half-open link is given up at both ends, and the keys that it held never arrive', async () => {
+  const { box, terminal } = await grid();
+  box.network.freeze();
+  terminal.type('echo stale\r');
+  await paneShows(terminal, 'far@box', 'no answer', 'bottom');
+  await expect.poll(() => box.bridges()).toEqual([]);
+  box.network.restore();
+  await runs(terminal, 'far@box', 'again');
+  expect(await box.machine.ok('read', 'far')).not.toContain('stale');
+  expect(box.clients()).toHaveLength(1);
+});
+
+test('the first frame and a detach do not wait for a box that never answers', async () => {
+  const { laptop, box, terminal: first } = await grid();
+  await first.close();
+  box.network.freeze();
+  const terminal = await openTui(laptop, WIDE);
+  await showsPanes(terminal, '*far@box near');
+  expect(terminal.lines().at(-1)).toContain('box connecting');
+  terminal.type(`${PREFIX}d`);
+  expect(await terminal.exited).toBe(0);
+  await expect.poll(() => box.clients()).toEqual([]);
+});
+
+test('a process that replaced another in an outage gets no key until prefix r', async () => {
+  const { box, terminal } = await grid();
+  box.network.cut();
+  await paneShows(terminal, 'far@box', 'unreachable', 'top');
+  await box.machine.ok('rm', 'far');
+  await box.machine.spawn('far', keyLogger());
+  box.network.restore();
+  await paneShows(terminal, 'far@box', 'replaced by a new process', 'bottom');
+  terminal.type(`${PREFIX}2`);
+  await showsPanes(terminal, 'near *far@box');
+  terminal.type(`wrong${PREFIX}rright`);
+  await paneShows(terminal, 'far@box', /^ready right$/m);
+});
+
+test('after a reboot the agents resume on the box, and a `broker stop` there is not undone', async () => {
+  const { box, terminal } = await grid();
+  const before = await box.machine.agent('far');
+  box.network.cut();
+  await crashBroker(box.machine);
+  box.network.restore();
+  await paneShows(terminal, 'far@box', 'replaced by a new process', 'bottom');
+  terminal.type(`${PREFIX}r`);
+  await runs(terminal, 'far@box', 'resumed');
+  expect((await box.machine.agent('far')).instance).not.toBe(before.instance);
+
+  await box.machine.ok('broker', 'stop');
+  await paneShows(terminal, 'far@box', 'its broker is not running', 'bottom');
+  box.network.cut();
+  await paneShows(terminal, 'far@box', 'reconnecting', 'bottom');
+  box.network.restore();
+  await paneShows(terminal, 'far@box', 'its broker is not running', 'bottom');
+  expect((await box.machine.run(['broker', 'status'])).code).toBe(1);
+
+  terminal.type(`${PREFIX}r`);
+  await paneShows(terminal, 'far@box', 'resumes it', 'bottom');
+  expect(await box.machine.agent('far')).toMatchObject({ status: 'gone' });
+  terminal.type(`${PREFIX}r`);
+  await runs(terminal, 'far@box', 'once-more');
+});
+
+test('a box that needs a passphrase is marked, and prefix r lends the terminal to ssh', async () => {
+  const { box, terminal } = await grid();
+  box.sshd.lockKey('open sesame');
+  box.network.cut();
+  box.network.restore();
+  await paneShows(terminal, 'far@box', 'logs in; authentication failed', 'bottom');
+  expect(terminal.lines().at(-1)).toContain('box locked');
+  expect(terminal.output).not.toContain('passphrase');
+
+  terminal.type(`${PREFIX}r`);
+  await terminal.waitFor('Enter passphrase');
+  expect(terminal.xterm.buffer.active.type).toBe('normal');
+  terminal.type('\x03');
+  await paneShows(terminal, 'far@box', 'logs in', 'bottom');
+
+  // It works from another pane too, for a box that has none.
+  terminal.type(`${PREFIX}2`);
+  await runs(terminal, 'near', 'local');
+  terminal.type(`${PREFIX}r`);
+  await terminal.waitFor(/Enter passphrase[^]*Enter passphrase/);
+  terminal.type('open sesame\r');
+  await showsPanes(terminal, 'far@box *near');
+  terminal.type(`${PREFIX}1`);
+  await runs(terminal, 'far@box', 'again');
+  expect(terminal.output).not.toContain('sesame');
+  terminal.type(`${PREFIX}d`);
+  expect(await terminal.exited).toBe(0);
+  await expect.poll(() => box.clients()).toEqual([]);
+});
+
+test('attach outlasts an outage, and keys typed just before a detach arrive', async () => {
+  const laptop = new Sandbox();
+  const box = await DevBox.addedTo(laptop);
+  await laptop.spawn('a@box', keyLogger());
+  box.network.roundTripMs = 100;
+  const terminal = laptop.terminal(['attach', 'a@box']);
+  await terminal.waitFor('ready');
+  box.network.cut();
+  await terminal.waitFor('reconnecting');
+  box.network.restore();
+  await terminal.waitFor((text) => !text.includes('connecting'));
+  terminal.type(`last words${PREFIX}d`);
+  expect(await terminal.exited).toBe(0);
+  await box.machine.shows('a', /^ready last words$/m);
+});
+
+test('hosts come and go in an open TUI, which outlives the local broker, and copies reach it', async () => {
+  const laptop = new Sandbox();
+  const terminal = await openTui(laptop, WIDE);
+  const box = await DevBox.addedTo(laptop, 'box', { target: 'box-direct' });
+  await laptop.spawn('far@box');
+  await runs(terminal, 'far@box', 'first');
+  await laptop.ok('host', 'rm', 'box');
+  await terminal.waitFor('No agents yet');
+  await expect.poll(() => box.clients()).toEqual([]);
+
+  await laptop.ok(...box.addArgs());
+  await runs(terminal, 'far@box', 'second');
+  await laptop.ok('broker', 'stop');
+  terminal.type(`printf '\\e]52;c;%s\\a' $(printf copied | base64)\r`);
+  await expect.poll(() => terminal.output).toContain(`\x1b]52;c;${btoa('copied')}`);
+});
