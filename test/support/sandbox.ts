@@ -14,6 +14,7 @@ export const BASH = ['bash', '--norc', '--noprofile'];
 /** A HOME and an AGENTS_HOME for one test, and the built binary to use in them. */
 export class Sandbox {
   dir = realpathSync(mkdtempSync(join(tmpdir(), 'agents-')));
+  bin = AGENTS_BIN;
   env;
   home;
   private terminals = [];
@@ -37,7 +38,7 @@ export class Sandbox {
 
   /** Starts `agents ARGS`. `done` gives its exit code and output. */
   start(args, { env = {}, cwd = this.env.HOME, input = '' } = {}) {
-    const child = spawn(process.execPath, [AGENTS_BIN, ...args], {
+    const child = spawn(process.execPath, [this.bin, ...args], {
       cwd,
       env: { ...this.env, ...env },
     });
@@ -82,7 +83,7 @@ export class Sandbox {
 
   /** Runs `agents ARGS` on a real PTY. */
   terminal(args, { env = {}, ...options } = {}) {
-    const terminal = new TestTerminal([process.execPath, AGENTS_BIN, ...args], {
+    const terminal = new TestTerminal([process.execPath, this.bin, ...args], {
       cwd: this.env.HOME,
       env: { ...this.env, ...env },
       ...options,
