@@ -15,7 +15,7 @@ export function dice() {
  * A person types, pauses, erases and submits, while messages arrive for the same agent. Gives what
  * each has sent, once every message is delivered. The pauses are the person's: nothing waits on them.
  */
-export async function raceTypist(box, agent, { messages, wording, paceMs, beforeEnter }) {
+export async function raceTypist(box, agent, { messages, wording, paceMs, submit }) {
   const broker = clientOf(box);
   const { link, notices } = drive(box, agent);
   const [typed, sent] = [[], []];
@@ -47,8 +47,7 @@ export async function raceTypist(box, agent, { messages, wording, paceMs, before
       } else {
         if (below(2)) await press('xy\x7f\x7f');
         await press(line.slice(cut));
-        await beforeEnter?.(line);
-        await press('\r');
+        await (submit ? submit(line, () => press('\r')) : press('\r'));
         typed.push(line);
       }
       await sleep(below(3) ? below(paceMs * 3) : 0);
