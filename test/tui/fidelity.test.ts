@@ -67,39 +67,75 @@ test(
 );
 
 test.each([
-  [
-    'vim',
-    ['vim', '-n', '-u', 'NONE', '-N', '+syntax on', '+set number background=dark', 'text.c'],
-    ['50Gvjj', '\x1b:vsplit\r', '\x06Onew 漢字\x1b'],
-  ],
-  ['less', ['less', 'text.c'], [' ', '/line 1\r', 'kkk']],
-  // Of a process that sleeps, and without the summary, so that two runs show the same.
-  ['top', ['sh', '-c', 'exec top -d 999 -p $SLEEPER'], ['lttt', 'mmmz', 'f']],
-])('live %s shows the same cells in a pane as bare', async (name, command, steps) => {
-  const box = new Sandbox();
-  const size = { cols: 80, rows: 24 };
-  const lines = Array.from({ length: 200 }, (_, n) => `int é${n} = ${n}; /* line ${n} 漢字 */\n`);
-  writeFileSync(join(box.env.HOME, 'text.c'), lines.join(''));
-  box.env.SLEEPER = String((await box.spawn('sleeper', ['sleep', '600'])).pid);
-  const bare = new TestTerminal(command, { ...size, cwd: box.env.HOME, env: box.env });
-  onTestFinished(() => bare.close());
-  await box.spawn(name, command);
-  await Promise.all([bare.waitFor(/line 1|PID/), box.shows(name, /line 1|PID/)]);
+  {
+    name: 'vim',
+    command: [
+      'vim',
+      '-n',
+      '-u',
+      'NONE',
+      '-i',
+      'NONE',
+      '-N',
+      '+syntax on',
+      '+set number bg=dark',
+      'text.c',
+    ],
+    steps: [
+      ['', 'line 22'],
+      ['50Gvjj', 'VISUAL'],
+      ['v:vsplit\r', /text.c +text.c/],
+      ['\x06Onew 漢字', 'new 漢字'],
+    ],
+  },
+  {
+    name: 'less',
+    command: ['less', 'text.c'],
+    steps: [
+      ['', 'line 22'],
+      [' ', 'line 45'],
+      ['/line 1\r', 'line 122'],
+      ['kkk', 'line 97'],
+    ],
+  },
+  {
+    // Of a process that sleeps. Two runs differ in their summaries, and top drops keys typed ahead.
+    name: 'top',
+    command: ['sh', '-c', 'exec top -d 999 -p $SLEEPER'],
+    steps: [
+      ['', /PID.*\n.*sleep/],
+      ['c', 'sleep 600'],
+      ['f', 'Fields Management'],
+    ],
+    firstRow: 6,
+  },
+])(
+  'live $name shows the same cells in a pane as bare',
+  async ({ name, command, steps, firstRow = 0 }) => {
+    const box = new Sandbox();
+    const size = { cols: 80, rows: 24 };
+    const lines = Array.from({ length: 200 }, (_, n) => `int é${n} = ${n}; /* line ${n} 漢字 */\n`);
+    writeFileSync(join(box.env.HOME, 'text.c'), lines.join(''));
+    box.env.SLEEPER = String((await box.spawn('sleeper', ['sleep', '600'])).pid);
+    await box.spawn(name, command, ['--size', '80x24']);
+    const bare = new TestTerminal(command, { ...size, cwd: box.env.HOME, env: box.env });
+    onTestFinished(() => bare.close());
+    await box.shows(name, steps[0][1]);
 
-  const terminal = await openTui(box, { args: [name], cols: 82, rows: 27 });
-  for (const [index, keys] of steps.entries()) {
-    const before = cellsOf(bare.xterm, size).join('\n');
-    for (const each of [bare, terminal]) each.type(keys);
-    if (name === 'top' && index === 0) continue;
-    await expect.poll(() => cellsOf(bare.xterm, size).join('\n')).not.toBe(before);
+    const terminal = await openTui(box, { args: [name], cols: 82, rows: 27 });
     const differences = () => {
-      const expected = cellsOf(bare.xterm, size);
-      const shown = cellsOf(terminal.xterm, { x: 1, y: 1, ...size });
+      const part = { cols: size.cols, rows: size.rows - firstRow };
+      const expected = cellsOf(bare.xterm, { y: firstRow, ...part });
+      const shown = cellsOf(terminal.xterm, { x: 1, y: firstRow + 1, ...part });
       return shown.flatMap((row, y) => (row === expected[y] ? [] : [[row, expected[y]]]));
     };
-    await expect.poll(differences).toEqual([]);
-  }
-});
+    for (const [keys, marker] of steps) {
+      for (const each of [bare, terminal]) each.type(keys);
+      await Promise.all([bare.waitFor(marker), paneShows(terminal, name, marker)]);
+      await expect.poll(differences).toEqual([]);
+    }
+  },
+);
 
 test('links, the cursor and its shape reach the terminal', async () => {
   const box = new Sandbox();
