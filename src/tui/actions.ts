@@ -4,7 +4,8 @@ import { focusNextInNeed } from './attention';
 import { Diff } from './dialogs/diff';
 import { Inbox } from './dialogs/inbox';
 import { Message } from './dialogs/message';
-import { agentList, filterPicker, palette } from './dialogs/pickers';
+import { agentList } from './dialogs/agent-list';
+import { filterPicker, palette } from './dialogs/pickers';
 import { Help } from './dialogs/help';
 import { NewAgent } from './dialogs/new-agent';
 import { Rename } from './dialogs/rename';
@@ -20,10 +21,12 @@ export interface Action {
   /** After the prefix, by tmux's names. */
   keys: readonly string[];
   run: (session: Session) => void;
-  /** Actions that differ only in a number or a direction share one row of the help. */
+  /** Actions that differ only in a number or a direction share a row of the help, so that it fits 80x24. */
   family?: string;
   /** Its key works again without the prefix, for a moment. */
   repeats?: boolean;
+  /** It acts on an open dialog, where other actions close it. */
+  inDialog?: boolean;
 }
 
 /** How far one key moves a border. Cells are about twice as tall as they are wide. */
@@ -75,9 +78,15 @@ export const ACTIONS = {
       'message it, others or all',
       onAgent((s, agent) => s.open(new Message(s, agent))),
     ),
-    action('paste', [']'], 'paste what was copied', onPane(pasteBuffer)),
+    action('paste', [']'], 'paste what was copied', pasteBuffer, { inDialog: true }),
     action('reattach', ['r'], 'reattach or resume', reattach),
     action('kill', ['x'], 'kill, or remove if exited', onAgent(killOrRemove)),
+  ],
+  Session: [
+    action('palette', [':'], 'command palette', (s) => s.open(palette(s))),
+    action('help', ['?'], 'help', (s) => s.open(new Help(s))),
+    action('redraw', ['C-l'], 'redraw', (s) => s.tty.emit('wiped')),
+    action('detach', ['d'], 'detach', (s) => s.end()),
   ],
   Look: [
     action('copy', ['[', 'PageUp'], 'copy mode', onPane(copyModeOf)),
@@ -105,10 +114,18 @@ export const ACTIONS = {
         family: 'focus by direction',
       }),
     ),
-    action('focus_next', ['o'], 'focus the next pane', (s) => s.board.focusNext(1)),
-    action('focus_last', [';'], 'focus the last pane', (s) => s.board.focusPrevious()),
-    action('next_page', ['n'], 'next page', (s) => s.board.turnPage(1)),
-    action('previous_page', ['p'], 'previous page', (s) => s.board.turnPage(-1)),
+    action('focus_next', ['o'], 'focus the next pane', (s) => s.board.focusNext(1), {
+      family: 'focus next, last',
+    }),
+    action('focus_last', [';'], 'focus the last pane', (s) => s.board.focusPrevious(), {
+      family: 'focus next, last',
+    }),
+    action('next_page', ['n'], 'next page', (s) => s.board.turnPage(1), {
+      family: 'next, previous page',
+    }),
+    action('previous_page', ['p'], 'previous page', (s) => s.board.turnPage(-1), {
+      family: 'next, previous page',
+    }),
   ],
   Arrange: [
     action('zoom', ['z'], 'zoom', (s) => s.board.toggleZoom()),
@@ -122,8 +139,12 @@ export const ACTIONS = {
         { family: 'swap by direction' },
       ),
     ),
-    action('move_back', ['{'], 'move pane back', (s) => s.board.move(-1)),
-    action('move_forward', ['}'], 'move pane forward', (s) => s.board.move(1)),
+    action('move_back', ['{'], 'move pane back', (s) => s.board.move(-1), {
+      family: 'move back, forward',
+    }),
+    action('move_forward', ['}'], 'move pane forward', (s) => s.board.move(1), {
+      family: 'move back, forward',
+    }),
     action('promote', ['Enter'], 'make it the first pane', (s) => s.board.promote()),
     ...DIRECTIONS.map(({ side, arrow, axis, sign }) =>
       action(
@@ -135,15 +156,11 @@ export const ACTIONS = {
       ),
     ),
     action('even', ['='], 'even out the sizes', (s) => s.board.evenOut()),
-    action('hide', ['-'], 'hide this pane', (s) => s.board.hide()),
+    action('hide', ['-'], 'hide this pane', (s) => s.board.hide(), { family: 'hide, show all' }),
     action('filter', ['f'], 'filter the grid', (s) => s.open(filterPicker(s))),
-    action('show_all', ['+'], 'show every pane', (s) => s.board.showAll()),
-  ],
-  Session: [
-    action('palette', [':'], 'command palette', (s) => s.open(palette(s))),
-    action('help', ['?'], 'help', (s) => s.open(new Help(s))),
-    action('redraw', ['C-l'], 'redraw', (s) => s.tty.emit('wiped')),
-    action('detach', ['d'], 'detach', (s) => s.end()),
+    action('show_all', ['+'], 'show every pane', (s) => s.board.showAll(), {
+      family: 'hide, show all',
+    }),
   ],
 } satisfies Record<string, Action[]>;
 

@@ -1,12 +1,17 @@
 // The actions that ask something of a broker.
+import { once } from 'node:events';
 import { wasLost } from '../client/resume-agents';
 import { type SpawnOptions, spawnAgent } from '../client/spawn-agent';
 import { formatAddress } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
 import { Confirm } from './dialogs/confirm';
+import type { Dialog } from './dialogs/dialog';
 import { reconnect } from './hosts';
 import { resume } from './resume';
 import type { Session } from './session';
+
+/** A broker announces a new agent about when it answers the spawn. */
+const ANNOUNCED_MS = 5000;
 
 export function reattach(session: Session): void {
   const agent = session.board.focused;
@@ -47,17 +52,27 @@ export function killOrRemove(session: Session, agent: AgentInfo): void {
   }
 }
 
-/** Starts an agent and gives it the focus. */
+/**
+ * Starts an agent, and closes the dialog that asked for it once it has a pane. It gets the focus
+ * only if that dialog was still open: by now the person may be typing somewhere else.
+ */
 export async function startAgent(
   session: Session,
   address: string,
   options: SpawnOptions,
-): Promise<AgentInfo> {
+  asker: Dialog,
+): Promise<void> {
   const { live, board, panes, scope } = session;
   const agent = await spawnAgent(live.fleet, address, options);
   scope.add(agent);
   panes.pins.pin(agent);
-  board.focusWhenHere(agent.id);
+  const signal = AbortSignal.any([session.signal, AbortSignal.timeout(ANNOUNCED_MS)]);
+  while (!signal.aborted && !live.agents.some(({ id }) => id === agent.id)) {
+    await once(live, 'change', { signal }).catch(() => {});
+  }
   session.changed();
-  return agent;
+  if (asker === (session.dialog ?? session.welcome)) {
+    session.closeDialog();
+    board.focus(agent.id);
+  } else if (board.focused?.id !== agent.id) session.say(`started ${address}`, 'good');
 }

@@ -13,6 +13,7 @@ import { Help } from './dialogs/help';
 import { hostNotes } from './hosts';
 import type { Point } from './layout/rect';
 import { noteOf, urgentNote } from './panes/note';
+import { shortenHome } from './programs';
 import type { Session } from './session';
 
 /** Something drawn over the panes. */
@@ -60,6 +61,8 @@ function bordersOf(session: Session): Scene['borders'] {
       status,
       exitCode,
       held,
+      escalated: agent.hold?.escalated ?? false,
+      covered: session.dialog !== undefined,
       branch,
       focused,
       note,
@@ -73,7 +76,7 @@ function statusOf(session: Session): StatusLineProps {
   const hidden = board.agents.length - board.shown.length;
   const facts = [
     zoomed ? 'zoomed' : layout !== 'grid' && layout,
-    filter && `only ${filter.value}`,
+    filter && `only ${shortenHome(filter.value)}`,
     hidden && `${hidden} hidden`,
   ];
   return {
@@ -93,7 +96,7 @@ function dialogOf(session: Session): Overlay | undefined {
   const { area, prefix } = session;
   const paused = prefix.state === 'paused';
   const dialog: Dialog | undefined = paused
-    ? new Help(session)
+    ? new Help(session, true)
     : (session.dialog ?? session.welcome);
   if (!dialog) return undefined;
   const room = roomFor(dialog, area);

@@ -47,6 +47,8 @@ export class Session extends EventEmitter<SessionEvents> {
   toast?: Span;
   /** The text that was last copied. */
   buffer = '';
+  /** A message that could not be sent. The next one starts from it. */
+  unsent = '';
   /** Whether the terminal has the focus. One that never says is taken to have it. */
   attended = true;
   private arranging = false;

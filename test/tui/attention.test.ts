@@ -3,10 +3,10 @@ import { expect, test } from 'vitest';
 import { Sandbox } from '../support/sandbox';
 import { PREFIX, openTui, paneShows, showsPanes } from './view';
 
-async function withAgents(names, options) {
+async function withAgents(names, options, notifications = 'osc9') {
   const box = new Sandbox();
   mkdirSync(box.env.AGENTS_HOME);
-  writeFileSync(box.home.configFile, 'notifications = "osc9"\n');
+  writeFileSync(box.home.configFile, `notifications = "${notifications}"\n`);
   for (const name of names) await box.spawn(name, ['cat']);
   const report = async (name, ...events) => {
     for (const event of events) await box.ok('report', name, event);
@@ -46,4 +46,15 @@ test('the focused pane notifies, and stays done, only while the terminal is unfo
   expect(notifications(terminal)).toEqual(['a is done']);
   terminal.type('\x1b[I');
   await paneShows(terminal, 'a', 'idle', 'top');
+});
+
+test.each([
+  ['auto', ['\x07']],
+  ['osc777', ['\x1b]777;notify;agents;b is blocked\x1b\\']],
+  ['off', null],
+])('with notifications = %s the terminal gets %j', async (setting, expected) => {
+  const { report, terminal } = await withAgents(['a', 'b'], {}, setting);
+  await report('b', 'start', 'blocked');
+  await terminal.waitFor('1 needs you');
+  expect(terminal.output.match(/\x07|\x1b\](9|777);.*?\x1b\\/g)).toEqual(expected);
 });

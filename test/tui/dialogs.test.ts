@@ -2,15 +2,18 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Fleet } from '../../src/client/fleet';
+import { ACTIONS } from '../../src/tui/actions';
 import { Sandbox } from '../support/sandbox';
 import { PREFIX, keyLogger, openTui, paneShows, showsPanes } from './view';
 
 test('the help lists the keys, and so does a pause after the prefix', async () => {
   const box = new Sandbox();
   await box.spawn('a', keyLogger());
-  const terminal = await openTui(box);
+  const terminal = await openTui(box, { cols: 80, rows: 24 });
   terminal.type(`${PREFIX}?`);
-  await terminal.waitFor(/1\.\.9 +focus by number/);
+  await terminal.waitFor(/1\.\.9 +focus by number[^]*Esc close/);
+  for (const { family, title } of Object.values(ACTIONS).flat())
+    expect(terminal.text()).toContain(family ?? title);
   terminal.type('ignoredq');
   await terminal.waitFor((text) => !text.includes('focus by number'));
   terminal.type(PREFIX);
@@ -62,4 +65,33 @@ test('the new agent dialog works with Enter alone, completes folders and shows e
   terminal.type('\r');
   await paneShows(terminal, 'here', '/my prøject');
   expect((await box.agent('here')).command).toEqual(['sh', '-c', 'pwd; cat']);
+});
+
+test('the agent list shows the held messages and the end of a long folder', async () => {
+  const box = new Sandbox();
+  const cwd = join(box.env.HOME, 'deep/'.repeat(20), 'shop');
+  mkdirSync(cwd, { recursive: true });
+  await box.spawn('a', ['cat'], ['--cwd', cwd]);
+  await box.spawn('b');
+  await box.run(['send', 'a', 'hello']);
+  const terminal = await openTui(box, { cols: 80 });
+  terminal.type(`${PREFIX}bheld`);
+  await terminal.waitFor(
+    /1\/2[^]*› a +local +unknown +. \w+ +\d+[sm] +1 held +…[\w/]*deep\/shop │/,
+  );
+});
+
+test('a filter shows only the agents of one folder', async () => {
+  const box = new Sandbox();
+  mkdirSync(join(box.env.HOME, 'shop'));
+  await box.spawn('a', ['cat']);
+  await box.spawn('b', ['cat'], ['--cwd', 'shop']);
+  const terminal = await openTui(box);
+  terminal.type(`${PREFIX}fshop\r`);
+  await showsPanes(terminal, '*b');
+  await terminal.waitFor('only ~/shop · 1 hidden');
+  terminal.type(`${PREFIX}-`);
+  await terminal.waitFor('Every pane is hidden');
+  terminal.type('\r');
+  await terminal.waitFor(/1 a .* 2 b /);
 });

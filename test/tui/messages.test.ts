@@ -1,7 +1,8 @@
 import { writeFileSync, mkdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { TOY, gets, logged, toyBox } from '../delivery/toy-desk';
 import { Sandbox } from '../support/sandbox';
-import { PREFIX, openTui, paneOf, paneShows } from './view';
+import { PREFIX, click, openTui, paneOf, paneShows, showsPanes } from './view';
 
 test('a message waits behind a draft, with its reason in the border, and then arrives', async () => {
   const box = new Sandbox();
@@ -42,4 +43,69 @@ test('"all" leaves out shells, which can still be picked one by one', async () =
   await paneShows(terminal, 'one', 'heard echo both');
   expect((await paneShows(terminal, 'shell', /^both$/m)).text).not.toContain('hello');
   expect(paneOf(terminal, 'two').text).not.toContain('both');
+});
+
+test('an unconfirmed message is sent again only from the inbox', async () => {
+  const box = toyBox();
+  await box.spawn('a', TOY, ['--kind', 'toy']);
+  const terminal = await openTui(box);
+  terminal.type(`${PREFIX}mSTUCK\r`);
+  await terminal.waitFor('unconfirmed: a');
+  terminal.type(`\x15${PREFIX}i`);
+  await terminal.waitFor(/› a +unconfirmed +STUCK/);
+  expect(logged(box, 'stuck')).toHaveLength(1);
+  terminal.type('r');
+  await expect.poll(() => logged(box, 'stuck')).toHaveLength(2);
+});
+
+test('an answer is copied from one pane and pasted into a message for another', async () => {
+  const box = toyBox();
+  await box.spawn('a', ['sh', '-c', 'echo quotable; cat']);
+  await box.spawn('b', TOY, ['--kind', 'toy']);
+  const terminal = await openTui(box);
+  const { x, y } = await paneShows(terminal, 'a', 'quotable');
+  terminal.type(click(x, y) + click(x, y));
+  await terminal.waitFor('copied 8 characters');
+  terminal.type(`${PREFIX}2${PREFIX}mabout ${PREFIX}]\r`);
+  await gets(box, 'about quotable ');
+});
+
+test('a message that could not be sent is kept for the next try', async () => {
+  const box = new Sandbox();
+  for (const name of ['a', 'b']) await box.spawn(name);
+  const terminal = await openTui(box);
+  terminal.type(`${PREFIX}mecho a long $((1 + 1))`);
+  await terminal.waitFor('a long');
+  await box.ok('rm', 'a');
+  await terminal.waitFor('1 b');
+  terminal.type('\r');
+  await terminal.waitFor('not sent: a');
+  terminal.type(`${PREFIX}m\r`);
+  await paneShows(terminal, 'b', /^a long 2$/m);
+});
+
+test('a long hold needs the person, and says why', async () => {
+  // The broker's clock jumps an hour on a signal.
+  const jump = `const now = performance.now.bind(performance); let ahead = 0;
+    performance.now = () => now() + ahead; process.on('SIGWINCH', () => (ahead = 3.6e6));`;
+  const box = new Sandbox();
+  const env = { NODE_OPTIONS: `--import=data:text/javascript;base64,${btoa(jump)}` };
+  const { child } = box.start(['broker', 'run'], { env });
+  await expect.poll(() => box.run(['broker', 'status'])).toMatchObject({ code: 0 });
+  for (const name of ['a', 'b']) await box.spawn(name);
+  await box.ok('keys', 'b', '--literal', 'half');
+  await box.run(['send', 'b', 'echo later']);
+  const terminal = await openTui(box, { env: { TERM_PROGRAM: 'ghostty' } });
+  await paneShows(terminal, 'b', /held: .*draft/, 'bottom');
+  expect(terminal.text()).not.toContain('needs you');
+
+  child.kill('SIGWINCH');
+  await box.ok('keys', 'b', '--literal', ' more');
+  await paneShows(terminal, 'b', /still held: .*draft/, 'bottom');
+  await paneShows(terminal, 'b', '▲ 1 held', 'top');
+  await terminal.waitFor('1 needs you');
+  expect(terminal.output.match(/\x1b\]9;agents: a message to b is still held: /g)).toHaveLength(1);
+  terminal.type(`${PREFIX}a`);
+  await showsPanes(terminal, 'a *b');
+  expect(paneOf(terminal, 'b').text).not.toContain('later');
 });

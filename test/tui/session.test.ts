@@ -5,7 +5,7 @@ import { PREFIX, keyLogger, openTui, paneOf, paneShows, showsPanes } from './vie
 test('with no agent it offers the programs on PATH, and Enter starts one', async () => {
   const box = new Sandbox();
   const terminal = box.terminal([]);
-  await terminal.waitFor(/No agents yet[^]*› bash/);
+  await terminal.waitFor(/No agents yet[^]*Start one in ~ [^]*› bash/);
   terminal.type('\r');
   await showsPanes(terminal, '*bash');
   terminal.type('echo $((6 * 7))\r');

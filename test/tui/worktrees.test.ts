@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Checkout } from '../support/repository';
 import { Sandbox } from '../support/sandbox';
-import { PREFIX, cellAt, openTui, paneShows } from './view';
+import { PREFIX, cellAt, openTui, paneShows, showsPanes } from './view';
 
 test('the dialog makes a worktree after asking about its set-up, and prefix g shows the changes', async () => {
   const box = new Sandbox();
@@ -36,4 +37,55 @@ test('the dialog makes a worktree after asking about its set-up, and prefix g sh
   expect(cellAt(terminal.xterm, 3, added).getFgColor()).toBe(2);
   terminal.type('q');
   await paneShows(terminal, 'fix', 'edited');
+});
+
+test('an agent that is slow to start does not take the focus from someone who has moved on', async () => {
+  const box = new Sandbox();
+  const go = join(box.dir, 'go');
+  const setup = `[worktree]\nsetup = "until [ -e ${go} ]; do sleep 0.05; done"\n`;
+  const { path } = Checkout.create(box, { 'agents.toml': setup });
+  await box.spawn('a');
+  const terminal = await openTui(box, { cwd: path });
+  terminal.type(`${PREFIX}ccat\tslow\t\t\ty\r`);
+  await terminal.waitFor('Run the set-up?');
+  terminal.type('y');
+  await terminal.waitFor('making a worktree for slow');
+  terminal.type('\x03echo one');
+  await paneShows(terminal, 'a', 'echo one');
+  writeFileSync(go, '');
+  await terminal.waitFor('started slow');
+  await showsPanes(terminal, '*a slow');
+});
+
+test('the diff summarises a binary file, marks a cut line, and is reloaded with r', async () => {
+  const box = new Sandbox();
+  const worktree = await Checkout.create(box).spawn('a');
+  const terminal = await openTui(box, { cols: 60 });
+  terminal.type(`${PREFIX}g`);
+  await terminal.waitFor('nothing has changed since main');
+  worktree.write({ 'a.txt': `${'wide '.repeat(14)}end\r\n`, 'b.bin': Buffer.from([0, 1, 2]) });
+  terminal.type('r');
+  await terminal.waitFor(/\+wide .*… │[^]*binary file, 3 bytes/);
+  terminal.type('l');
+  await terminal.waitFor(/wide end +│/);
+});
+
+test('escape sequences in a folder, a message, a file and its name are drawn as text', async () => {
+  const box = new Sandbox();
+  const trap = '\x1b]0;hijack\x07\x1b[2J\x9b5m';
+  const checkout = Checkout.create(box, { [`in${trap}side/a.txt`]: 'one\n' });
+  checkout.write({ [`in${trap}side/fi${trap}le`]: `hid\x1b[8mden\n` });
+  await box.spawn('a', ['cat'], ['--cwd', join(checkout.path, `in${trap}side`)]);
+  await box.run(['send', 'a', `mes${trap}sage`]);
+  const terminal = await openTui(box);
+  for (const [key, shown] of Object.entries({
+    b: /in.*side/,
+    f: /folder.*in.*side/,
+    i: /mes.*sage/,
+    g: /fi.*le[^]*hid<1b>\[8mden/,
+  })) {
+    terminal.type(PREFIX + key);
+    await terminal.waitFor(shown);
+  }
+  expect(terminal.output).not.toMatch(/\x1b\]0;|\x07|\x9b|\x1b\[8m/);
 });

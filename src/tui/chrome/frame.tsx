@@ -1,6 +1,6 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
-import { Line, type Span } from './line';
+import { Line, type Span, widthOf } from './line';
 import { type Tone, inkColour, useTheme } from './theme';
 
 /** What is written into the top or the bottom of a border. */
@@ -8,6 +8,9 @@ export interface Caption {
   left?: Span[];
   right?: Span[];
 }
+
+/** The corners, lines and spaces of a border that one caption cannot use. */
+export const CAPTION_EDGES = 6;
 
 interface FrameProps {
   cols: number;
@@ -36,11 +39,14 @@ export function Frame({ cols, rows, tone, heavy, top, bottom, children }: FrameP
   const lines = linesOf(heavy ? glyphs.focusBorder : glyphs.border);
   const padded = (spans: Span[] = []) =>
     spans.length ? [{ text: ' ' }, ...spans, { text: ' ' }] : [];
+  // Half of a caption on the right would only be noise.
+  const fits = (left: Span[] = [], right: Span[] = []) =>
+    widthOf([...padded(left), ...right]) + CAPTION_EDGES <= cols;
   const edge = ({ left, right }: Caption, start: string, end: string) => (
     <Line
       width={cols}
       left={padded(left)}
-      right={padded(right)}
+      right={fits(left, right) ? padded(right) : []}
       fill={{ text: lines.top, tone }}
       ends={[
         { text: start + lines.top, tone },

@@ -29,6 +29,23 @@ export function column(text: string, width: number, ellipsis: string): string {
   return left < 0 ? '' : kept + ellipsis + ' '.repeat(left);
 }
 
+/** Cuts a path from its start, since its end says more. */
+export function tailOf(text: string, width: number, ellipsis: string): string {
+  const line = printableLine(text);
+  if (textWidth(line) <= width) return line;
+  let left = width - 1;
+  const kept = clustersOf(line)
+    .reverse()
+    .filter((cluster) => (left -= cluster.width) >= 0);
+  return width < 1
+    ? ''
+    : ellipsis +
+        kept
+          .reverse()
+          .map(({ chars }) => chars)
+          .join('');
+}
+
 /** Breaks text into rows of at most `width` cells, and leaves none of it out. */
 export function wrapped(text: string, width: number): string[] {
   return text.split('\n').flatMap((line) => {
@@ -52,7 +69,9 @@ function fit(spans: Span[], width: number, ellipsis: string): Span[] {
   return spans.flatMap((span) => {
     if (left <= 0) return [];
     const wanted = widthOf([span]);
-    const text = wanted > left ? column(span.text, left, ellipsis) : printableLine(span.text);
+    // Padding that does not fit needs no ellipsis.
+    const text =
+      wanted > left ? column(span.text.trimEnd(), left, ellipsis) : printableLine(span.text);
     left -= wanted;
     return [{ ...span, text }];
   });

@@ -1,6 +1,6 @@
 import type { Status } from '../../protocol/agent';
 import { Frame } from './frame';
-import { type Span, column, widthOf } from './line';
+import { type Span, column, tailOf, widthOf } from './line';
 import { statusSpan } from './status';
 import { useTheme } from './theme';
 
@@ -11,8 +11,12 @@ export interface PaneBorderProps {
   status: Status;
   exitCode: number | null;
   held: number;
+  /** A message has been held for so long that it needs the person. */
+  escalated: boolean;
   branch: string | null;
   focused: boolean;
+  /** A dialog has the keys, and so the accent. */
+  covered: boolean;
   /** The one thing that the person most needs to know about this pane. */
   note: Span | undefined;
 }
@@ -27,30 +31,41 @@ export function PaneBorder({
   number,
   address,
   held,
+  escalated,
   branch,
   focused,
+  covered,
   note,
   ...agent
 }: PaneBorderProps) {
   const theme = useTheme();
-  const state = [statusSpan(agent.status, agent.exitCode, theme)];
-  if (held) state.push({ text: ` ${theme.glyphs.dot} ${held} held`, tone: 'warning' });
+  let state = [statusSpan(agent.status, agent.exitCode, theme)];
+  const mark = escalated ? theme.glyphs.blocked : theme.glyphs.dot;
+  if (held) state.push({ text: ` ${mark} ${held} held`, tone: 'warning', bold: escalated });
 
-  // A long name gives way to the status.
-  const room = Math.max(SHORTEST_NAME, cols - BORDER_COLS - widthOf(state));
+  // A long name gives way to the status, and in a very narrow pane the status shrinks to its mark.
+  if (cols - BORDER_COLS - widthOf(state) < SHORTEST_NAME)
+    state = [{ ...state[0], text: theme.glyphs[agent.status] }];
+  const room = Math.max(1, cols - BORDER_COLS - widthOf(state));
   const title = column(`${number} ${address}`, room, theme.glyphs.ellipsis).trimEnd();
-  const quiet = agent.status === 'blocked' ? 'warning' : 'quiet';
+  const needy = agent.status === 'blocked' || escalated;
+  const tone = covered ? 'quiet' : focused ? 'accent' : needy ? 'warning' : 'quiet';
   return (
     <Frame
       cols={cols}
       rows={3}
-      tone={focused ? 'accent' : quiet}
+      tone={tone}
       heavy={focused}
       top={{
-        left: [{ text: title, bold: focused, tone: focused ? 'accent' : 'plain' }],
+        left: [{ text: title, bold: focused, tone: tone === 'accent' ? tone : 'plain' }],
         right: state,
       }}
-      bottom={{ left: note && [note], right: branch ? [{ text: branch, tone: 'quiet' }] : [] }}
+      bottom={{
+        left: note && [note],
+        right: branch
+          ? [{ text: tailOf(branch, cols - BORDER_COLS, theme.glyphs.ellipsis), tone: 'quiet' }]
+          : [],
+      }}
     />
   );
 }

@@ -1,7 +1,6 @@
-import { Text } from 'ink';
 import type { Size } from '../../protocol/agent';
-import { printableLine } from '../../protocol/text';
 import { type Key, textOf } from '../../terminal/input/events';
+import { Paragraph } from '../chrome/paragraph';
 import type { Session } from '../session';
 import { type Dialog, DialogBox } from './dialog';
 
@@ -22,7 +21,7 @@ export class Confirm implements Dialog {
   render(room: Size) {
     return (
       <DialogBox room={room} title={this.question.title} keys={{ y: 'yes', n: 'no' }}>
-        <Text>{printableLine(this.question.text)}</Text>
+        <Paragraph span={{ text: this.question.text }} width={room.cols} rows={room.rows} />
       </DialogBox>
     );
   }

@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import type { Size } from '../../protocol/agent';
 import type { Grid } from '../../terminal/grid';
 import type { Key } from '../../terminal/input/events';
-import { Frame } from '../chrome/frame';
-import type { Span } from '../chrome/line';
+import { CAPTION_EDGES, Frame } from '../chrome/frame';
+import { type Span, widthOf } from '../chrome/line';
 import { clamp } from '../layout/rect';
 
 /**
@@ -42,19 +42,24 @@ interface DialogBoxProps {
   room: Size;
   title: string;
   aside?: string;
-  /** What each key does. */
+  /** What each key does, the most needed first. Those that do not fit are left out. */
   keys: Record<string, string>;
   children: ReactNode;
 }
 
 export function DialogBox({ room, title, aside, keys, children }: DialogBoxProps) {
-  const hints = Object.entries(keys).flatMap(([key, does], index): Span[] => [
-    { text: index ? `  ${key}` : key },
-    { text: ` ${does}`, tone: 'quiet' },
-  ]);
+  const cols = room.cols + DIALOG_EDGES.cols;
+  const hints: Span[] = [];
+  for (const [key, does] of Object.entries(keys)) {
+    const hint: Span[] = [
+      { text: hints.length ? `  ${key}` : key },
+      { text: ` ${does}`, tone: 'quiet' },
+    ];
+    if (widthOf([...hints, ...hint]) + CAPTION_EDGES <= cols) hints.push(...hint);
+  }
   return (
     <Frame
-      cols={room.cols + DIALOG_EDGES.cols}
+      cols={cols}
       tone="accent"
       top={{
         left: [{ text: title, bold: true }],

@@ -1,5 +1,6 @@
 // An agent's changes as rows of text.
 import type { ChangedFile } from '../../protocol/routes/worktrees';
+import { revealed } from '../../protocol/text';
 import type { Span } from '../chrome/line';
 import type { Tone } from '../chrome/theme';
 
@@ -26,7 +27,7 @@ export function fileRow({ status, path, from, added, removed }: ChangedFile, bol
   ];
 }
 
-/** The list of files, then each file's heading and hunks. */
+/** The list of files, then each file's heading and hunks. A control character hides nothing. */
 export function diffRows(files: ChangedFile[]): DiffRow[] {
   const list = files.map((changed) => ({ spans: fileRow(changed), file: -1 }));
   const bodies = files.flatMap((changed, file) => {
@@ -35,7 +36,7 @@ export function diffRows(files: ChangedFile[]): DiffRow[] {
     const lines: Span[] = changed.summary
       ? [{ text: changed.summary, tone: 'quiet' }]
       : hunks.map((line) => ({
-          text: line.replaceAll('\t', '    '),
+          text: revealed(line.replace(/\r$/, '').replaceAll('\t', '    ')),
           tone: LINE_TONES[line.charAt(0)],
         }));
     return [

@@ -8,7 +8,8 @@ import type { Grid } from '../../terminal/grid';
 import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
 import { styleOf } from '../../terminal/style';
-import type { Span } from '../chrome/line';
+import { textWidth } from '../../terminal/widths';
+import { type Span, column, tailOf } from '../chrome/line';
 import type { Session } from '../session';
 import { DIALOG_EDGES, type Dialog, DialogBox } from './dialog';
 import { type DiffRow, diffRows } from './diff-rows';
@@ -31,14 +32,13 @@ export class Diff implements Dialog {
     private readonly agent: AgentInfo,
   ) {
     this.say({ text: 'comparing', tone: 'quiet' });
-    session.attempt(
-      this.load().catch((error: unknown) => this.say({ text: messageOf(error), tone: 'bad' })),
-    );
+    this.reload();
   }
 
   key(key: Key): void {
     const name = keyName(key);
     if (name === 'q') this.session.closeDialog();
+    else if (name === 'r') this.reload();
     else if (name === 'n' || name === 'Tab') this.goToFile(this.file + 1);
     else if (name === 'p' || name === 'S-Tab') this.goToFile(this.file - 1);
     else if (name === 'l' || name === 'Right') this.left += SIDEWAYS_STEP;
@@ -52,14 +52,20 @@ export class Diff implements Dialog {
 
   render(room: Size) {
     const path = this.paths[this.file];
-    const aside =
+    const title = `Diff of ${formatAddress(this.agent)}`;
+    const place =
       path === undefined ? this.summary : `${path} (${this.file + 1}/${this.paths.length})`;
+    const aside = tailOf(
+      place,
+      room.cols - textWidth(title) - 4,
+      this.session.settings.theme.glyphs.ellipsis,
+    );
     return (
       <DialogBox
         room={room}
-        title={`Diff of ${formatAddress(this.agent)}`}
+        title={title}
         aside={aside}
-        keys={{ 'j k': 'scroll', 'n p': 'file', Esc: 'close' }}
+        keys={{ Esc: 'close', 'j k': 'scroll', 'n p': 'file', 'h l': 'sideways', r: 'reload' }}
       >
         <Box height={room.rows} />
       </DialogBox>
@@ -67,7 +73,7 @@ export class Diff implements Dialog {
   }
 
   paint(picture: Grid, room: Size): void {
-    const { colours } = this.session.settings.theme;
+    const { colours, glyphs } = this.session.settings.theme;
     const [x, y] = [DIALOG_EDGES.cols / 2, (picture.size.rows - room.rows) / 2];
     // Any file's heading can come to the top, the last one's too.
     const lastHeading = this.rows.findIndex(({ file }) => file === this.paths.length - 1);
@@ -76,7 +82,9 @@ export class Diff implements Dialog {
       let used = 0;
       for (const { text, tone = 'plain', bold } of spans) {
         const from = spans.length === 1 ? this.left : 0;
-        const shown = printableLine(text.slice(from, from + 4 * room.cols));
+        const part = text.slice(from, from + 4 * room.cols);
+        const cut = textWidth(part) > room.cols - used;
+        const shown = cut ? column(part, room.cols - used, glyphs.ellipsis) : printableLine(part);
         const style = styleOf({ fg: colours[tone], dim: tone === 'quiet', bold });
         used += picture.write(x + used, y + index, shown, style, room.cols - used);
       }
@@ -96,7 +104,12 @@ export class Diff implements Dialog {
   }
 
   private say(span: Span): void {
-    this.rows = [{ spans: [span], file: -1 }];
+    [this.rows, this.paths, this.summary] = [[{ spans: [span], file: -1 }], [], ''];
+  }
+
+  private reload(): void {
+    const failed = (error: unknown) => this.say({ text: messageOf(error), tone: 'bad' });
+    this.session.attempt(this.load().catch(failed));
   }
 
   private async load(): Promise<void> {

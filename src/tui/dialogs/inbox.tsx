@@ -2,18 +2,20 @@ import { type Inbox as Listed, changeMessage, listMessages } from '../../client/
 import type { Size } from '../../protocol/agent';
 import { messageOf } from '../../protocol/errors';
 import type { MessageInfo, MessageState } from '../../protocol/message';
-import type { Key } from '../../terminal/input/events';
+import { type Key, key as keyOf } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
 import { textWidth } from '../../terminal/widths';
 import { Line, type Span, column } from '../chrome/line';
+import { Paragraph } from '../chrome/paragraph';
 import type { Tone } from '../chrome/theme';
 import { clamp } from '../layout/rect';
 import type { Session } from '../session';
 import { type Dialog, DialogBox } from './dialog';
 import { List, Selection } from './list';
 
-/** More of a message than the widest row shows. */
-const PREVIEW = 200;
+/** More of a message than the dialog shows. */
+const PREVIEW = 400;
+const MOST_DETAIL_ROWS = 3;
 const LONGEST_NAME = 20;
 
 /** In the order of the list: what needs a decision comes first. */
@@ -44,7 +46,8 @@ export class Inbox implements Dialog {
     if (this.selection.key(key, messages)) return;
     const name = keyName(key);
     const message = this.selection.in(messages);
-    if (name === 'q') this.session.closeDialog();
+    if (name === 'j' || name === 'k') this.key(keyOf(name === 'j' ? 'Down' : 'Up'));
+    else if (name === 'q') this.session.closeDialog();
     else if (message && (name === 'x' || name === 'Delete')) this.change('cancel', message);
     else if (message && name === 'r') this.change('resend', message);
   }
@@ -61,17 +64,28 @@ export class Inbox implements Dialog {
       1,
       Math.min(LONGEST_NAME, Math.floor(room.cols / 4)),
     );
-    const reason = this.selection.in(messages)?.reason;
+    const chosen = this.selection.in(messages);
+    const aside =
+      chosen?.setAside && `cleared from the input line: ${chosen.setAside.slice(0, PREVIEW)}`;
+    const reason = [chosen?.reason, aside].filter(Boolean).join('; ');
+    const details = messages.length ? clamp(Math.floor(room.rows / 6), 0, MOST_DETAIL_ROWS) : 0;
     const problem = this.problem ?? this.listed?.missing[0];
     const footer: Span = problem
       ? { text: problem, tone: 'bad' }
-      : { text: reason ?? '', tone: 'quiet' };
+      : { text: reason, tone: chosen && STATES[chosen.state] };
     return (
-      <DialogBox room={room} title="Inbox" keys={{ x: 'cancel', r: 'resend', Esc: 'close' }}>
+      <DialogBox
+        room={room}
+        title="Inbox"
+        aside={
+          messages.length ? `${this.selection.indexIn(messages) + 1}/${messages.length}` : undefined
+        }
+        keys={{ x: 'cancel', r: 'resend', Esc: 'close' }}
+      >
         <List
           items={messages}
           selection={this.selection}
-          room={{ cols: room.cols, rows: clamp(messages.length, 1, room.rows - 2) }}
+          room={{ cols: room.cols, rows: clamp(messages.length, 1, room.rows - details - 3) }}
           row={({ agent, state, from, text }) => ({
             left: [
               { text: `${column(agent, names, ellipsis)}  ` },
@@ -83,7 +97,8 @@ export class Inbox implements Dialog {
           empty={this.listed ? 'no messages' : 'loading'}
         />
         <Line width={room.cols} left={[]} />
-        <Line width={room.cols} left={[footer]} />
+        <Paragraph span={{ text: chosen?.text ?? '' }} width={room.cols} rows={details} padded />
+        <Paragraph span={footer} width={room.cols} rows={2} padded={messages.length > 0} />
       </DialogBox>
     );
   }

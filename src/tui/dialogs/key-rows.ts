@@ -1,3 +1,4 @@
+import type { Size } from '../../protocol/agent';
 import { ACTIONS, type Action } from '../actions';
 import { type Span, column } from '../chrome/line';
 import type { Keymap } from '../input/keymap';
@@ -31,23 +32,33 @@ export function keyGroups(keymap: Keymap): Span[][][] {
   });
 }
 
-/** Lays the groups out in as many columns as fit, each going to the shortest so far. */
-export function inColumns(groups: Span[][][], width: number): Span[][] {
-  const blank = [{ text: ' '.repeat(KEY_COLUMN_COLS) }];
-  const columns = Array.from(
-    { length: Math.max(1, Math.floor(width / KEY_COLUMN_COLS)) },
-    (): Span[][] => [],
-  );
+/** Fills one column after another, none taller than `height` unless a single group is. */
+function fill(groups: Span[][][], height: number, gap: Span[][]): Span[][][] {
+  const columns: Span[][][] = [];
   for (const group of groups) {
-    const shortest = columns.reduce((a, b) => (b.length < a.length ? b : a));
-    shortest.push(...(shortest.length ? [blank] : []), ...group);
+    const last = columns.at(-1);
+    if (last && last.length + gap.length + group.length <= height) last.push(...gap, ...group);
+    else columns.push([...group]);
   }
-  const length = Math.max(...columns.map((rows) => rows.length));
-  return Array.from({ length }, (_, row) =>
-    columns
-      .flatMap((rows) => rows[row] ?? blank)
-      .map((span, index, all) =>
-        index === all.length - 1 ? { ...span, text: span.text.trimEnd() } : span,
-      ),
+  return columns;
+}
+
+/** Lays the groups out in as many columns as fit, with a row between them if that hides no key. */
+export function inColumns(groups: Span[][][], room: Size): Span[][] {
+  const blank = [{ text: ' '.repeat(KEY_COLUMN_COLS) }];
+  const most = Math.max(1, Math.floor(room.cols / KEY_COLUMN_COLS));
+  const rowsWith = (gap: Span[][]) => {
+    let height = Math.max(0, ...groups.map((group) => group.length));
+    while (fill(groups, height, gap).length > most) height++;
+    const columns = fill(groups, height, gap);
+    return Array.from({ length: height }, (_, row) =>
+      columns.flatMap((rows) => rows[row] ?? blank),
+    );
+  };
+  const airy = rowsWith([blank]);
+  return (airy.length <= room.rows ? airy : rowsWith([])).map((spans) =>
+    spans.map((span, index) =>
+      index === spans.length - 1 ? { ...span, text: span.text.trimEnd() } : span,
+    ),
   );
 }

@@ -6,7 +6,7 @@ import { messageOf } from '../../protocol/errors';
 import { messageText } from '../../protocol/message-text';
 import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
-import { Line, type Span } from '../chrome/line';
+import { Line, type Span, column, widthOf } from '../chrome/line';
 import { statusSpan } from '../chrome/status';
 import { clamp } from '../layout/rect';
 import type { Session } from '../session';
@@ -16,6 +16,8 @@ import { Field, TextField } from './text-field';
 
 const MOST_TEXT_ROWS = 5;
 const MOST_LIST_ROWS = 12;
+/** Below this width a recipient's kind gives way to its status. */
+const ROOMY_COLS = 60;
 
 /** Prose would run as a command in a shell, and might in a program that we know nothing of. */
 function takesProse({ kind, status }: AgentInfo): boolean {
@@ -39,6 +41,8 @@ export class Message implements Dialog {
     first: AgentInfo,
   ) {
     this.chosen = [first];
+    this.text.value = session.unsent;
+    session.unsent = '';
   }
 
   key(key: Key): void {
@@ -63,9 +67,11 @@ export class Message implements Dialog {
       1,
       Math.min(board.agents.length, MOST_LIST_ROWS),
     );
+    const addresses = board.agents.map((agent) => widthOf([{ text: formatAddress(agent) }]));
+    const nameCols = Math.min(Math.max(...addresses), Math.floor(room.cols / 2) - 2);
     const [only, ...more] = this.chosen.map(formatAddress);
     const keys: Record<string, string> = this.choosing
-      ? { Enter: 'send', Space: 'pick', a: 'all but shells', Tab: 'text' }
+      ? { Enter: 'send', Space: 'pick', a: 'all agents', Tab: 'text' }
       : { Enter: 'send', Tab: 'recipients', 'Alt+Enter': 'new line' };
     const heading: Span = this.problem
       ? { text: this.problem, tone: 'bad' }
@@ -90,8 +96,10 @@ export class Message implements Dialog {
           room={{ cols: room.cols, rows: listRows }}
           row={(agent) => ({
             left: [
-              { text: `[${this.isChosen(agent) ? 'x' : ' '}] ${formatAddress(agent)}` },
-              { text: `  ${agent.kind} `, tone: 'quiet' },
+              {
+                text: `[${this.isChosen(agent) ? 'x' : ' '}] ${column(formatAddress(agent), nameCols, settings.theme.glyphs.ellipsis)}`,
+              },
+              { text: room.cols < ROOMY_COLS ? '' : `  ${agent.kind} `, tone: 'quiet' },
             ],
             right: [statusSpan(agent.status, agent.exitCode, settings.theme)],
           })}
@@ -147,8 +155,7 @@ export class Message implements Dialog {
       const reason = alike.length === 1 || state === 'not sent' ? alike[0]?.reason : null;
       return `${state}: ${alike.map(({ name }) => name).join(', ')}${reason ? ` (${reason})` : ''}`;
     });
-    // What could not be sent can be pasted into another try.
-    if (states.includes('not sent')) session.buffer = text;
+    if (states.includes('not sent')) session.unsent = text;
     session.say(
       summary.join('; '),
       states.every((state) => state === 'delivered') ? 'good' : 'warning',

@@ -1,12 +1,11 @@
-import { postMessage } from '../../client/send-message';
 import { findSetup } from '../../client/worktree-setup';
 import { formatAddress } from '../../protocol/address';
 import type { Size } from '../../protocol/agent';
 import { messageOf } from '../../protocol/errors';
-import { messageText } from '../../protocol/message-text';
 import type { Key } from '../../terminal/input/events';
 import { startAgent } from '../agent-actions';
-import { Line, type Span, wrapped } from '../chrome/line';
+import { Line, type Span } from '../chrome/line';
+import { Paragraph } from '../chrome/paragraph';
 import type { Session } from '../session';
 import { AgentForm, ROWS } from './agent-form';
 import { ApproveSetup } from './approve-setup';
@@ -15,6 +14,11 @@ import { Field } from './text-field';
 
 const LABEL_COLS = 10;
 const MOST_OUTCOME_ROWS = 3;
+
+const ADVICE: Partial<Record<AgentForm['row'], string>> = {
+  Folder: 'Tab completes it.',
+  Prompt: 'Optional. It is sent once the agent is ready.',
+};
 
 export class NewAgent implements Dialog {
   readonly cols = 68;
@@ -47,17 +51,20 @@ export class NewAgent implements Dialog {
 
   render(room: Size) {
     const { form } = this;
-    const { text, tone }: Span = this.outcome ?? {
-      text: form.suggestions.join('  '),
-      tone: 'quiet',
-    };
+    const choices = form.suggestions.flatMap((text): Span[] => [
+      {
+        text,
+        tone: text === form.value(form.row) ? 'accent' : 'quiet',
+        bold: text === form.value(form.row),
+      },
+      { text: '  ' },
+    ]);
     const spare = Math.max(0, Math.min(MOST_OUTCOME_ROWS, room.rows - ROWS.length - 1));
-    const lines = this.outcome ? wrapped(text, room.cols).slice(0, spare) : [text];
     return (
       <DialogBox
         room={room}
         title="New agent"
-        keys={{ Enter: 'start', Tab: 'next', 'Left Right': 'choose', Esc: 'cancel' }}
+        keys={{ Enter: 'start', Tab: 'next', Esc: 'cancel', 'Left Right': 'choose' }}
       >
         {ROWS.map((row) => (
           <Field
@@ -73,9 +80,15 @@ export class NewAgent implements Dialog {
             active={row === form.row}
           />
         ))}
-        {['', ...lines].map((line, index) => (
-          <Line key={index} width={room.cols} left={[{ text: line, tone }]} />
-        ))}
+        <Line width={room.cols} left={[]} />
+        {this.outcome ? (
+          <Paragraph span={this.outcome} width={room.cols} rows={spare} />
+        ) : (
+          <Line
+            width={room.cols}
+            left={choices.length ? choices : [{ text: ADVICE[form.row] ?? '', tone: 'quiet' }]}
+          />
+        )}
       </DialogBox>
     );
   }
@@ -94,7 +107,6 @@ export class NewAgent implements Dialog {
     await form.findPrograms();
     const { options } = form;
     const host = form.value('Host');
-    const prompt = form.value('Prompt') && messageText(form.value('Prompt'));
 
     const setup =
       options.worktree && askAboutSetup && (await findSetup(session.live.fleet, host, options.cwd));
@@ -116,10 +128,11 @@ export class NewAgent implements Dialog {
       tone: 'quiet',
     };
     session.changed();
-    const agent = await startAgent(session, address, options);
-    if (session.dialog === this) session.closeDialog();
-    session.changed();
-    if (prompt)
-      await postMessage({ broker: session.live.brokerOf(agent), agent: { id: agent.id } }, prompt);
+    await startAgent(
+      session,
+      address,
+      { ...options, prompt: form.value('Prompt') || undefined },
+      this,
+    );
   }
 }

@@ -1,65 +1,10 @@
 import { formatAddress } from '../../protocol/address';
-import type { AgentInfo } from '../../protocol/agent';
-import { type Span, column, widthOf } from '../chrome/line';
+import { tailOf } from '../chrome/line';
 import { statusSpan } from '../chrome/status';
 import type { Filter } from '../layout/arrangement';
 import { shortenHome } from '../programs';
 import type { Session } from '../session';
 import { type Choice, Picker } from './picker';
-
-/** Below this width the list leaves out the host and the kind, which a filter still finds. */
-const ROOMY_COLS = 70;
-const LONGEST_CELL = 24;
-const STATUS_COLS = 14;
-
-function age(since: number): string {
-  const seconds = Math.max(0, Date.now() - since) / 1000;
-  const units = [
-    [86_400, 'd'],
-    [3600, 'h'],
-    [60, 'm'],
-  ] as const;
-  const [length, unit] = units.find(([length]) => seconds >= length) ?? [1, 's'];
-  return `${Math.floor(seconds / length)}${unit}`;
-}
-
-export function agentList(session: Session): Picker {
-  const { board, settings } = session;
-  const choices = (): Choice[] => {
-    const cell = (field: 'name' | 'host' | 'kind', agent: AgentInfo, most = LONGEST_CELL) => {
-      const widest = Math.max(...board.agents.map((other) => widthOf([{ text: other[field] }])));
-      return `${column(agent[field], Math.min(widest, most), settings.theme.glyphs.ellipsis)}  `;
-    };
-    return board.agents.map((agent) => ({
-      id: agent.id,
-      text: `${formatAddress(agent)} ${agent.host} ${agent.kind} ${agent.status} ${shortenHome(agent.cwd)}`,
-      pick: () => board.focus(agent.id),
-      row: (width) => {
-        const status = statusSpan(agent.status, agent.exitCode, settings.theme);
-        const left: Span[] = [
-          { text: cell('name', agent, Math.min(LONGEST_CELL, Math.floor(width / 3))) },
-          {
-            text: width < ROOMY_COLS ? '' : cell('host', agent) + cell('kind', agent),
-            tone: 'quiet',
-          },
-          { ...status, text: status.text.padEnd(STATUS_COLS) },
-          { text: `${age(agent.since).padStart(3)}  `, tone: 'quiet' },
-          { text: agent.held ? `${agent.held} held  ` : '', tone: 'warning' },
-          { text: board.shown.includes(agent) ? '' : 'hidden  ', tone: 'quiet' },
-          { text: shortenHome(agent.cwd), tone: 'quiet' },
-        ];
-        return { left };
-      },
-    }));
-  };
-  return new Picker(session, {
-    title: 'Agents',
-    cols: 110,
-    mostRows: Infinity,
-    choices,
-    wholeWords: true,
-  });
-}
 
 export function palette(session: Session): Picker {
   const { board, settings } = session;
@@ -91,12 +36,20 @@ export function palette(session: Session): Picker {
 const FILTER_FIELDS = { host: 'host', cwd: 'folder', status: 'status' };
 
 export function filterPicker(session: Session): Picker {
-  const { board } = session;
+  const { board, settings } = session;
   const choice = (text: string, filter: Filter | null, count: number): Choice => ({
     id: text,
     text,
     pick: () => board.setFilter(filter),
-    row: () => ({ left: [{ text }], right: [{ text: ` ${count}`, tone: 'quiet' }] }),
+    row: (width) => {
+      const [label = '', ...words] = text.split(' ');
+      const room = width - `${label}  ${count}`.length;
+      const value = tailOf(words.join(' '), room, settings.theme.glyphs.ellipsis);
+      return {
+        left: [{ text: `${label} ${value}` }],
+        right: [{ text: `${count}`, tone: 'quiet' }],
+      };
+    },
   });
   const choices = () => [
     choice('everything', null, board.agents.length),

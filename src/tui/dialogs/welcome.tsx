@@ -2,7 +2,7 @@ import { LOCAL_HOST } from '../../protocol/address';
 import type { Size } from '../../protocol/agent';
 import type { Key } from '../../terminal/input/events';
 import { startAgent } from '../agent-actions';
-import { Line } from '../chrome/line';
+import { Line, tailOf } from '../chrome/line';
 import { freeName, programsOn, shortenHome } from '../programs';
 import type { Session } from '../session';
 import { type Dialog, DialogBox } from './dialog';
@@ -46,22 +46,23 @@ export class Welcome implements Dialog {
       [settings.keymap.label('detach')]: 'leave',
     };
     const none = scope.isEverything ? 'No agents yet.' : 'The agents you named are not here.';
+    const offer = 'Start one in ';
+    const folder = tailOf(
+      shortenHome(process.cwd()),
+      room.cols - offer.length,
+      settings.theme.glyphs.ellipsis,
+    );
     return (
       <DialogBox room={room} title="agents" keys={keys}>
-        <Line
-          width={room.cols}
-          left={[
-            { text: `${none} Start one in ` },
-            { text: shortenHome(process.cwd()), tone: 'accent' },
-          ]}
-        />
+        <Line width={room.cols} left={[{ text: none }]} />
+        <Line width={room.cols} left={[{ text: offer }, { text: folder, tone: 'accent' }]} />
         <Line width={room.cols} left={[]} />
         <List
           items={this.programs}
           selection={this.selection}
           room={{
             cols: room.cols,
-            rows: Math.max(1, Math.min(this.programs.length, room.rows - 2)),
+            rows: Math.max(1, Math.min(this.programs.length, room.rows - 3)),
           }}
           row={({ id }) => ({ left: [{ text: id }] })}
           empty=""
@@ -75,6 +76,11 @@ export class Welcome implements Dialog {
     await this.found;
     const program = this.selection.in(this.programs)?.id;
     if (program)
-      await startAgent(session, freeName(program, session.live.agents), { command: [program] });
+      await startAgent(
+        session,
+        freeName(program, session.live.agents),
+        { command: [program] },
+        this,
+      );
   }
 }

@@ -46,7 +46,7 @@ export class Router {
 
     if (isPrefix) this.type(key, name);
     else if (action) {
-      session.closeDialog();
+      if (!action.inDialog) session.closeDialog();
       this.strays.reset();
       if (action.repeats) prefix.repeat();
       action.run(session);

@@ -22,16 +22,11 @@ export class Board {
   private area: Size = { cols: 0, rows: 0 };
   private place = 0;
   private previous: string | null = null;
-  /** Gets the focus when it appears, unless the person has moved on. */
-  private awaited: string | null = null;
 
   constructor(readonly arrangement: Arrangement) {}
 
   /** Call after any change. If the focused agent has left, the one in its place takes over. */
   update(agents = this.agents, area = this.area): void {
-    if (agents.some(({ id }) => id === this.awaited)) {
-      [this.arrangement.focus, this.awaited] = [this.awaited, null];
-    }
     const { hidden, filter, focus } = this.arrangement;
     this.area = area;
     this.agents = inOrder(agents, this.arrangement);
@@ -69,14 +64,7 @@ export class Board {
     if (id !== this.arrangement.focus) this.previous = this.arrangement.focus;
     this.arrangement.hidden = this.arrangement.hidden.filter((hidden) => hidden !== id);
     this.arrangement.focus = id;
-    this.awaited = null;
     this.update();
-  }
-
-  /** For an agent that has been started, but that its broker may not have announced yet. */
-  focusWhenHere(id: string): void {
-    this.previous = this.arrangement.focus;
-    this.awaited = id;
   }
 
   focusNumber(number: number): void {

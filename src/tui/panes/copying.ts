@@ -29,10 +29,15 @@ export function copyModeOf(session: Session, pane: Pane, byMouse = false): CopyM
 }
 
 /** Pastes as a terminal does. A program can fill the buffer, so it must not end the paste early. */
-export function pasteBuffer(session: Session, pane: Pane): void {
+export function pasteBuffer(session: Session): void {
+  const {
+    dialog,
+    panes: { focused: pane },
+  } = session;
   if (!session.buffer) return session.say('nothing has been copied yet');
-  pane.leaveCopyMode();
-  pane.send({
+  if (dialog) return dialog.paste?.(session.buffer);
+  pane?.leaveCopyMode();
+  pane?.send({
     type: 'paste',
     bytes: Buffer.from(printable(session.buffer).replaceAll('\n', '\r')),
   });

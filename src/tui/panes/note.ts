@@ -10,7 +10,7 @@ const NOTICE_TONES: Record<InputNotice['kind'], Tone> = {
   ...{ dropped: 'warning', restored: 'good', drained: 'good' },
 };
 
-/** What changes the meaning of the person's keys. It is shown even where there is no border. */
+/** What changes the meaning of the person's keys, or needs them. It is shown even where there is no border. */
 export function urgentNote(pane: Pane, session: Session): Span | undefined {
   const { settings, options } = session;
   const { agent, input, output } = pane;
@@ -33,6 +33,8 @@ export function urgentNote(pane: Pane, session: Session): Span | undefined {
   }
   if ('reason' in output.link.state)
     return { text: `output lost; ${again} reattaches`, tone: 'bad' };
+  if (agent.hold?.escalated)
+    return { text: `still held: ${agent.hold.reason}`, tone: 'bad', bold: true };
   return agent.notice && options.bare ? { text: agent.notice } : undefined;
 }
 
@@ -41,12 +43,7 @@ export function noteOf(pane: Pane, session: Session): Span | undefined {
   const urgent = urgentNote(pane, session);
   if (urgent) return urgent;
   const { hold, notice } = pane.agent;
-  if (hold)
-    return {
-      text: `held: ${hold.reason}`,
-      tone: hold.escalated ? 'bad' : 'warning',
-      bold: hold.escalated,
-    };
+  if (hold) return { text: `held: ${hold.reason}`, tone: 'warning' };
   if (notice) return { text: notice };
   const { cols, rows } = pane.screen.size;
   const clipped = (cols > pane.rect.cols || rows > pane.rect.rows) && !pane.input?.resizing;
