@@ -27,6 +27,12 @@ const TOOLS = [
   cancelMessage,
 ];
 
+/** Agents have tools for their own subagents under the same names. */
+const INSTRUCTIONS =
+  'These tools direct the coding agents in the panes of the "agents" multiplexer. They are separate ' +
+  'programs that a person also works with, and not your subagents. A message that starts with ' +
+  '"[from NAME]" was sent by one of them, which can read your final answer to it.';
+
 /** A client may give up on a call that it has not heard of for a while. */
 const PROGRESS_MS = 1000;
 /** A script may close our input straight after its last request, and still want the reply. */
@@ -36,7 +42,7 @@ type Request = RequestHandlerExtra<mcp.ServerRequest, mcp.ServerNotification>;
 
 /** Serves the tools on stdio, until the input ends. */
 export async function serve({ allowShell = false }): Promise<void> {
-  const server = new McpServer({ name: OWN_NAME, version: VERSION });
+  const server = new McpServer({ name: OWN_NAME, version: VERSION }, { instructions: INSTRUCTIONS });
 
   async function run(tool: Tool, input: Record<string, unknown>, signal: AbortSignal) {
     // Opened for each call, since hosts and the broker come and go while an agent lives.

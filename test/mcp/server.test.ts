@@ -51,7 +51,7 @@ test('seven tools list, ask and read, in the present name of the sender', async 
     ...['get_agent_result', 'read_agent', 'cancel_message'],
   ]);
   await box.ok('rename', 'lead', 'boss');
-  expect(await call('list_agents')).toMatchObject([
+  expect((await call('list_agents')).agents).toMatchObject([
     { agent: 'helper', kind: 'caps', status: 'idle' },
     { agent: 'boss', self: true },
   ]);
@@ -142,7 +142,7 @@ test('--allow-shell starts a shell and sends to it, but never waits for the call
 test('the server outlives its broker, and ends with its input even in a wait', async () => {
   const { box, call } = await connect();
   await box.ok('broker', 'stop');
-  expect(await call('list_agents')).toMatchObject([{ status: 'gone' }, { status: 'gone' }]);
+  expect((await call('list_agents')).agents).toMatchObject([{ status: 'gone' }, { status: 'gone' }]);
 
   await box.spawn('busy', ['cat']);
   await box.ok('report', 'busy', 'start');

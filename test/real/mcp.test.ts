@@ -5,10 +5,10 @@ const READY = { status: expect.stringMatching(/idle|done/), composer: 'empty' };
 
 /** Sends a prompt, approves the tools that the agent asks about, and gives its answer. */
 async function direct(box, name, prompt) {
-  let { stdout } = await box.run(['send', name, prompt, '--wait', '--timeout', '120', '--json']);
+  let { stdout } = await box.run(['send', name, prompt, '--wait', '--timeout', '90', '--json']);
   while (JSON.parse(stdout).outcome === 'blocked') {
     await box.ok('keys', name, 'Enter');
-    ({ stdout } = await box.run(['wait', name, '--timeout', '120', '--json']));
+    ({ stdout } = await box.run(['wait', name, '--timeout', '90', '--json']));
   }
   expect(JSON.parse(stdout), await box.ok('read', name)).toMatchObject({ outcome: 'done' });
   return JSON.parse(stdout).answer;

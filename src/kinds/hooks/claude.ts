@@ -53,8 +53,10 @@ export const claudeHooks: Hooks = {
     const { hook, mcp } = launch;
     if (SUBCOMMANDS.test(launch.args[0] ?? '')) return undefined;
     const { args, files } = hook ? withHooks(launch, hook) : { args: launch.args, files: {} };
+    // Otherwise the first turn may start without the tools, and the model has to search for them.
+    const mcpServers = { [OWN_NAME]: { ...mcp, alwaysLoad: true } };
     // In two words, this option would also swallow an initial prompt.
-    const server = `--mcp-config=${JSON.stringify({ mcpServers: { [OWN_NAME]: mcp } })}`;
+    const server = `--mcp-config=${JSON.stringify({ mcpServers })}`;
     return { args: mcp ? [server, ...args] : args, files };
   },
 

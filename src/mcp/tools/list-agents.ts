@@ -9,5 +9,6 @@ export const listAgents = defineTool({
     'that nobody has read. "held" counts the messages waiting for it. "self" marks you.',
   input: z.strictObject({}),
   readOnly: true,
-  run: async (_, { fleet }) => (await fleet.list()).map(summarise),
+  // Gemini CLI fails a call whose result is a JSON array.
+  run: async (_, { fleet }) => ({ agents: (await fleet.list()).map(summarise) }),
 });

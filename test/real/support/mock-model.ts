@@ -139,7 +139,8 @@ export class MockModel {
 function outputOf(step: Exclude<Step, { error: number }>, api: Api, body): Output {
   if ('text' in step) return step;
   if ('shell' in step) return { call: api.shell(step.shell) };
+  if (api.script) return { script: api.script(step.tool, step.input) };
   const tool = api.tools(body).find(({ name }) => name?.endsWith(step.tool));
-  if (!tool) throw new Error(`${api.kind} offers its model no tool ${step.tool}`);
-  return { call: { name: tool.name, namespace: tool.namespace, input: step.input } };
+  if (!tool) return { text: `${api.kind} offers its model no tool ${step.tool}` };
+  return { call: { name: tool.name, input: step.input } };
 }

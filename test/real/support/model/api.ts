@@ -6,17 +6,18 @@ export interface Entry {
 
 export interface Tool {
   name: string;
-  namespace?: string;
 }
 
-export type Output = { text: string } | { call: Tool & { input: object } };
+export type Output = { text: string } | { call: Tool & { input: object } } | { script: string };
 
 /** How one agent talks to its model. */
 export interface Api {
   kind: string;
   path: RegExp;
   entries(body): Entry[];
-  tools(body): Tool[];
+  tools?(body): Tool[];
+  /** In place of `tools`, for a model that calls an MCP tool by writing code. */
+  script?(tool: string, input: object): string;
   /** A request that the person never sees, such as for a title. Gives the text that satisfies it. */
   sideAnswer(body): string | undefined;
   /** A call of the agent's shell tool that needs an approval. */

@@ -8,8 +8,8 @@ export const responses: Api = {
   path: /^\/v1\/responses$/,
   entries: (body) =>
     body.input.flatMap((item) => {
-      if (item.type === 'function_call') return { role: 'assistant', text: '' };
-      if (item.type === 'function_call_output') {
+      if (item.type?.endsWith('_call')) return { role: 'assistant', text: '' };
+      if (item.type?.endsWith('_call_output')) {
         return { role: 'tool', text: textsOf(item.output).join('\n') };
       }
       if (item.role !== 'user' && item.role !== 'assistant') return [];
@@ -17,10 +17,8 @@ export const responses: Api = {
         .filter((text) => !INJECTED.test(text))
         .map((text) => ({ role: item.role, text }));
     }),
-  tools: (body) =>
-    (body.tools ?? []).flatMap(
-      ({ name, tools }) => tools?.map((tool) => ({ name: tool.name, namespace: name })) ?? { name },
-    ),
+  script: (tool, input) =>
+    `text((await tools.mcp__agents__${tool}(${JSON.stringify(input)})).content[0].text)`,
   sideAnswer: (body) => (body.text?.format ? '{"title":"Mock title"}' : undefined),
   shell: (cmd) => ({
     name: 'exec_command',
@@ -38,6 +36,8 @@ export const responses: Api = {
         { type: 'response.output_item.added', item: { ...message, content: [] } },
         { type: 'response.output_text.delta', delta: output.text },
       );
+    } else if ('script' in output) {
+      item = { type: 'custom_tool_call', call_id: id, name: 'exec', input: output.script };
     } else {
       const { input, ...tool } = output.call;
       item = { type: 'function_call', call_id: id, ...tool, arguments: JSON.stringify(input) };
