@@ -2,7 +2,7 @@ import { KIB, MIB } from '../protocol/limits';
 import type { Screen } from '../terminal/screen';
 import { log } from './log';
 import type { Source } from './source';
-import { onNextTick } from './tick';
+import { onNextTick, TICK_MS } from './tick';
 
 /** How long one agent may have the broker to itself. No ordinary read takes a tenth of it. */
 const SLICE_MS = 16;
@@ -10,27 +10,29 @@ const SLICE_MS = 16;
 const LONG_SLICE_MS = 250;
 /** How long output is taken in at once, after somebody was last waiting for it. */
 const HURRY_MS = 1000;
-/** More than this is not worth keeping for the tick. */
-const BATCH_BYTES = 16 * KIB;
+/** Output that comes this often, and in such short reads, is read on the tick. */
+const TRICKLE = { gapMs: 2 * TICK_MS, bytes: 1000 };
 /** With this much waiting, the program is made to wait too. */
 const PAUSE_BYTES = 64 * KIB;
 /** From a source that cannot be paused, this much is taken in however long it takes. */
 const MAX_QUEUED_BYTES = 16 * MIB;
 
 /**
- * Feeds a program's output to its screen: at once while somebody waits for it, otherwise on the
- * shared tick, and always in slices of time, so that no output stalls another agent.
+ * Feeds a program's output to its screen, in slices of time, so that no output stalls another
+ * agent. A trickle that nobody waits for is left in the terminal, and fetched on the shared tick.
  */
 export class Intake {
   private queue: Uint8Array[] = [];
   private queuedBytes = 0;
   private hurriedAt = performance.now();
+  private heardAt = -Infinity;
+  private resting = false;
   private nextSlice?: NodeJS.Immediate;
   private paused = false;
 
   constructor(
     private readonly screen: Screen,
-    private readonly source: Pick<Source, 'setPaused'> | undefined,
+    private readonly source: Pick<Source, 'setPaused' | 'poll'> | undefined,
     /** Gets what the screen has parsed. `costly` output is cheaper to pass on as a snapshot. */
     private readonly parsed: (bytes: Uint8Array, costly: boolean) => void,
   ) {}
@@ -38,21 +40,24 @@ export class Intake {
   push(bytes: Uint8Array): void {
     this.queue.push(bytes);
     this.queuedBytes += bytes.length;
+    this.resting = this.isTrickle(bytes);
+    if (this.resting) onNextTick('read', this.fetch);
     if (this.queuedBytes > MAX_QUEUED_BYTES) this.run(Infinity);
     else if (this.nextSlice) this.throttle();
-    else if (this.mayWait()) onNextTick(this.slice);
     else this.run(SLICE_MS);
   }
 
   /** Somebody is waiting for what the program writes next. */
   hurry(): void {
     this.hurriedAt = performance.now();
+    this.resting = false;
+    this.throttle();
   }
 
   /** Somebody is about to act on the screen. Never call it in the middle of a write. */
   catchUp(): void {
-    this.hurry();
-    if (!this.nextSlice) this.run(SLICE_MS);
+    this.hurriedAt = performance.now();
+    this.fetch();
   }
 
   /** Before an event that has its place in the stream. */
@@ -63,14 +68,23 @@ export class Intake {
   dispose(): void {
     this.queue = [];
     this.queuedBytes = 0;
+    this.resting = false;
     this.run(0);
   }
 
-  /** The output of a source that cannot be paused has come a long way, and in batches already. */
-  private mayWait(): boolean {
-    const isAwaited = performance.now() - this.hurriedAt < HURRY_MS;
-    return !isAwaited && this.queuedBytes < BATCH_BYTES && this.source?.setPaused !== undefined;
+  private isTrickle({ length }: Uint8Array): boolean {
+    const [now, before] = [performance.now(), this.heardAt];
+    this.heardAt = now;
+    if (!this.source?.poll || now - this.hurriedAt < HURRY_MS) return false;
+    return length < TRICKLE.bytes && now - before < TRICKLE.gapMs;
   }
+
+  private readonly fetch = (): void => {
+    if (!this.resting) return;
+    this.resting = false;
+    this.source?.poll?.();
+    this.throttle();
+  };
 
   private readonly slice = (): void => this.run(SLICE_MS);
 
@@ -100,7 +114,7 @@ export class Intake {
   }
 
   private throttle(): void {
-    const paused = this.queuedBytes >= PAUSE_BYTES;
+    const paused = this.resting || this.queuedBytes >= PAUSE_BYTES;
     if (paused !== this.paused) this.source?.setPaused?.((this.paused = paused));
   }
 }

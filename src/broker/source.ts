@@ -49,6 +49,8 @@ export interface Source extends EventEmitter<SourceEvents> {
   resize(size: Size): void;
   /** Stops or resumes reading, which soon makes the program wait. */
   setPaused?(paused: boolean): void;
+  /** For a source that can be paused: emits the `data` that is waiting, before it returns. */
+  poll?(): void;
   /** Ends the process and whatever it runs. Resolves after `exit`. */
   kill(): Promise<void>;
   /** For a source that starts from a snapshot: resolves once that is drawn, or says why it is not. */

@@ -3,27 +3,30 @@ import { log } from './log';
 /** With the TUI's own frame clock, this keeps a visible pane within 100 ms. */
 export const TICK_MS = 40;
 
-const due = new Set<() => void>();
+/** In the order in which they run, so that what a tick reads it also sends. */
+const due = { read: new Set<() => void>(), send: new Set<() => void>() };
 let timer: NodeJS.Timeout | undefined;
 
 /**
- * The one clock for output that nobody is waiting for. Work that is done together costs a fraction
- * of the same work done at scattered times, and a client with nine panes wakes once. What a job
- * asks for joins the tick that is running.
+ * The one clock for output that nobody is waiting for. Waking up costs more than the work that a
+ * line takes, so the broker wakes once for all its agents, and a client once for all its panes.
  */
-export function onNextTick(job: () => void): void {
-  due.add(job);
+export function onNextTick(phase: keyof typeof due, job: () => void): void {
+  due[phase].add(job);
   timer ??= setTimeout(tick, TICK_MS);
 }
 
 function tick(): void {
-  for (const job of due) {
-    due.delete(job);
-    try {
-      job();
-    } catch (error) {
-      log('output could not be passed on', error);
+  timer = undefined;
+  for (const phase of Object.values(due)) {
+    const jobs = [...phase];
+    phase.clear();
+    for (const job of jobs) {
+      try {
+        job();
+      } catch (error) {
+        log('output could not be passed on', error);
+      }
     }
   }
-  timer = undefined;
 }

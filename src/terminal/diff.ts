@@ -3,6 +3,7 @@ import type { Cursor } from './modes';
 import type { ColourDepth } from './palette';
 import { Pen } from './pen';
 import { CLUSTER, CODE_POINT, NARROW, Row, SPACE, WIDE_TAIL } from './row';
+import { worthScrolling } from './scrolls';
 import { PLAIN, type Style } from './style';
 import { isDisputed } from './widths';
 
@@ -17,8 +18,6 @@ const SMALL_FRAME = 256;
 const SHORT_MOVE = 3;
 /** From this many blanks on, erasing them and moving on is shorter than writing spaces. */
 const LONG_BLANK = 10;
-/** What scrolling costs, counted in cells that could have been written for as many bytes. */
-const SCROLL_COST = 24;
 const UNKNOWN = -1;
 
 /** What a terminal shows. It does no I/O: the caller writes what `update` returns, and nothing else. */
@@ -50,13 +49,17 @@ export class Display {
     if (rows !== this.rows.length || cols !== this.cols) this.start(cols, rows);
     if (grid !== this.grid) grid.touched.fill(1);
     this.grid = grid;
-    this.followScrolls(grid);
+    for (const scroll of worthScrolling(grid, this.rows)) {
+      this.scroll(scroll);
+      grid.touched.fill(1, scroll.top, scroll.bottom);
+    }
     for (let y = 0; y < rows; y++) {
       const next = grid.rows[y];
       const shown = this.rows[y];
       if (grid.touched[y] && next && shown) this.drawRow(y, shown, next);
     }
     grid.touched.fill(0);
+    grid.scrolls.clear();
 
     const large = this.out.length > SMALL_FRAME;
     if (large && this.visible !== false) this.out = this.showCursor(false) + this.out;
@@ -93,45 +96,6 @@ export class Display {
     return visible ? '\x1b[?25h' : '\x1b[?25l';
   }
 
-  /** A terminal scrolls whole rows, so a pane's scroll is followed only if its neighbours lose less than it gains. */
-  private followScrolls(grid: Grid): void {
-    if (grid.scrolls.size === 0) return;
-    const options = [...grid.scrolls.values()]
-      .filter(
-        ({ top, bottom, count }) => top >= 0 && bottom <= this.rows.length && count < bottom - top,
-      )
-      .map((scroll) => ({
-        scroll,
-        gain: this.cellsToWrite(grid, { ...scroll, count: 0 }) - this.cellsToWrite(grid, scroll),
-      }))
-      .sort((a, b) => b.gain - a.gain);
-    grid.scrolls.clear();
-    const done: Scroll[] = [];
-    for (const { scroll, gain } of options) {
-      if (
-        gain <= SCROLL_COST ||
-        done.some(({ top, bottom }) => top < scroll.bottom && scroll.top < bottom)
-      )
-        continue;
-      done.push(scroll);
-      this.scroll(scroll);
-      grid.touched.fill(1, scroll.top, scroll.bottom);
-    }
-  }
-
-  /** An estimate, from the characters alone. */
-  private cellsToWrite(grid: Grid, { top, bottom, count }: Scroll): number {
-    let cells = 0;
-    for (let y = top; y < bottom; y++) {
-      const next = grid.rows[y];
-      const shown = y + count < bottom ? this.rows[y + count] : undefined;
-      for (let x = 0; next && x < this.cols; x++) {
-        if (next.content(x) !== (shown ? shown.content(x) : SPACE)) cells++;
-      }
-    }
-    return cells;
-  }
-
   private scroll({ top, bottom, count }: Scroll): void {
     this.setStyle(PLAIN);
     this.out += `\x1b[${top + 1};${bottom}r\x1b[${bottom}H${'\n'.repeat(count)}\x1b[r`;
@@ -146,7 +110,7 @@ export class Display {
     let spoiled = 0;
     let changed = false;
     for (let x = 0; x < this.cols; x++) {
-      if (x >= spoiled && next.matches(x, shown)) continue;
+      if (x >= spoiled && (x = next.firstDifference(shown, x)) === this.cols) break;
       changed = true;
       const content = next.content(x);
       if (content === WIDE_TAIL) continue;

@@ -23,7 +23,7 @@ export class Grid {
   readonly rows: readonly Row[];
   /** Which rows have been drawn on since a `Display` last showed this grid. */
   readonly touched: Uint8Array;
-  /** Where something scrolled in that time, by its left edge and top row. A `Display` may do the same. */
+  /** Where something scrolled in that time. A `Display` may do the same. */
   readonly scrolls = new Map<string, Scroll>();
 
   constructor(readonly size: Size) {
@@ -87,6 +87,11 @@ export class Grid {
       const row = source.rows[y];
       if (row) this.drawRow(rect.x, y, rect.cols, row, rect.x);
     }
+  }
+
+  /** Panes side by side often scroll alike, which counts once. */
+  noteScroll(scroll: Scroll): void {
+    this.scrolls.set(`${scroll.top},${scroll.bottom},${scroll.count}`, scroll);
   }
 
   cell(x: number, y: number): Cell | undefined {

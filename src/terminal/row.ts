@@ -94,21 +94,24 @@ export class Row {
     );
   }
 
-  /** Whether the cell in this column is the same in both rows. */
-  matches(x: number, other: Row): boolean {
+  /** The first column from `x` on in which two rows of one width differ, or `cols`. */
+  firstDifference(other: Row, x: number): number {
     const ours = this.words;
     const theirs = other.words;
-    const at = x * CELL_WORDS;
-    const content = ours[at] ?? 0;
-    const bg = ours[at + 2] ?? 0;
-    return (
-      content === theirs[at] &&
-      ours[at + 1] === theirs[at + 1] &&
-      bg === theirs[at + 2] &&
-      ours[at + 3] === theirs[at + 3] &&
-      (!(content & CLUSTER) || this.clusters[x] === other.clusters[x]) &&
-      (!(bg & LINKED) || this.links[x] === other.links[x])
-    );
+    for (let at = x * CELL_WORDS; at < ours.length; at += CELL_WORDS, x++) {
+      const content = ours[at] ?? 0;
+      const bg = ours[at + 2] ?? 0;
+      if (
+        content !== theirs[at] ||
+        ours[at + 1] !== theirs[at + 1] ||
+        bg !== theirs[at + 2] ||
+        ours[at + 3] !== theirs[at + 3] ||
+        (content & CLUSTER && this.clusters[x] !== other.clusters[x]) ||
+        (bg & LINKED && this.links[x] !== other.links[x])
+      )
+        break;
+    }
+    return x;
   }
 
   /** Whether the cell is a space with no style. */

@@ -204,7 +204,7 @@ export class Screen extends EventEmitter<SignalEvents> {
     if (!scroll) return;
     const toGrid = (y: number) => rect.y + Math.max(0, Math.min(rect.rows, y - origin.y));
     const { top, bottom, count } = scroll;
-    grid.scrolls.set(`${rect.x},${rect.y}`, { top: toGrid(top), bottom: toGrid(bottom), count });
+    grid.noteScroll({ top: toGrid(top), bottom: toGrid(bottom), count });
   }
 
   private read(y: number): Row {

@@ -14,27 +14,43 @@ function open() {
   const screen = new Screen({ size, scrollback: 100 });
   const pauses = [];
   const writes = [];
-  const source = { setPaused: (paused) => pauses.push(paused) };
+  const waiting = [];
+  const source = {
+    setPaused: (paused) => pauses.push(paused),
+    poll: () => waiting.length && intake.push(Buffer.from(waiting.shift())),
+  };
   const intake = new Intake(screen, source, (bytes, costly) => writes.push({ bytes, costly }));
-  return { screen, intake, pauses, writes };
+  return { screen, intake, pauses, writes, waiting };
 }
 
-test('output that nobody waits for is kept for the tick, but never from whoever acts on the screen', async () => {
-  const { screen, intake } = open();
-  const isKept = () => {
-    const { x } = screen.cursor;
-    intake.push(Buffer.from('.'));
-    return screen.cursor.x === x;
+test('a trickle is fetched on the tick, but never kept from whoever acts on the screen', async () => {
+  const { screen, intake, pauses, waiting } = open();
+  const rests = () => {
+    for (const text of ['.', '\r']) intake.push(Buffer.from(text));
+    return pauses.at(-1);
   };
-  await expect.poll(isKept, { interval: 200 }).toBe(true);
-  intake.push(Buffer.from('\r\nby the tick'));
-  await expect.poll(() => screen.rowText(1)).toBe('by the tick');
+  await expect.poll(rests).toBe(true);
+  waiting.push('by the tick');
+  await expect.poll(() => screen.rowText(0)).toBe('by the tick');
+  await expect.poll(() => pauses.at(-1)).toBe(false);
 
-  intake.push(Buffer.from('\r\nAllow?'));
-  expect(screen.rowText(2)).toBe('');
+  await expect.poll(rests).toBe(true);
+  waiting.push('\nAllow?');
   intake.catchUp();
-  expect(screen.rowText(2)).toBe('Allow?');
-  expect(isKept()).toBe(false);
+  expect(screen.rowText(1)).toBe('Allow?');
+  expect(rests()).toBe(false);
+});
+
+test('a trickle from a real program arrives whole, and so does its exit', async () => {
+  const box = new Sandbox();
+  await box.spawn('slow', [
+    'sh',
+    '-c',
+    'for n in $(seq 150); do echo $n; sleep 0.01; done; exit 3',
+  ]);
+  await expect.poll(async () => (await box.agent('slow')).exitCode).toBe(3);
+  const lines = (await box.ok('read', 'slow', '--lines', '150')).trimEnd().split('\n');
+  expect(lines).toEqual(Array.from({ length: 150 }, (_, n) => String(n + 1)));
 });
 
 test('costly output is taken in slices, whole and in order, while the program waits', async () => {

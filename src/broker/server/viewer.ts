@@ -46,7 +46,7 @@ export class Viewer {
       if (this.backlogBytes > this.backlogLimit()) this.backlog = 'stale';
     }
     if (this.focused && this.withinBurst(bytes.length)) this.flush();
-    else onNextTick(this.flush);
+    else onNextTick('send', this.flush);
   }
 
   /** A viewer has no scrollback to reflow, so it gets the result. A recording gets the event. */
@@ -62,7 +62,7 @@ export class Viewer {
   /** Called in mid-parse, when the screen is ahead of the stream and must not be snapshotted. */
   clipboard(data: string): void {
     this.copied = data;
-    onNextTick(this.flush);
+    onNextTick('send', this.flush);
   }
 
   end(): void {
@@ -73,7 +73,7 @@ export class Viewer {
   acknowledge(bytes: number): void {
     const waited = this.isWindowFull();
     this.acknowledged = bytes;
-    if (waited) onNextTick(this.flush);
+    if (waited) onNextTick('send', this.flush);
   }
 
   dispose(): void {
@@ -82,7 +82,7 @@ export class Viewer {
 
   private skip(): void {
     this.backlog = 'stale';
-    onNextTick(this.flush);
+    onNextTick('send', this.flush);
   }
 
   private readonly flush = (): void => {
