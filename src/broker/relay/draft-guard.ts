@@ -1,6 +1,9 @@
 import type { Agent } from '../agent';
 import { isPassive } from '../keystrokes';
 
+/** Text that appears this soon after a key is taken for the person's. */
+const ECHO_MS = 2000;
+
 export interface GuardOwner {
   /** Whether a person drives the worker, and not with `--passthrough`. */
   isDriven(): boolean;
@@ -11,9 +14,7 @@ export interface GuardOwner {
 
 /** Says when Relay is to hold its messages: from the first sight of a draft until the line is free. */
 export class DraftGuard {
-  /** A person has pressed a key since the line was last seen to become free. */
-  private typed = false;
-  private wasFree = false;
+  private typedAt = -Infinity;
 
   constructor(
     private readonly agent: Agent,
@@ -21,8 +22,8 @@ export class DraftGuard {
   ) {
     agent.reader.on('change', () => this.review());
     agent.on('keys', (bytes) => {
-      if (this.typed || isPassive(bytes)) return;
-      this.typed = true;
+      if (isPassive(bytes)) return;
+      this.typedAt = performance.now();
       this.review();
     });
   }
@@ -33,11 +34,9 @@ export class DraftGuard {
     const runsCommand =
       !kind.isAgent && reading.composer !== 'draft' && reading.activity !== 'idle';
     const isFree = reading.composer === 'empty' || runsCommand;
-    if (isFree && !this.wasFree) this.typed = false;
-    this.wasFree = isFree;
+    const typed = performance.now() - this.typedAt < ECHO_MS;
     const { owner } = this;
     if (isFree || !owner.isDriven()) owner.want(false);
-    else if (reading.composer === 'draft' && (this.typed || !owner.isUnexplained()))
-      owner.want(true);
+    else if (reading.composer === 'draft' && (typed || !owner.isUnexplained())) owner.want(true);
   }
 }
