@@ -14,7 +14,9 @@ export interface GuardOwner {
 
 /** Says when Relay is to hold its messages: from the first sight of a draft until the line is free. */
 export class DraftGuard {
+  /** When a person last pressed a key, unless the line has become free since. */
   private typedAt = -Infinity;
+  private wasFree = false;
 
   constructor(
     private readonly agent: Agent,
@@ -34,6 +36,8 @@ export class DraftGuard {
     const runsCommand =
       !kind.isAgent && reading.composer !== 'draft' && reading.activity !== 'idle';
     const isFree = reading.composer === 'empty' || runsCommand;
+    if (isFree && !this.wasFree) this.typedAt = -Infinity;
+    this.wasFree = isFree;
     const typed = performance.now() - this.typedAt < ECHO_MS;
     const { owner } = this;
     if (isFree || !owner.isDriven()) owner.want(false);

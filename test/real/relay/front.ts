@@ -44,9 +44,17 @@ export class Front {
     for (const { broker } of this.open(path)) broker.pause();
   }
 
+  /** Discards what Relay sends until `restore`, as Relay itself does for a reader that falls behind. */
+  drop(path) {
+    for (const connection of this.open(path)) connection.dropping = true;
+  }
+
   restore() {
     this.refused.clear();
-    for (const { broker } of this.connections) broker.resume();
+    for (const connection of this.connections) {
+      connection.dropping = false;
+      connection.broker.resume();
+    }
   }
 
   open(path) {
@@ -62,15 +70,15 @@ export class Front {
     this.requests.push(path);
     if ([...this.refused].some((start) => path.startsWith(start))) return client.destroy();
     const broker = connect({ host: '127.0.0.1', port: new URL(relay.url).port, noDelay: true });
-    const connection = { path, client, broker, received: '' };
+    const connection = { path, client, broker, received: '', dropping: false };
     this.connections.add(connection);
     broker.write(head);
     client.pipe(broker);
     broker.on('data', (data) => {
       connection.received += data.toString('latin1');
-      client.write(hide(data), 'latin1');
+      if (!connection.dropping) client.write(hide(data), 'latin1');
     });
-    broker.on('error', () => {}).on('close', () => client.end());
+    broker.on('error', () => {}).on('close', () => client.end().resume());
     client.on('close', () => {
       broker.destroy();
       this.connections.delete(connection);

@@ -54,7 +54,7 @@ test('with only the input socket cut, 200 mouse reports give one message, and ty
   expect(tui.text().match(/input lost/g)).toHaveLength(1);
   expect(await box.run(['keys', 'a@r', 'x'])).toMatchObject({
     code: 1,
-    stderr: /input connection/,
+    stderr: expect.stringContaining('input connection'),
   });
 
   front.restore();
@@ -96,7 +96,7 @@ describe.each([
       clearInterval(typing);
     }
     front.restore();
-    await expect.poll(() => front.open(INPUT)).toEqual([]);
+    await expect.poll(() => front.open(INPUT).length).toBe(0);
 
     tui.type(`${PREFIX}rnew`);
     await relay.shows('a', 'new');
@@ -113,7 +113,7 @@ test('nothing is sent while the events socket is down, and the same pane goes on
 
   front.cut(EVENTS);
   await expect.poll(() => box.agent('a')).toMatchObject({ status: 'unreachable' });
-  expect(front.open(INPUT)).toEqual([]);
+  await expect.poll(() => front.open(INPUT).length).toBe(0);
   terminal.type('lost ');
   expect((await box.run(['keys', 'a@r', 'x'])).code).toBe(1);
   expect((await box.run(['wait', 'a@r', '--timeout', '3'])).code).toBe(3);

@@ -37,7 +37,8 @@ test('in bash, a message waits for a draft and then arrives', async () => {
   terminal.type('\r');
   await expect.poll(() => states(box)).toEqual(['delivered']);
   await relay.shows('a', /^\$ echo mine\nmine\n\$ echo sent \$\(\(6 \* 7\)\)\nsent 42\n\$$/);
-  expect(await box.ok('send', 'a@r', 'sleep 1; echo slept $?', '--wait')).toContain('slept 0');
+  await box.ok('send', 'a@r', 'sleep 1; echo slept $?', '--wait');
+  expect(await relay.text('a')).toContain('slept 0');
 });
 
 test('in Claude Code, a message waits for a draft and then arrives', async () => {

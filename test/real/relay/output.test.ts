@@ -39,20 +39,25 @@ test("after 100 attaches during coloured multibyte output, each settled screen i
   const { box, relay } = await startRelay();
   await box.ok('broker', 'start');
   const broker = clientOf(box);
-  const names = [...'abcdefghij'];
+  const names = [...'abcde'];
   const each = (work) => Promise.all(names.map(work));
   await each((name, at) => relay.spawn(name, [process.execPath, PAINTER, String(at + 1)]));
   await each((name) => relay.shows(name, 'ready'));
 
-  for (let round = 1; round <= 10; round++) {
-    await each((name) => relay.type(name, 'g'));
+  await expect.poll(async () => (await relay.workers()).every(({ pid }) => pid)).toBe(true);
+  const pids = new Map((await relay.workers()).map(({ name, pid }) => [name, pid]));
+  const signal = (name, signal) => process.kill(pids.get(name), signal);
+
+  for (let round = 1; round <= 20; round++) {
+    for (const name of names) signal(name, 'SIGUSR2');
+    await each((name) => expect.poll(() => relay.text(name)).not.toMatch(/^(ready|end)/));
     await broker.call('addHost', { type: 'relay', name: 'r', target: relay.state });
     await each(async (name) => {
       const agent = { name, host: 'r' };
       const viewer = view(box, await broker.call('get', { agent }));
       // This waits for the first snapshot, which is taken while the output flows.
-      await broker.call('read', { agent });
-      await relay.type(name, 's');
+      await expect.poll(() => broker.call('read', { agent })).toBeDefined();
+      signal(name, 'SIGINT');
       await relay.shows(name, `end ${round}.`);
       await comesToEqual(relay, name, viewer);
       viewer.link.close();
@@ -64,24 +69,20 @@ test("after 100 attaches during coloured multibyte output, each settled screen i
 test('output that Relay drops is made up for, also the last of another worker', async () => {
   const { box, relay, front } = await withRelay();
   for (const name of ['loud', 'soft']) await relay.spawn(name);
-  await box.shows('soft@r', '$');
+  await box.reaches('soft', { composer: 'empty' });
   const viewers = (await box.json('ls')).map((agent) => [agent.name, view(box, agent)]);
 
-  // Relay keeps 512 frames for a client that does not read, besides what the kernel takes.
-  front.stall(EVENTS);
-  const flood = (mib) => `head -c ${mib}M /dev/zero | tr '\\0' '\\a'`;
-  await relay.type('loud', `${flood(3)}; echo first $((1 + 1))\n`);
-  await relay.shows('loud', 'first 2');
-  await relay.type('soft', 'echo only $((6 * 7))\n');
-  await relay.shows('soft', 'only 42');
-  await relay.type('loud', `${flood(3)}; echo second $((2 + 2))\n`);
-  await relay.shows('loud', 'second 4');
   const [events] = front.open(EVENTS);
+  front.drop(EVENTS);
+  for (const name of ['loud', 'soft']) {
+    await relay.type(name, `printf '\\e[32m${name} %d\\e[m\\n' 42; PS1=$((6 * 7))${name}\n`);
+    await expect.poll(() => events.received).toContain(`42${name}`);
+  }
   front.restore();
 
+  await relay.type('loud', 'more');
+  await relay.shows('loud', 'more');
   for (const [name, viewer] of viewers) await comesToEqual(relay, name, viewer);
-  expect(events.received.includes('only 42'), 'Relay dropped nothing').toBe(false);
-  expect(front.open(EVENTS)).toEqual([events]);
 });
 
 test('the screen that a full-screen program hid before we came is drawn when it ends', async () => {

@@ -1,4 +1,4 @@
-// Between a `g` and an `s` on its input, writes coloured multibyte text in pieces that end anywhere.
+// From SIGUSR2 to SIGINT, writes coloured multibyte text in pieces that end anywhere.
 let state = Number(process.argv[2]);
 const random = (below) => (state = (state * 48271) % 0x7fffffff) % below;
 const pick = (choices) => choices[random(choices.length)];
@@ -20,11 +20,15 @@ function writePiece() {
   unwritten = unwritten.subarray(length);
 }
 
-process.stdin.setRawMode(true).on('data', (key) => {
+process.on('SIGUSR2', () => {
+  process.stdout.write('\x1b[H\x1b[2K');
+  timer = setInterval(writePiece, 10);
+});
+process.on('SIGINT', () => {
   clearInterval(timer);
-  if (key.includes('g')) return void (timer = setInterval(writePiece, 8));
   process.stdout.write(unwritten);
   process.stdout.write(`\x1b[Hend ${++round}.`);
   unwritten = Buffer.alloc(0);
 });
+process.stdin.resume();
 process.stdout.write('ready');
