@@ -16,6 +16,8 @@ export interface ModeOwner {
   /** Throws while the worker is out of reach. */
   api(): RelayApi;
   store(debt: ModeDebt): Promise<void>;
+  /** Relay has begun to type what it held. */
+  flushed(): void;
   /** `notice` or `pending` is different. */
   changed(): void;
 }
@@ -102,6 +104,7 @@ export class DeliveryMode {
       expected_mode: 'manual_flush',
       expected_revision: revision,
     });
+    if (reply.flushed) this.owner.flushed();
     // Relay keeps the mode if it could not type what it held.
     this.holding = reply.matched && reply.mode !== 'auto_inject';
     await this.owe(this.holding ? { revision: reply.revision } : null);

@@ -34,13 +34,15 @@ export class DraftGuard {
   review(): void {
     const { kind, reading } = this.agent.reader.current;
     const runsCommand =
-      !kind.isAgent && reading.composer !== 'draft' && reading.activity !== 'idle';
+      !kind.isAgent && (reading.composer === 'none' || reading.activity !== 'idle');
     const isFree = reading.composer === 'empty' || runsCommand;
     if (isFree && !this.wasFree) this.typedAt = -Infinity;
     this.wasFree = isFree;
     const typed = performance.now() - this.typedAt < ECHO_MS;
     const { owner } = this;
+    const isOurs = this.agent.courier.queue.some(({ state }) => state === 'delivering');
     if (isFree || !owner.isDriven()) owner.want(false);
-    else if (reading.composer === 'draft' && (typed || !owner.isUnexplained())) owner.want(true);
+    else if (reading.composer === 'draft' && (typed || !(isOurs || owner.isUnexplained())))
+      owner.want(true);
   }
 }

@@ -6,7 +6,7 @@ import type { OutputChunk, Snapshot } from './wire';
 /** Many times Relay's batching of 16 ms, so no chunk is still on its way. */
 const QUIET_MS = 200;
 /** A worker that is never quiet, such as one with a spinner, is checked this often. */
-const BUSY_CHECK_MS = 2000;
+const BUSY_CHECK_MS: Record<Trust, number> = { broken: QUIET_MS, spliced: 500, settled: 2000 };
 const RETRY_MS = 2000;
 /** Of the output that waits for a resize. The rest is a gap, which a snapshot mends. */
 const MAX_DEFERRED_CHARACTERS = MIB;
@@ -121,12 +121,11 @@ export class Mirror {
     this.checkIn(0);
   }
 
-  /** Has a snapshot taken once the worker is quiet. A broken screen does not wait for that. */
+  /** Has a snapshot taken once the worker is quiet. One that is never quiet gets it too. */
   check(): void {
     const now = performance.now();
     this.owedSince ??= now;
-    const patience = this.trust === 'broken' ? QUIET_MS : BUSY_CHECK_MS;
-    this.checkIn(Math.min(QUIET_MS, this.owedSince + patience - now));
+    this.checkIn(Math.min(QUIET_MS, this.owedSince + BUSY_CHECK_MS[this.trust] - now));
   }
 
   private checkIn(ms: number): void {

@@ -82,7 +82,8 @@ export class Roster {
     await Promise.all(workers.map(({ agent }) => this.stored.remove(agent.id)));
   }
 
-  private receive({ kind, name, generation, chunk, offset }: RelayEvent): void {
+  private receive(event: RelayEvent): void {
+    const { kind, name, generation, chunk, offset } = event;
     if (kind === 'replay_gap') return this.checkScreens();
     if (typeof name !== 'string') return;
     const worker = this.workers.get(name);
@@ -96,6 +97,8 @@ export class Roster {
     } else if (/^agent_exit(ed)?$/.test(kind) && generation && worker?.is({ generation })) {
       this.exited.set(name, worker.record.identity);
       this.end(worker);
+    } else {
+      worker?.injections.hear(event);
     }
   }
 

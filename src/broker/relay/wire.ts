@@ -46,6 +46,8 @@ export const RelayEvent = z.object({
   kind: z.string(),
   name: z.string().nullish(),
   generation: z.string().nullish(),
+  delivery_id: z.string().nullish(),
+  reason: z.string().nullish().catch(null),
   chunk: z.string().optional(),
   offset: z.int().optional(),
 });
@@ -71,6 +73,7 @@ export const ModeReply = z.object({
   mode: z.string(),
   matched: z.boolean().default(true),
   revision: z.string().optional(),
+  flushed: z.int().optional(),
 });
 export type ModeReply = z.infer<typeof ModeReply>;
 

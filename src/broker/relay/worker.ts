@@ -8,11 +8,10 @@ import { logged } from '../log';
 import type { Condition, Driver, Source, SourceEvents } from '../source';
 import type { RelayApi } from './api';
 import type { RelayConnection } from './connection';
-import { DeliveryMode } from './delivery-mode';
-import { DraftGuard } from './draft-guard';
+import { Drivers, type DriversOwner } from './drivers';
+import { Injections } from './injections';
 import { WorkerInput } from './input';
 import { localTerminal } from './local-terminal';
-import { SizeLease } from './size-lease';
 import { Identity, isIdentified, isSameProcess, type Listing, type OutputChunk } from './wire';
 import type { WorkerRecord } from './worker-record';
 import { WorkerScreen } from './worker-screen';
@@ -35,16 +34,14 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
   readonly answersQueries = true;
   readonly agent: Agent;
   readonly screen: WorkerScreen;
+  readonly injections = new Injections(() => this.emit('change'));
   record: WorkerRecord;
   tty?: string;
   /** Its row of Relay's last list. Without one it is out of reach, and nothing is sent. */
   private listing?: Listing;
   private ended = false;
-  private readonly drivers = new Map<object, Driver>();
+  private readonly drivers: Drivers;
   private readonly input: WorkerInput;
-  private readonly lease: SizeLease;
-  private readonly mode: DeliveryMode;
-  private readonly guard: DraftGuard;
   /** The message for which the screen and the input socket were last made ready. */
   private expected?: object;
 
@@ -53,7 +50,7 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
     // Every input socket listens.
     this.setMaxListeners(0);
     const { record, origin, connection } = options;
-    const { id, name, instance } = record.agent;
+    const { name, instance } = record.agent;
     const api = () => this.api();
     const changed = () => void this.emit('change');
     this.record = record;
@@ -63,20 +60,6 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
       backpressure: (active) => this.emit('backpressure', active),
       wrote: () => this.screen.mirror.check(),
     });
-    this.lease = new SizeLease(
-      {
-        name,
-        api,
-        size: () => this.screen.size(),
-        resizing: (request) => this.screen.resizing(request),
-      },
-      `agents-${id}`,
-      origin === 'stored' && !record.headless,
-    );
-    this.mode = new DeliveryMode(
-      { name, api, changed, store: (debt) => this.save({ debt }) },
-      record.debt,
-    );
     this.agent = options.adopt(this, (agent) => this.save({ agent }));
     this.screen = new WorkerScreen(
       this,
@@ -84,11 +67,16 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
       async () => api().snapshot(name),
       origin === 'new',
     );
-    this.guard = new DraftGuard(this.agent, {
-      isDriven: () => [...this.drivers.values()].some(({ passthrough }) => !passthrough),
-      isUnexplained: () => this.screen.mayShowHint || Boolean(this.listing?.pending_messages),
-      want: (hold) => this.mode.want(hold),
-    });
+    const owner: DriversOwner = {
+      ...{ name, api, changed },
+      size: () => this.screen.size(),
+      resizing: (request) => this.screen.resizing(request),
+      store: (debt) => this.save({ debt }),
+      flushed: () => this.injections.flushed(),
+      isUnexplained: () => this.screen.mayShowHint || this.isRelayTyping(),
+    };
+    const inherited = { size: origin === 'stored' && !record.headless, mode: record.debt };
+    this.drivers = new Drivers(this.agent, owner, inherited);
     this.agent.on('change', () => this.expectMessage());
     if (origin !== 'stored') this.save({}).catch(logged('saving a Relay worker'));
   }
@@ -106,7 +94,7 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
   }
 
   get condition(): Condition {
-    const { listing, mode } = this;
+    const { listing } = this;
     const { connection } = this.options;
     if (!listing && connection.isOpen) return { status: 'starting', doubt: 'it is not listed yet' };
     if (!listing) {
@@ -118,8 +106,8 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
       return { status, doubt: `it is ${HEADLESS}`, notice: HEADLESS };
     }
     return {
-      ...(this.doubtAboutInput(listing) ?? this.screen.condition),
-      notice: mode.notice ?? this.sizeNotice(),
+      ...(this.doubtAboutInput() ?? this.screen.condition),
+      notice: this.drivers.notice,
       inputLost: this.input.lost,
     };
   }
@@ -137,11 +125,9 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
     if ((wasAway || hasStarted) && !this.headless && !this.tty) void this.findTerminal(listing);
     if (wasAway && !this.headless) {
       this.screen.mirror.resume();
-      if (this.drivers.size > 0 || this.expected) this.input.open();
-      void this.lease.settle();
+      if (this.drivers.any || this.expected) this.input.open();
     }
-    this.guard.review();
-    void this.mode.settle();
+    this.drivers.review(wasAway);
     this.emit('change');
   }
 
@@ -150,6 +136,7 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
     this.screen.mirror.pause();
     this.screen.mirror.doubt();
     this.listing = undefined;
+    this.injections.clear();
     this.input.close(this.options.connection.problem);
     this.emit('change');
   }
@@ -172,16 +159,15 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
   }
 
   resize(size: Size): void {
-    if (!this.headless && this.drivers.size > 0) this.lease.want(size);
+    this.drivers.resize(size);
   }
 
   /** For a worker that we have just spawned. It takes no lease. */
   setFirstSize(size: Size): Promise<void> {
-    return this.screen.resizing(() =>
-      this.api()
-        .resize(this.name, size)
-        .then(() => size),
-    );
+    return this.screen.resizing(async () => {
+      await this.api().resize(this.name, size);
+      return size;
+    });
   }
 
   async drawn(): Promise<void> {
@@ -191,11 +177,8 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
 
   setDriver(client: object, driver?: Driver): void {
     if (this.headless || this.ended) return;
-    if (driver) this.drivers.set(client, driver);
-    else this.drivers.delete(client);
-    if (this.drivers.size === 0) void this.lease.release().then(() => this.emit('change'));
-    else if (this.listing) this.input.open();
-    this.guard.review();
+    this.drivers.set(client, driver);
+    if (driver && this.listing) this.input.open();
   }
 
   /** Older brokers have no guard on a release, so the list is asked first. */
@@ -210,9 +193,7 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
   }
 
   async detach(): Promise<void> {
-    this.drivers.clear();
-    this.guard.review();
-    const givenBack = Promise.all([this.lease.release(), this.mode.settle()]);
+    const givenBack = this.drivers.giveBack();
     const late = () => new AgentsError('timeout', 'Relay did not answer');
     await withDeadline(givenBack, DETACH_TIMEOUT_MS, late).catch(logged('leaving a Relay worker'));
     this.stop(new AgentsError('unreachable', `${this.agent.address} is no longer attached`));
@@ -223,8 +204,8 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
     this.listing = undefined;
     this.screen.mirror.close();
     this.input.close(reason);
-    this.lease.forget();
-    this.mode.end();
+    this.drivers.end();
+    this.injections.clear();
   }
 
   private api(): RelayApi {
@@ -238,7 +219,7 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
   }
 
   private async findTerminal(listing: Listing): Promise<void> {
-    this.tty = await localTerminal(this.options.connection.api.pid, listing);
+    this.tty = await localTerminal(this.api().pid, listing);
     if (this.tty) await this.agent.reader.fresh();
   }
 
@@ -252,19 +233,17 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
     this.screen.mirror.verify();
   }
 
-  private doubtAboutInput(listing: Listing): Condition | undefined {
+  private doubtAboutInput(): Condition | undefined {
     const { lost, refusal, opening } = this.input;
     if (lost || refusal) return { doubt: refusal ?? 'the input connection to Relay is lost' };
-    if (listing.pending_messages || this.mode.pending > 0)
+    if (this.isRelayTyping() || this.drivers.mode.pending > 0)
       return { doubt: 'Relay has a message of its own to type there' };
     return opening
       ? { doubt: 'the input connection to Relay is opening', settling: true }
       : undefined;
   }
 
-  private sizeNotice(): string | undefined {
-    if (!this.lease.denied) return undefined;
-    const { cols, rows } = this.screen.size();
-    return `another Relay client keeps the size at ${cols}x${rows}`;
+  private isRelayTyping(): boolean {
+    return this.injections.any || Boolean(this.listing?.pending_messages);
   }
 }

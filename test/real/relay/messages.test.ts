@@ -124,15 +124,20 @@ test("Relay's own messages are held for a draft, counted, and typed when the lin
   await becomes(relay, 'manual_flush');
   relay.service.deliver('a', 'from a peer');
   await tui.waitFor('1 pending');
+  await isHeld(box, 'a@r', 'echo ours', /Relay has a message of its own/);
   expect(await relay.text('a')).toBe('$ echo mine');
 
   tui.type('\r');
   await becomes(relay, 'auto_inject');
   await relay.shows('a', 'from a peer');
-  expect(await box.ok('read', 'a@r', '--lines', '200')).toMatch(/^\$ echo mine\nmine\n/);
   // What Relay types is no draft: the mode has been set twice, and this is the third time.
-  const { revision } = await relay.of('a', 'PUT', 'delivery-mode', { mode: 'manual_flush' });
+  const { revision } = await relay.of('a', 'PUT', 'delivery-mode', { mode: 'auto_inject' });
   expect(revision).toBe('3');
+  await expect.poll(() => states(box)).toEqual(['delivered']);
+  await box.shows('a@r', /^ours$/m);
+  expect(await box.ok('read', 'a@r', '--lines', '200')).toMatch(
+    /^\$ echo mine\nmine\n[^]*from a peer[^]*\n\$ echo ours\nours\n/,
+  );
 });
 
 test('the delivery mode is restored on detach, on a stop and after a crash of ours', async () => {
