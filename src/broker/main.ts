@@ -1,8 +1,9 @@
 // The broker's process: started on demand with a channel to report on, or by `agents broker run`.
-import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { StartReport } from '../client/start-broker';
 import { checkRuntimeOwner, findHome, type Home } from '../config/home';
-import { AgentsError, messageOf } from '../protocol/errors';
+import { AgentsError, codeOf, messageOf } from '../protocol/errors';
 import { printableLine } from '../protocol/text';
 import { VERSION } from '../protocol/version';
 import { Broker } from './broker';
@@ -12,9 +13,23 @@ import { listen } from './server/server';
 
 const onDemand = process.send !== undefined;
 
+/** Node's own recursive mkdir never returns where a folder refuses new entries with ENOENT, as /proc does. */
+function makeFolder(folder: string): void {
+  if (!existsSync(dirname(folder))) makeFolder(dirname(folder));
+  try {
+    mkdirSync(folder, 0o700);
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') return;
+    throw new AgentsError(
+      'failed',
+      messageOf(error),
+      'Set AGENTS_HOME to a folder that you can write.',
+    );
+  }
+}
+
 function makeFolders(home: Home): void {
-  for (const folder of [home.state, home.runtime])
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const folder of [home.state, home.runtime]) makeFolder(folder);
   checkRuntimeOwner(home);
   chmodSync(home.runtime, 0o700);
 }

@@ -5,6 +5,11 @@ import { printError } from './output';
 import { programFor } from './program';
 import { verbs } from './verbs';
 
+/** Their arguments are other people's words, which can look like flags. */
+const TAKE_TEXT = ['spawn', 'send', 'keys'];
+/** A broker finds a request bad only for a value that the person gave. */
+const BAD_USAGE = ['usage', 'bad_request'];
+
 async function run(args: string[]): Promise<void> {
   const [first = 'tui', ...rest] = args;
   const program = await programFor(first);
@@ -16,11 +21,15 @@ function report(error: unknown, [verb = '']: string[]): number {
     if (error.exitCode === 0) return EXIT.done;
     const help = Object.hasOwn(verbs, verb) ? `agents ${verb} --help` : 'agents --help';
     const cause = error.message.replace(/^error: /, '');
-    if (error.code !== 'commander.help') printError(cause, `See "${help}".`);
+    const escape = error.code === 'commander.unknownOption' && TAKE_TEXT.includes(verb);
+    const hint = escape
+      ? `Text that starts with "-" goes after "--". See "${help}".`
+      : `See "${help}".`;
+    if (error.code !== 'commander.help') printError(cause, hint);
     return EXIT.usage;
   }
   printError(messageOf(error), error instanceof AgentsError ? error.hint : undefined);
-  return codeOf(error) === 'usage' ? EXIT.usage : EXIT.failed;
+  return BAD_USAGE.includes(codeOf(error) ?? '') ? EXIT.usage : EXIT.failed;
 }
 
 // A reader that has left, or a terminal that has hung up, is no failure of ours.

@@ -2,8 +2,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { formatAddress, LOCAL_HOST } from '../protocol/address';
-import { Name } from '../protocol/agent';
+import { formatAddress, LOCAL_HOST, NAME_PATTERN, NAME_RULE } from '../protocol/address';
 import { MAX_AGENTS } from '../protocol/limits';
 import { splitWords } from '../protocol/split-words';
 import { checkedText, listOf, parseToml, readText, table } from './toml-file';
@@ -26,6 +25,10 @@ const Command = z.preprocess((command, context): unknown => {
   if (message) context.addIssue({ code: 'custom', message });
   return splitWords(command);
 }, z.array(z.string()).min(1));
+
+const Name = checkedText((name) =>
+  NAME_PATTERN.test(name) ? undefined : `cannot be "${name}"; ${NAME_RULE}`,
+);
 
 const Member = table({
   name: z.string().normalize().pipe(Name),

@@ -28,13 +28,13 @@ export function parseRecording(text: string, name = 'the recording'): Recording 
     if (!json) continue;
     const line = index + 1;
     const fail = (problem: string): never => {
-      throw new AgentsError('bad_request', `${name}, line ${line}: ${problem}`);
+      throw new AgentsError('failed', `${name}, line ${line}: ${problem}`);
     };
     const value = parseJson(json, fail);
     if (size) events.push(...parseEvent(value, line, fail));
     else size = parseHeader(value, fail);
   }
-  if (!size) throw new AgentsError('bad_request', `${name} is empty`);
+  if (!size) throw new AgentsError('failed', `${name} is empty`);
   return { size, events };
 }
 

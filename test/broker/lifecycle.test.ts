@@ -108,10 +108,8 @@ test('a broker of another protocol version is named', async () => {
   expect(stderr.split('\n')[0]).toMatch(/protocol version 99/);
 });
 
-test('a home that cannot be made is one clear error', async () => {
-  const { code, stderr } = await new Sandbox().run(['ls'], {
-    env: { AGENTS_HOME: '/dev/null/home' },
-  });
+test.each(['/dev/null/home', '/proc/home'])('%s as the home is one clear error', async (home) => {
+  const { code, stderr } = await new Sandbox().run(['ls'], { env: { AGENTS_HOME: home } });
   expect(code).toBe(1);
-  expect(stderr).toMatch(/^agents: the broker cannot start: ENOTDIR.*\/dev\/null\/home/);
+  expect(stderr).toMatch(/^agents: the broker cannot start: E[A-Z]+: .*\nSet AGENTS_HOME .*\n$/);
 });

@@ -50,6 +50,7 @@ test('each mistake gets its cause and its exit code', async () => {
     [['spawn', 'b', '--env', 'X', '--', 'sh'], 2, /NAME=VALUE/],
     [['spawn', 'b'], 2, /command/],
     [['read', 'a', '--lines', '0'], 2, /whole number/],
+    [['report', 'a', 'start', '--session', '../x'], 2, /session: an id is/],
     [['spwan'], 2, /unknown command/],
   ];
   for (const [args, code, cause] of cases) {

@@ -61,7 +61,7 @@ test.each([
   ],
   [`${FIRST}name = "b"`, 'line 5: agent.command: this key is missing'],
   [`${FIRST}name = "a"\ncommand = "cat"`, 'line 6: agent.name: "a" is listed twice'],
-  [`${FIRST}name = "b c"\ncommand = "cat"`, 'line 6: agent.name: a name is'],
+  [`${FIRST}name = "b c"\ncommand = "cat"`, 'line 6: agent.name: cannot be "b c"; a name is'],
   [`${FIRST}name = "b"\ncommand = "make && cat"`, 'line 7: agent.command: "&" needs a shell'],
   [`${FIRST}name = "b"\ncommand = "say 'hi"`, 'line 7: agent.command: a quote is not closed'],
   [`${FIRST}name = "b"\ncommand = " "`, 'line 7: agent.command: must not be empty'],

@@ -42,8 +42,13 @@ export function define(command: Command): void {
     .command('stop')
     .description('end the agents, leaving them ready to resume, and stop it')
     .option('-y, --yes', 'do not ask')
+    .option('--json', 'print {stopped}, which is false if it was not running')
     .addHelpText('after', example('agents broker stop'))
-    .action(({ yes }: { yes?: boolean }) => stop(findHome(), yes));
+    .action(async ({ yes, json }: JsonOption & { yes?: boolean }) => {
+      const stopped = await stop(findHome(), yes);
+      if (json) printJson({ stopped });
+      else print(stopped ? 'the broker has stopped' : 'the broker is not running');
+    });
 }
 
 function printStatus(status: Response<'status'>, { json }: JsonOption): void {
@@ -54,8 +59,8 @@ function printStatus(status: Response<'status'>, { json }: JsonOption): void {
     );
 }
 
-async function stop(home: Home, yes = false): Promise<void> {
-  if (!(await isBrokerListening(home))) return print('the broker is not running');
+async function stop(home: Home, yes = false): Promise<boolean> {
+  if (!(await isBrokerListening(home))) return false;
   const broker = new BrokerClient(localTransport(home));
   // A broker of any protocol version obeys `stop`, although we may not understand its replies.
   const foreign = (error: unknown) => {
@@ -75,5 +80,5 @@ async function stop(home: Home, yes = false): Promise<void> {
     }
   }
   await broker.call('stop', {}).catch(foreign);
-  print('the broker has stopped');
+  return true;
 }
