@@ -2,7 +2,7 @@
 const CELL = { width: 8.4, height: 18 };
 const MARGIN = 14;
 
-export const DARK = {
+const DARK = {
   background: '#16181d',
   foreground: '#d5d9e0',
   palette: [
@@ -75,7 +75,7 @@ function draw({ ink, paper, bold, text, x, cells }, y, theme) {
     const stroke = `stroke="${ink}" stroke-width="${HEAVY.includes(text[0]) ? 2 : 1}"`;
     return `${back}<path d="M${ends[arms[0]]} ${bend}${midX},${midY} ${ends[arms[1]]}" fill="none" ${stroke}/>`;
   }
-  const escaped = text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const escaped = text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
   const style = `fill="${ink}"${bold ? ' font-weight="bold"' : ''}`;
   return `${back}<text x="${left}" y="${top + 14}" textLength="${width}" ${style}>${escaped}</text>`;
 }
@@ -89,11 +89,13 @@ export function terminalSvg(xterm, theme = DARK) {
       .map((run) => draw(run, y, theme))
       .join(''),
   );
+  const cursor = { paper: theme.foreground, text: ' ', x: buffer.cursorX, cells: 1 };
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">`,
     `<rect width="${width}" height="${height}" rx="8" fill="${theme.background}"/>`,
     '<g font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="14" stroke="none">',
     ...rows,
+    xterm.modes.showCursor ? draw(cursor, buffer.cursorY, theme) : '',
     '</g></svg>\n',
   ].join('\n');
 }
