@@ -90,7 +90,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       userKinds: () => options.config().kinds,
     });
     this.turns = new Turns(this);
-    this.courier = new Courier(this, options.mailbox);
+    this.courier = new Courier(this, options.mailbox, options.config);
     this.reader.on('change', () => this.changed());
     if (this.source) this.follow(this.source);
   }

@@ -54,14 +54,13 @@ export async function postMessage(
   const request = { ...options, agent, id, text: messageText(text) };
   return throughOutages(located, { deadline, signal }, () =>
     broker.call('send', request, { signal }),
-  ).catch(inDoubt(located, id));
+  ).catch(inDoubt(id));
 }
 
 /** The link was lost for good with a message under way, so sending it anew could double it. */
-function inDoubt({ broker }: Located, id: string) {
+function inDoubt(id: string) {
   return (error: unknown): never => {
-    if (!broker.transport.remote || !/^(unreachable|timeout)$/.test(codeOf(error) ?? ''))
-      throw error;
+    if (!/^(unreachable|timeout)$/.test(codeOf(error) ?? '')) throw error;
     const hint = `Message ${id} may have arrived. See "agents inbox" before you send it again.`;
     throw new AgentsError('unreachable', messageOf(error), hint);
   };
@@ -94,21 +93,25 @@ export async function followMessage(
   id: string,
   { wait, timeoutMs, signal }: Pick<SendOptions, 'wait' | 'timeoutMs' | 'signal'>,
 ): Promise<Sent> {
-  const { broker } = target;
   const deadline = performance.now() + (timeoutMs ?? Infinity);
   const left = () => Math.max(deadline - performance.now(), 0);
-  const untilHeld = !wait && timeoutMs === undefined;
-  const follow = () => {
+  const until = wait ? 'stranded' : timeoutMs === undefined ? 'held' : undefined;
+  const ask = () => {
     const slice = Math.min(left(), MAX_WAIT_MS);
     const limits = { signal, timeoutMs: slice + STEP_TIMEOUT_MS };
-    return broker.call('follow', { id, untilHeld, timeoutMs: slice }, limits);
+    return target.broker.call('follow', { id, until, timeoutMs: slice }, limits);
   };
-  let status: MessageStatus;
-  do status = await throughOutages(target, { deadline, signal }, follow).catch(inDoubt(target, id));
-  while (isWaiting(status.state) && left() > 0 && !(untilHeld && status.state === 'held'));
-
-  if (!wait || status.state !== 'delivered') return status;
-  return { ...status, end: await waitForTurn(target, { message: id, timeoutMs: left(), signal }) };
+  for (;;) {
+    const { stranded, ...status } = await throughOutages(target, { deadline, signal }, ask).catch(
+      inDoubt(id),
+    );
+    if (wait && status.state === 'delivered') {
+      const turn = waitForTurn(target, { message: id, timeoutMs: left(), signal });
+      return { ...status, end: await turn.catch(inDoubt(id)) };
+    }
+    const isReached = until === 'held' ? status.state === 'held' : wait && stranded;
+    if (!isWaiting(status.state) || isReached || left() === 0) return status;
+  }
 }
 
 /** The same for `NAME` or `NAME@HOST`, from the agent that this process runs in, if any. */

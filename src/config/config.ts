@@ -12,6 +12,7 @@ const SETTINGS = {
   prefix: Keys.refine((keys) => keys.length > 0, 'must not be empty').default(['C-]', 'C-\\']),
   scrollback: z.int().min(0).max(MAX_SCROLLBACK_ROWS).default(10_000),
   auto_resume: z.boolean().default(true),
+  escalate_after: z.number().min(0).max(86_400).default(60),
   hooks: z.boolean().default(true),
   mouse: z.boolean().default(true),
   notifications: z.enum(['auto', 'bell', 'osc9', 'osc777', 'off']).default('auto'),

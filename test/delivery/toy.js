@@ -55,7 +55,6 @@ let unread = '';
 process.stdin.setRawMode(true).setEncoding('utf8');
 process.stdin.on('data', (chunk) => {
   unread += chunk;
-  // eslint-disable-next-line no-control-regex
   for (let token; (token = /^(\x1b\[200~.*?\x1b\[201~|[^\x1b])/su.exec(unread)?.[0]);) {
     unread = unread.slice(token.length);
     take(token);

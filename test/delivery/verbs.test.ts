@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MAX_HELD_MESSAGES, MAX_MESSAGE_BYTES } from '../../src/protocol/limits';
@@ -72,6 +72,33 @@ test('rm cancels the queue, and tells a sender who waits', async () => {
   const { code, stdout } = await sender.done;
   expect([code, JSON.parse(stdout).state]).toEqual([1, 'cancelled']);
   expect(await box.spawn('a')).toMatchObject({ held: 0 });
+});
+
+test('a sender who waits is told when the agent exits, and when the broker stops', async () => {
+  const { box, desk } = await withDraft();
+  const sender = box.start(['send', 'a', 'echo never', '--wait', '--json']);
+  await desk.reaches({ held: 1 });
+  await box.ok('kill', 'a');
+  const { code, stdout } = await sender.done;
+  expect([code, JSON.parse(stdout).state]).toEqual([3, 'held']);
+
+  const patient = box.start(['send', 'a', 'echo later', '--timeout', '10m']);
+  await desk.reaches({ held: 2 });
+  await box.ok('broker', 'stop');
+  const lost = await patient.done;
+  expect([lost.code, lost.stderr]).toEqual([1, expect.stringMatching(/Message \w+ may have arrived/)]);
+});
+
+test('a long hold is escalated with its reason, and time forces nothing', async () => {
+  const box = new Sandbox();
+  mkdirSync(box.env.AGENTS_HOME);
+  writeFileSync(join(box.env.AGENTS_HOME, 'config.toml'), 'escalate_after = 0.5\n');
+  const desk = await Desk.open(box);
+  await desk.draft('half');
+  await desk.hold('echo late', /draft/);
+  const hold = { reason: 'the input line holds a draft', escalated: true };
+  await expect.poll(() => desk.call('get')).toMatchObject({ held: 1, hold });
+  await desk.reaches({ draft: 'half' });
 });
 
 test('stdin may have a BOM and CRLF, and bad text is refused before anything is stored', async () => {

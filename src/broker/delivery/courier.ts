@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import type { Config } from '../../config/config';
 import type { AgentInfo } from '../../protocol/agent';
 import { codeOf, messageOf } from '../../protocol/errors';
 import type { Agent } from '../agent';
@@ -13,10 +14,8 @@ import type { Mailbox } from './mailbox';
 import type { Message } from './message';
 import { SituationWatch } from './situation';
 
-/** A hold that has lasted this long will not end unless the person hears of it. */
-const ESCALATE_MS = 60_000;
-/** But turns of several minutes are the rule. */
-const ESCALATE_WORKING_MS = 600_000;
+/** Turns of several minutes are the rule, so a hold for one is escalated this many times later. */
+const WORKING_PATIENCE = 10;
 /** Nothing tells us when a full disk has room again. */
 const RETRY_MS = 2000;
 
@@ -32,20 +31,21 @@ export class Courier extends EventEmitter<{ change: [] }> {
   /** Why the latest attempt failed before it had written anything. */
   private snag?: { message: Message; reason: string; until: number };
   /** One message stops one turn. */
-  private interruptedFor?: Message;
+  private readonly interrupted = new WeakSet<Asked>();
   private next?: { message: Message; since: number };
   private timer?: NodeJS.Timeout;
 
   constructor(
     private readonly agent: Agent,
     private readonly mailbox: Mailbox,
+    private readonly config: () => Config,
   ) {
     super();
     // Every sender that waits listens.
     this.setMaxListeners(0);
     this.lookout = new Lookout(agent);
     this.situation = new SituationWatch(agent);
-    this.keyboard = new Keyboard(agent, this.lookout, this.situation.typing);
+    this.keyboard = new Keyboard(agent, this.lookout, this.situation);
     const check = () => this.check();
     agent.reader.on('read', check).on('foreground', () => (this.snag = undefined));
     agent.turns.on('change', check);
@@ -115,9 +115,10 @@ export class Courier extends EventEmitter<{ change: [] }> {
       return;
     }
     const isWorking = current.reading.activity === 'working';
-    const escalateAt = this.next.since + (isWorking ? ESCALATE_WORKING_MS : ESCALATE_MS);
+    const escalateAt =
+      this.next.since + this.config().escalate_after * 1000 * (isWorking ? WORKING_PATIENCE : 1);
     // Our own interrupt is part of what the screen shows.
-    const passing = verdict.passing || (this.attempting && message === this.interruptedFor);
+    const passing = verdict.passing || (this.attempting && this.interrupted.has(this.next.message));
     this.publish({ ...verdict, passing, escalated: now >= escalateAt });
     const times = [this.situation.changesAt(now), escalateAt, this.snag?.until ?? Infinity];
     const wakeAt = Math.min(...times.filter((time) => time > now));
@@ -136,22 +137,29 @@ export class Courier extends EventEmitter<{ change: [] }> {
     const { snag } = this;
     const situation = this.situation.at(seen, now);
     if (snag?.message === message && now < snag.until) situation.obstacle ??= snag.reason;
-    const verdict = decide(situation, message);
-    if (verdict.action !== 'interrupt' || message !== this.interruptedFor) return verdict;
-    return decide(situation, { ...message, interrupt: false });
+    const spent = this.interrupted.has(message) ? 'done' : 'no';
+    return decide(situation, message, this.interrupter() ? 'due' : spent);
+  }
+
+  /** It stops the running turn at once, although it waits for its place in the queue. */
+  private interrupter(): Message | undefined {
+    const { occupants } = this.situation;
+    const isDue = (it: Message) => !this.interrupted.has(it) && !misaddressed(occupants, it);
+    return this.queue.find((it) => it.interrupt && isDue(it));
   }
 
   private async attempt(message: Message, run: (errand: Errand) => Promise<void>): Promise<void> {
     const { agent, lookout, keyboard, mailbox, situation } = this;
+    const { typing, dueTurn } = situation;
     this.attempting = true;
     try {
       await run({
-        ...{ agent, lookout, keyboard, mailbox, situation, message, typing: situation.typing },
+        ...{ agent, lookout, keyboard, mailbox, situation, message, typing, dueTurn },
         verdictAt: (sight) =>
           sight.exit || this.nextMessage() !== message
             ? undefined
             : this.verdictOn(message, sight, sight.now),
-        onInterrupt: () => (this.interruptedFor = message),
+        onInterrupt: () => this.interrupted.add(this.interrupter() ?? message).add(message),
       });
     } catch (error) {
       const reason = messageOf(error);

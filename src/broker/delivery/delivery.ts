@@ -8,6 +8,7 @@ import { wordingFor } from '../../kinds/submit/wording';
 import { key } from '../../terminal/input/events';
 import { encodeKey, parseKeyName } from '../../terminal/input/key-names';
 import type { Agent } from '../agent';
+import type { DueTurn } from './due-turn';
 import { isLine, type Keyboard } from './keyboard';
 import type { Lookout, Sight } from './lookout';
 import type { Message, Outcome } from './message';
@@ -16,8 +17,6 @@ import { advanceSubmit, type SubmitState } from './submit-steps';
 import { textOfDraft, type TypedDraft } from './typed-draft';
 import type { TypingWatch } from './typing-watch';
 
-/** For a program to show what we have written, on a busy machine. A person's keys wait meanwhile. */
-const PATIENCE_MS = 5000;
 /** A line editor redraws a long text many times over while it takes it in. */
 const PATIENCE_MS_PER_CHARACTER = 0.25;
 /** Claude Code puts an interrupted prompt back a moment after it has gone idle. */
@@ -34,6 +33,7 @@ export interface Hands {
   lookout: Lookout;
   keyboard: Keyboard;
   typing: TypingWatch;
+  dueTurn: DueTurn;
 }
 
 /** What we type into one program for one message. The person's keys are held all the while. */
@@ -50,7 +50,7 @@ export class Delivery {
   /** Pastes at once, so the look that opened the gate must be the latest thing that was awaited. */
   async submit(message: Message): Promise<Outcome> {
     const { kind } = this;
-    const { agent, lookout, typing } = this.hands;
+    const { agent, lookout, typing, dueTurn } = this.hands;
     const text = wordingFor(kind, message);
     const { paste, shown, enter } = typingFor(kind, text, agent.screen.modes.bracketedPaste);
     const isPrefixed = typing.prefixed && !kind.isAgent;
@@ -63,7 +63,8 @@ export class Delivery {
       kind,
       raw: message.raw ?? false,
       enter: message.noEnter ? undefined : enter,
-      isPastedIn: (reading: Reading) => likeness.isPastedIn(reading) || (overflows && likeness.endsIn(reading)),
+      isPastedIn: (reading: Reading) =>
+        likeness.isPastedIn(reading) || (overflows && likeness.endsIn(reading)),
       patienceMs: this.patienceFor(paste),
     };
     if (message.noEnter) typing.wrote(Buffer.from(paste));
@@ -71,7 +72,10 @@ export class Delivery {
     return lookout.run<SubmitState, Outcome>(
       { phase: 'pasted', deadline: performance.now() + plan.patienceMs },
       (state, sight) => advanceSubmit(plan, state, sight),
-      (bytes) => this.write(bytes, agent.turns.submit(text, message.id)),
+      (bytes) => {
+        this.write(bytes, agent.turns.submit(text, message.id));
+        dueTurn.submitted(text);
+      },
     );
   }
 
@@ -138,7 +142,13 @@ export class Delivery {
     const { agent, lookout } = this.hands;
     const bytes = encodeKey(parseKeyName(presses.key) ?? key(presses.key), agent.screen.modes);
     const { now, outputs } = this.sight;
-    const plan = { ...presses, kind: this.kind.name, bytes, isDone, deadline: now + PATIENCE_MS };
+    const plan = {
+      ...presses,
+      kind: this.kind.name,
+      bytes,
+      isDone,
+      deadline: now + this.patienceFor(bytes),
+    };
     this.write(bytes);
     return lookout.run(
       { count: 1, at: now, outputs },
@@ -148,7 +158,7 @@ export class Delivery {
   }
 
   private patienceFor(bytes: string): number {
-    return PATIENCE_MS + bytes.length * PATIENCE_MS_PER_CHARACTER;
+    return this.kind.submit.patienceMs + bytes.length * PATIENCE_MS_PER_CHARACTER;
   }
 
   /** A write that fails may still have landed, so only the screen says what came of it. */

@@ -1,7 +1,7 @@
 import { AgentsError } from '../../protocol/errors';
 import type { MessageStatus } from '../../protocol/message';
 import { isWaiting } from '../../protocol/message-text';
-import type { Request } from '../../protocol/routes';
+import type { Request, Response } from '../../protocol/routes';
 import type { Broker } from '../broker';
 
 /** A hold that should have passed by itself, and has not in this long, is a hold like any other. */
@@ -16,18 +16,20 @@ export function progressOf({ mailbox, registry }: Broker, id: string) {
   const stored = mailbox.statusOf(id);
   if (!stored) throw noSuchMessage(id);
   const message = mailbox.find(id);
-  const courier = message && registry.find({ id: message.agentId })?.courier;
+  const agent = message && registry.find({ id: message.agentId });
+  const courier = agent?.courier;
   const absent = { reason: 'its agent cannot be reached', passing: false };
   const hold = message?.state === 'held' ? (courier?.holdOf(message) ?? absent) : undefined;
   const status: MessageStatus = { id, state: stored.state, reason: hold?.reason ?? stored.reason };
-  return { status, passing: hold?.passing ?? true, courier };
+  const stranded = hold !== undefined && agent !== undefined && !agent.source;
+  return { status, passing: hold?.passing ?? true, stranded, courier };
 }
 
 export async function follow(
   broker: Broker,
-  { id, untilHeld, timeoutMs }: Request<'follow'>,
+  { id, until, timeoutMs }: Request<'follow'>,
   signal: AbortSignal,
-): Promise<MessageStatus> {
+): Promise<Response<'follow'>> {
   const { mailbox } = broker;
   const { courier } = progressOf(broker, id);
   let head = courier?.queue[0];
@@ -41,19 +43,20 @@ export async function follow(
       resolve();
     };
     const check = () => {
-      const { status, passing } = progressOf(broker, id);
-      if (!isWaiting(status.state) || (untilHeld && !passing)) return finish();
+      const { status, passing, stranded } = progressOf(broker, id);
+      const isReached = until === 'held' ? !passing : until === 'stranded' && stranded;
+      if (!isWaiting(status.state) || isReached) return finish();
       if (head !== courier?.queue[0]) stalled?.refresh();
       head = courier?.queue[0];
     };
     const timeout = setTimeout(finish, timeoutMs);
-    const stalled = untilHeld ? setTimeout(finish, PASSING_MS) : undefined;
+    const stalled = until === 'held' ? setTimeout(finish, PASSING_MS) : undefined;
     mailbox.on('change', check);
     courier?.on('change', check);
     signal.addEventListener('abort', finish);
     check();
   });
-  const { status } = progressOf(broker, id);
+  const { status, stranded } = progressOf(broker, id);
   if (!isWaiting(status.state)) await mailbox.stored(id);
-  return status;
+  return { ...status, stranded };
 }

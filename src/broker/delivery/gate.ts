@@ -22,8 +22,10 @@ export interface Situation extends Occupants {
   restorable: () => boolean;
 }
 
-export type Asked = Addressee &
-  Pick<Message, 'text' | 'raw' | 'noEnter' | 'interrupt' | 'aroundDraft'>;
+export type Asked = Addressee & Pick<Message, 'text' | 'raw' | 'noEnter' | 'aroundDraft'>;
+
+/** Whether a running turn is to be stopped, or one has been stopped for this message. */
+export type Interrupt = 'no' | 'due' | 'done';
 
 export interface Hold {
   action: 'hold';
@@ -37,7 +39,7 @@ export type Verdict = { action: 'deliver' | 'interrupt' | 'set-aside' } | Hold;
 const hold = (reason: string, passing = false): Hold => ({ action: 'hold', reason, passing });
 
 /** What on the screen, or in the reports of a turn, stands in the way. */
-function objection(now: Situation, message: Asked): string | undefined {
+function objection(now: Situation, message: Asked, interrupt: Interrupt): string | undefined {
   const { composer, activity, reason } = now.reading;
   const isBusy = activity === 'working';
   if (composer === 'dialog') return `a dialog is open: ${reason}`;
@@ -49,19 +51,19 @@ function objection(now: Situation, message: Asked): string | undefined {
   }
   if (composer === 'none') {
     // A shell has no input line while a command runs.
-    if (isBusy && message.interrupt && !now.kind.isAgent) return undefined;
+    if (isBusy && interrupt === 'due' && !now.kind.isAgent) return undefined;
     return `${isBusy ? 'it is working' : 'no input line is in sight'}: ${reason}`;
   }
-  if (message.interrupt) return undefined;
-  if (isBusy) return 'it is working';
-  return now.turn === 'running' ? 'it is working: it has reported a turn, and no end' : undefined;
+  if (isBusy) return interrupt === 'due' ? undefined : 'it is working';
+  const isReported = now.turn === 'running' && interrupt === 'no';
+  return isReported ? 'it is working: it has reported a turn, and no end' : undefined;
 }
 
-export function decide(now: Situation, message: Asked): Verdict {
+export function decide(now: Situation, message: Asked, interrupt: Interrupt): Verdict {
   const barred = now.obstacle ?? misaddressed(now, message);
   if (barred) return hold(barred, now.settling);
   const { composer, activity } = now.reading;
-  const objected = objection(now, message);
+  const objected = objection(now, message, interrupt);
   if (objected) {
     return hold(objected, activity === 'starting' || now.keys === 'erasing' || now.justDelivered);
   }
@@ -71,7 +73,8 @@ export function decide(now: Situation, message: Asked): Verdict {
   }
   if (activity === 'working') return { action: 'interrupt' };
   if (now.turn === 'due') return hold('the turn of the last prompt has yet to show', true);
-  if (now.turn === 'ending' && !message.interrupt) {
+  // No stop follows an interrupt.
+  if (now.turn === 'ending' && interrupt !== 'done') {
     return hold('the end of the last turn has yet to be reported', true);
   }
   if (composer === 'empty') return { action: 'deliver' };

@@ -4,8 +4,11 @@ import { PASTE_END, PASTE_START } from '../../terminal/input/paste';
 
 /** What a waiting piece costs besides its bytes. */
 const OVERHEAD_BYTES = 256;
-/** The ends of a paste, and Enter in the legacy and the kitty encoding, but not Alt+Enter. */
-const MARKS = /(\x1b\[20[01]~|(?<!\x1b)\r|\x1b\[13(?:;1)?u)/;
+/** In the legacy and the kitty encoding, but not Alt+Enter. */
+const ENTER = /(?<!\x1b)\r|\x1b\[13(?:;1)?u/;
+const MARKS = new RegExp(`(\\x1b\\[20[01]~|${ENTER.source})`);
+
+export const hasEnter = (bytes: Buffer) => ENTER.test(bytes.toString('latin1'));
 
 export interface Piece {
   bytes: Buffer;
@@ -37,7 +40,7 @@ export class HeldKeys {
     };
     for (const part of parts) {
       if (part === PASTE_START || part === PASTE_END) this.inPaste = part === PASTE_START;
-      else if (!this.inPaste && MARKS.test(part)) {
+      else if (!this.inPaste && ENTER.test(part)) {
         keep(text);
         keep(part, 'enter');
         text = '';
@@ -49,8 +52,8 @@ export class HeldKeys {
   }
 
   /** One piece that acts, or else all that come before the next such piece. */
-  take(): Piece[] {
-    const stop = this.pieces.findIndex(({ acts }) => acts);
+  take(all: boolean): Piece[] {
+    const stop = all ? -1 : this.pieces.findIndex(({ acts }) => acts);
     return this.pieces.splice(0, stop < 0 ? Infinity : Math.max(stop, 1));
   }
 }

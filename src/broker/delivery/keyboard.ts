@@ -3,9 +3,9 @@ import type { Kind } from '../../kinds/kind';
 import type { Reading } from '../../kinds/read/reading';
 import type { Agent } from '../agent';
 import { isPassive } from '../keystrokes';
-import { HeldKeys, type Piece } from './held-keys';
+import { hasEnter, HeldKeys, type Piece } from './held-keys';
 import type { Lookout, Sight } from './lookout';
-import type { TypingWatch } from './typing-watch';
+import type { SituationWatch } from './situation';
 
 /** A key that follows a dialog, or the key before it, sooner than this was not meant for it. */
 const REACTION_MS = 300;
@@ -24,6 +24,8 @@ interface Holding {
   keys: HeldKeys;
   /** Text of ours may still be on the line, and the person has not seen it. */
   isShared: boolean;
+  /** Held keys have gone, and only an Enter must still keep its distance from them. */
+  isCaughtUp?: boolean;
 }
 
 /** Whether keys that were typed for the input line would reach it. */
@@ -40,7 +42,7 @@ export class Keyboard {
   constructor(
     private readonly agent: Agent,
     private readonly lookout: Lookout,
-    private readonly typing: TypingWatch,
+    private readonly watch: Pick<SituationWatch, 'typing' | 'dueTurn'>,
   ) {}
 
   async type(bytes: Buffer): Promise<void> {
@@ -49,6 +51,7 @@ export class Keyboard {
     if (!held || now >= this.awareAt || !this.agent.source || isPassive(bytes)) {
       return this.pass(bytes);
     }
+    if (held.isCaughtUp && !held.keys.next && !hasEnter(bytes)) return this.pass(bytes);
     held.keys.add(bytes, now);
     if (this.awareAt < Infinity) this.awareAt = Math.max(this.awareAt, now + REACTION_MS);
   }
@@ -58,6 +61,7 @@ export class Keyboard {
     this.held = { kind, keys: new HeldKeys(), isShared: false };
     try {
       await work();
+      await this.untilTurnShows();
       await this.passOn(this.held);
     } finally {
       this.held = undefined;
@@ -77,6 +81,7 @@ export class Keyboard {
     isWanted: (reading: Reading) => boolean,
     { orCommand = false } = {},
   ): Promise<Sight | undefined> {
+    await this.untilTurnShows();
     const patientUntil = performance.now() + COMMAND_MS;
     try {
       for (;;) {
@@ -91,7 +96,8 @@ export class Keyboard {
         // A line that is merely out of sight is often back with the next frame.
         if (isAsking) this.awareAt = Math.min(this.awareAt, reaction);
         else if (!isCommand || !orCommand) this.awareAt = Math.min(this.awareAt, patientUntil);
-        if (isAsking && held?.keys.next && this.agent.notice !== WAITING) this.agent.notify(WAITING);
+        if (isAsking && held?.keys.next && this.agent.notice !== WAITING)
+          this.agent.notify(WAITING);
         await this.lookout.changeOr(now < patientUntil ? patientUntil : Infinity);
       }
     } finally {
@@ -100,7 +106,15 @@ export class Keyboard {
     }
   }
 
-  private async passOn({ kind, keys, isShared }: Holding): Promise<void> {
+  /** OpenCode drops the keys that come while it changes screens for its first turn. */
+  private async untilTurnShows(): Promise<void> {
+    const { dueTurn } = this.watch;
+    while (performance.now() < dueTurn.until && !this.lookout.exit)
+      await this.lookout.changeOr(dueTurn.until);
+  }
+
+  private async passOn(held: Holding): Promise<void> {
+    const { kind, keys, isShared } = held;
     // The message may raise an approval at once.
     if (kind.isAgent && keys.next) await pause(AFTER_ENTER_MS);
     while (keys.next) {
@@ -110,16 +124,15 @@ export class Keyboard {
         return this.agent.notify(dropped('Enter would have sent the message with them'));
       }
       const { acts, at } = keys.next;
-      do for (const { bytes } of keys.take()) this.pass(bytes).catch(() => {});
-      while (
-        // A command that runs on gets them as type-ahead, all at once.
-        keys.next &&
-        !isLine(sight.reading) &&
-        !isShared
-      );
+      // A command that runs on gets them as type-ahead, all at once.
+      const isAhead = !isLine(sight.reading) && !isShared;
+      for (const { bytes } of keys.take(isAhead)) this.pass(bytes).catch(() => {});
       const next: Piece | undefined = keys.next;
       if (next && acts) await pause(Math.min(AFTER_ENTER_MS, next.at - at));
-      else if (next && kind.isAgent) await pause(BEFORE_ENTER_MS);
+      else if (!acts && kind.isAgent) {
+        held.isCaughtUp = true;
+        await pause(BEFORE_ENTER_MS);
+      }
     }
   }
 
@@ -127,7 +140,7 @@ export class Keyboard {
     if (!this.agent.source) return this.agent.write(bytes);
     this.agent.emit('keys', bytes);
     const written = this.agent.write(bytes);
-    this.typing.wrote(bytes);
+    this.watch.typing.wrote(bytes);
     return written;
   }
 }

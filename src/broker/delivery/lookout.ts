@@ -28,12 +28,15 @@ export class Lookout {
     });
   }
 
+  get exit(): Sight['exit'] {
+    const { source, record } = this.agent;
+    return source && !this.disposed ? undefined : (record.exit ?? { code: null });
+  }
+
   /** Act on it before the next `await`. */
   async look(): Promise<Sight> {
     const seen = await this.agent.reader.fresh();
-    const { source, record } = this.agent;
-    const exit = source && !this.disposed ? undefined : (record.exit ?? { code: null });
-    return { ...seen, exit, outputs: this.outputs, now: performance.now() };
+    return { ...seen, exit: this.exit, outputs: this.outputs, now: performance.now() };
   }
 
   /** Resolves when the screen has been read again, or else at `time`. */

@@ -3,6 +3,7 @@ import type { Agent } from '../agent';
 import { logged } from '../log';
 import type { Seen } from '../reading/agent-reader';
 import type { Occupants } from './addressing';
+import { DueTurn } from './due-turn';
 import type { Situation } from './gate';
 import { knownDraft } from './known-draft';
 import { TypingWatch } from './typing-watch';
@@ -13,13 +14,14 @@ const AFTERMATH_MS = 500;
 /** Gathers what the gate must know of one agent. */
 export class SituationWatch {
   readonly typing: TypingWatch;
+  readonly dueTurn: DueTurn;
   private lastAgent?: string;
   private isLaunching: boolean;
-  private turnDueUntil = -Infinity;
   private deliveredAt = -Infinity;
 
   constructor(private readonly agent: Agent) {
-    this.typing = new TypingWatch(agent, () => this.expectTurn());
+    this.dueTurn = new DueTurn(agent);
+    this.typing = new TypingWatch(agent, this.dueTurn);
     const { kind } = agent.reader.current;
     this.lastAgent = agent.record.lastAgentKind ?? (kind.isAgent ? kind.name : undefined);
     this.isLaunching = agent.source !== undefined;
@@ -34,7 +36,6 @@ export class SituationWatch {
   /** A message has just been submitted. */
   delivered(): void {
     this.deliveredAt = performance.now();
-    this.expectTurn();
   }
 
   at(seen: Seen, now: number): Situation {
@@ -55,7 +56,7 @@ export class SituationWatch {
 
   /** When time alone will next change the situation. */
   changesAt(now: number): number {
-    const times = [this.typing.until, this.turnDueUntil, this.deliveredAt + AFTERMATH_MS];
+    const times = [this.typing.until, this.dueTurn.until, this.deliveredAt + AFTERMATH_MS];
     return Math.min(...times.filter((time) => time > now));
   }
 
@@ -68,19 +69,13 @@ export class SituationWatch {
 
   private turn(now: number): Situation['turn'] {
     const { expectsStop, latest } = this.agent.turns;
-    if (now < this.turnDueUntil) return 'due';
+    if (now < this.dueTurn.until) return 'due';
     if (expectsStop) return 'ending';
     return latest?.phase === 'running' || latest?.phase === 'blocked' ? latest.phase : 'none';
   }
 
-  private expectTurn(): void {
-    const { kind, reading } = this.agent.reader.current;
-    if (reading.activity === 'idle') this.turnDueUntil = performance.now() + kind.submit.turnLagMs;
-  }
-
   private onReading(): void {
     const { kind, reading } = this.agent.reader.current;
-    if (reading.activity !== 'idle') this.turnDueUntil = -Infinity;
     if (reading.composer === 'empty' || reading.composer === 'draft') this.isLaunching = false;
     if (!kind.isAgent || kind.name === this.lastAgent) return;
     this.lastAgent = kind.name;

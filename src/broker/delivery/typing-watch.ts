@@ -1,4 +1,5 @@
 import type { Agent } from '../agent';
+import type { DueTurn } from './due-turn';
 import { afterReading, afterStroke, CAUGHT_UP, type Echo } from './echo';
 import type { Situation } from './gate';
 import { StrokeDecoder, type Stroke } from './strokes';
@@ -16,7 +17,7 @@ export class TypingWatch {
 
   constructor(
     private readonly agent: Agent,
-    private readonly onSubmit: () => void,
+    private readonly dueTurn: DueTurn,
   ) {
     agent.on('output', () => (this.drawnSinceKey = true));
     agent.reader.on('read', () => {
@@ -47,7 +48,8 @@ export class TypingWatch {
     const { kind, reading } = this.agent.reader.current;
     const name = stroke.type === 'key' ? stroke.name : '';
     const hasText = reading.composer === 'draft' || this.echo.owes === 'text';
-    if (name === 'Enter' && hasText) this.onSubmit();
+    if (name === 'Enter' && hasText) this.dueTurn.submitted(reading.draft ?? '');
+    else if (this.pending(now) === 'none') this.dueTurn.edited();
     this.prefixed = name === 'Escape' || name === 'C-x';
     this.echo = afterStroke(this.echo, stroke, reading, now);
     this.drawnSinceKey = false;

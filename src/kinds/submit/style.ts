@@ -17,6 +17,10 @@ export interface SubmitStyle {
   enterGapMs: number;
   /** How long after a submit the screen may still look idle. */
   turnLagMs: number;
+  /** Its first prompt of all may wait seconds for a session, and input is lost or merged meanwhile. */
+  startsLate?: boolean;
+  /** For it to show what we have written, on a busy machine. A person's keys wait meanwhile. */
+  patienceMs: number;
   /** Stops a running turn. */
   interrupt: Presses;
   /** Empties a composer that holds a draft. */
@@ -36,6 +40,7 @@ export const LINE_EDITOR: SubmitStyle = {
   paste: 'by-mode',
   enterGapMs: 0,
   turnLagMs: 0,
+  patienceMs: 6000,
   interrupt: CTRL_C,
   clear: CTRL_C,
   commands: null,
@@ -45,12 +50,14 @@ export const LINE_AGENT: SubmitStyle = { ...LINE_EDITOR, commands: ALSO_BARE_EXI
 
 const AGENT: SubmitStyle = { ...LINE_AGENT, paste: 'whole', turnLagMs: 100, interrupt: ESCAPE };
 
+const SLOW_AGENT: SubmitStyle = { ...AGENT, startsLate: true, patienceMs: 20_000 };
+
 export const CLAUDE_SUBMIT: SubmitStyle = { ...AGENT, paste: 'pieces' };
 
 export const CODEX_SUBMIT: SubmitStyle = { ...AGENT, commands: SLASH_OR_BANG };
 
 export const GEMINI_SUBMIT: SubmitStyle = {
-  ...AGENT,
+  ...SLOW_AGENT,
   // An Enter within 40 ms of a paste is taken for a newline.
   enterGapMs: 80,
   // Two Ctrl+C within 3 s quit, whoever presses them. One Esc closes a menu, and two clear.
@@ -58,7 +65,7 @@ export const GEMINI_SUBMIT: SubmitStyle = {
 };
 
 export const OPENCODE_SUBMIT: SubmitStyle = {
-  ...AGENT,
+  ...SLOW_AGENT,
   // It empties the box, and only then asks its server to start the turn.
   turnLagMs: 1000,
   // The first Esc asks for a second.

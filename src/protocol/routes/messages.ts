@@ -18,13 +18,14 @@ export const messageRoutes = {
     }),
     response: MessageStatus.extend({ agentId: z.string() }),
   },
-  /** Answers when the message has left the queue, or with `untilHeld` is known to stay in it. */
+  /** Answers when the message has left the queue, or has come to what `until` names. */
   follow: {
     request: OneMessage.extend({
-      untilHeld: z.boolean().optional(),
+      /** `held`: it is known to stay in the queue. `stranded`: its agent has no process. */
+      until: z.enum(['held', 'stranded']).optional(),
       timeoutMs: z.number().min(0).max(MAX_WAIT_MS),
     }),
-    response: MessageStatus,
+    response: MessageStatus.extend({ stranded: z.boolean() }),
   },
   /** Oldest first, with the latest of those that have left the queue. */
   inbox: {
