@@ -104,6 +104,15 @@ test('a shell without a line editor is empty only while it has the foreground', 
   await pane.is(EMPTY);
 });
 
+test('a shell without a line editor is empty after its prompts for several lines at once', async () => {
+  const pane = await start(['dash']);
+  await pane.is(EMPTY);
+  await pane.enter('for n in 1 2\rdo true\rdone\rtrue');
+  await pane.is(EMPTY, '> > $ $');
+  await pane.type('$ ');
+  await pane.is({ composer: 'draft' });
+});
+
 test('a script that prints a prompt is not a shell at its prompt', async () => {
   const pane = await start(['sh', '-c', 'printf "$ "; sleep 600']);
   await pane.is(RUNNING, '$');

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { BUILT_IN_KINDS, kindNamed } from '../../src/kinds';
 import { readingsAtMarkers } from '../../src/kinds/replay';
@@ -8,16 +9,13 @@ import { UNDECIDABLE } from './undecidable';
 function recordingsIn(name) {
   const folder = new URL(`../../fixtures/${name}/`, import.meta.url);
   return readdirSync(folder)
-    .filter((file) => file.endsWith('.cast'))
+    .filter((file) => /\.cast(\.gz)?$/.test(file))
     .map((file) => {
       const program = file.split('-')[0];
       const kind = BUILT_IN_KINDS.find((it) => it.name === program) ?? kindNamed('shell', {});
-      return {
-        file,
-        program,
-        kind,
-        ...parseRecording(readFileSync(new URL(file, folder), 'utf8')),
-      };
+      const bytes = readFileSync(new URL(file, folder));
+      const text = String(file.endsWith('.gz') ? gunzipSync(bytes) : bytes);
+      return { file, program, kind, ...parseRecording(text) };
     });
 }
 
@@ -29,7 +27,7 @@ function checkpointsOf({ file, program, kind, size, events }) {
   );
   return readingsAtMarkers({ size, events: blind }, kind).map((reading, index) => {
     const label = labels[index];
-    return { name: `${file.replace('.cast', '')} ${label.id}`, program, label, reading };
+    return { name: `${file.replace(/\.cast.*/, '')} ${label.id}`, program, label, reading };
   });
 }
 
@@ -85,8 +83,10 @@ describe('the main set', () => {
   });
 });
 
-describe('the second set', () => {
-  const checkpoints = recordingsIn('more-recordings').flatMap(checkpointsOf);
+describe('the further sets', () => {
+  const checkpoints = ['a', 'b']
+    .flatMap((set) => recordingsIn(`more-recordings/${set}`))
+    .flatMap(checkpointsOf);
 
   test('only spaces that zsh erases exactly as it steps over them pass for an empty line', () => {
     expect(namesWhere(checkpoints, falselyEmpty)).toEqual([
@@ -99,6 +99,10 @@ describe('the second set', () => {
     expect(namesWhere(checkpoints, missedEmpty)).toEqual([
       'claude-2.1.358-nocolor-tiny-30x16 cleared-by-ctrl-c',
       'dash-0.5-plain-80x24 after-long-unterminated-output',
+      'elvish-0.19-default-88x22 spaces-cleared',
+      'ksh-93-emacs-80x24 spaces-cleared',
+      'mksh-59-default-72x18 after-unterminated-output',
+      'tcsh-6.24-default-64x20 spaces-cleared',
     ]);
   });
 

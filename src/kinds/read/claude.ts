@@ -3,8 +3,8 @@ import type { Screen } from '../../terminal/screen';
 import { EMPTY_HINT, footerBelow } from './claude-spaces';
 import { draftReading, nearCursor, reading, type Reader, type Reading } from './reading';
 import { reportedActivity, reportedMessage } from './reported-activity';
-import { cellsAt, findRow, isBlank, isInk, textAt, textBetween } from './rows';
-import { draftIn, inkIn, inShellMode, isAtStart, type TextArea } from './text-area';
+import { cellsAt, findRow, isBlank, isFaint, isInk, textAt, textBetween } from './rows';
+import { COLLAPSED, draftIn, inkIn, inShellMode, isAtStart, type TextArea } from './text-area';
 
 const NO_BREAK_SPACE = '\u00a0';
 const RULE = /^─/;
@@ -57,9 +57,10 @@ function reportsBackground(screen: Screen): boolean {
 function evidenceOfEmpty(screen: Screen, area: TextArea, footer: string): string | undefined {
   const ink = inkIn(screen, area);
   if (ink.length === 0) return area.last === area.first ? 'nothing follows the prompt' : undefined;
-  // The caret is drawn over the first character of ghost text, in place of its dimness.
-  if (ink.slice(1).every((cell) => cell.dim) && ink.at(-1)?.dim) {
-    return 'only dim ghost text follows the prompt';
+  if (COLLAPSED.test(textAt(screen, area.first))) return undefined;
+  // The caret is drawn over the first character of ghost text, which ANSI themes draw grey, not dim.
+  if (ink.slice(ink.length > 1 ? 1 : 0).every(isFaint)) {
+    return 'only faint ghost text follows the prompt';
   }
   const rule = cellsAt(screen, area.last + 1, 0, 1);
   const colourless = rule.every((cell) => cell.fg === null && !cell.dim);

@@ -3,7 +3,7 @@ import type { Screen } from '../../terminal/screen';
 import { draftReading, nearCursor, reading, type Reader, type Reading } from './reading';
 import { reportedActivity } from './reported-activity';
 import { cellsAt, findRow, isBlank, isInk, textAt, textBetween } from './rows';
-import { draftIn, inkIn, inShellMode, isAtStart, type TextArea } from './text-area';
+import { atLeastASpace, draftIn, inkIn, inShellMode, isAtStart, type TextArea } from './text-area';
 
 /** The spinner of the title, and the sparkles that drift through a fresh composer. */
 const BRAILLE = /^[\u2800-\u28ff]/;
@@ -75,9 +75,12 @@ function readComposer(screen: Screen, area: TextArea, above: string): Reading {
   if (showsPlaceholder(screen, area)) {
     return reading('empty', activity, 'only the dim placeholder follows the prompt', rows);
   }
-  const draft = draftIn(screen, area);
-  draft.complete &&= draft.text !== '';
-  return draftReading(draft, activity, 'the prompt holds a draft', rows);
+  return draftReading(
+    atLeastASpace(draftIn(screen, area)),
+    activity,
+    'the prompt holds a draft',
+    rows,
+  );
 }
 
 function readWithoutComposer(screen: Screen): Reading {

@@ -2,14 +2,18 @@ import type { Activity } from '../../protocol/agent';
 import type { Screen } from '../../terminal/screen';
 import { draftReading, nearCursor, reading, type Reader, type Reading } from './reading';
 import { cellsAt, findRow, isBlank, isFaint, isInk, textAt, textBetween } from './rows';
-import { draftIn, inkIn, inShellMode, isAtStart, type TextArea } from './text-area';
+import { atLeastASpace, draftIn, inkIn, inShellMode, isAtStart, type TextArea } from './text-area';
 
 /** `*` stands for `>` while every tool is approved. */
 const PROMPT_ROW = /^ [>*!]( |$)/;
 const LOWER_EDGE = /^[▀─]/;
+/** Under the first row of a draft, only an edge or a menu has anything left of the text. */
+const IN_MARGIN = /^ {0,2}\S/;
 const TEXT_COLUMN = 3;
 /** From the last row of text to an unfocused cursor: the edge, the footer and a row to spare. */
 const MAX_FOOTER_ROWS = 6;
+const MAX_DIALOG_ROWS = 50;
+const MENU_COUNTER = /^ \(\d+\/\d+\)$/m;
 const PLACEHOLDER = /^ {2}(Type your|Press '(i|Esc)' for)/;
 const SPINNER_ROW = /^\s*[\u2800-\u28ff] /m;
 const BACKGROUND = /\b\d+ background/i;
@@ -21,7 +25,7 @@ function boxAt(screen: Screen, first: number | undefined): TextArea | undefined 
     screen,
     first + 1,
     1,
-    (text, y) => LOWER_EDGE.test(text) || screen.cell(1, y).bg !== bg,
+    (text, y) => IN_MARGIN.test(text) || screen.cell(1, y).bg !== bg,
   );
   if (end === undefined) return undefined;
   // In 256 colours, the box is padded with a shaded blank row in place of half blocks.
@@ -35,7 +39,7 @@ function findComposer(screen: Screen): TextArea | undefined {
   if (x >= TEXT_COLUMN) {
     const box = boxAt(
       screen,
-      findRow(screen, y, -1, (text) => /^ {0,2}\S/.test(text)),
+      findRow(screen, y, -1, (text) => IN_MARGIN.test(text)),
     );
     return box && y <= box.last ? box : undefined;
   }
@@ -82,9 +86,25 @@ function readComposer(screen: Screen, area: TextArea, above: string): Reading {
   if (placeholder) {
     return reading('empty', activity, 'only the placeholder follows the prompt', rows);
   }
-  // Something is typed, or there would be a placeholder: at least the space under the caret.
-  const typed = draft.text === '' ? { text: ' ', complete: false } : draft;
-  return draftReading(typed, activity, 'the prompt holds a draft', rows);
+  return draftReading(atLeastASpace(draft), activity, 'the prompt holds a draft', rows);
+}
+
+/** The nearest row with a prompt above the cursor, also in the scrollback. */
+function promptAbove(screen: Screen): number | undefined {
+  const { y } = screen.cursor;
+  for (let row = y; row > y - MAX_DIALOG_ROWS; row--)
+    if (PROMPT_ROW.test(screen.rowText(row))) return row;
+  return undefined;
+}
+
+/** The title says "Ready" in the dialogs of a first run too. A person's own follows its command. */
+function isOwnDialog(screen: Screen, near: string): boolean {
+  if (/esc to (close|exit)/i.test(near)) return true;
+  const cutOff = !near.includes('╰') && screen.cursor.y === screen.size.rows - 1;
+  if (cutOff) return !textBetween(screen, 0, screen.cursor.y).includes('?');
+  const command = promptAbove(screen);
+  if (command === undefined || screen.cell(TEXT_COLUMN, command).chars !== '/') return false;
+  return [2, 3, 4, 5].some((gap) => /^ ?[╭│]/.test(screen.rowText(command + gap)));
 }
 
 function readWithoutComposer(screen: Screen): Reading {
@@ -94,9 +114,12 @@ function readWithoutComposer(screen: Screen): Reading {
   const announced = titleActivity(screen);
   const near = textBetween(screen, y - 6, y);
   const boxed = !visible && /^\s*[│╰]/m.test(near);
+  if (!visible && !boxed && announced !== 'blocked' && MENU_COUNTER.test(near)) {
+    const reason = 'a menu has pushed the draft off the screen';
+    return draftReading({ text: '', complete: false }, announced ?? 'idle', reason, rows);
+  }
   if (announced === 'blocked' || boxed || (!visible && x > 0)) {
-    // The title says "Ready" in the dialogs of a first run too. Only a person's own can be closed.
-    const waits = announced === 'blocked' || (boxed && !/esc to (close|exit)/i.test(near));
+    const waits = announced === 'blocked' || (boxed && !isOwnDialog(screen, near));
     const activity = announced === 'working' ? announced : waits ? 'blocked' : 'idle';
     return reading('dialog', activity, 'a dialog or a picker has the keyboard', rows);
   }

@@ -1,10 +1,11 @@
-import type { Screen } from '../../terminal/screen';
+import type { Cell, Screen } from '../../terminal/screen';
 import { draftReading, nearCursor, reading, type Reader, type Reading } from './reading';
 import { cellsAt, findRow, isBlank, isInk, textAt, textBetween, textOf } from './rows';
 import { draftIn, inkIn, inShellMode, isAtStart, type TextArea } from './text-area';
 
 const BAR = '┃';
 const FOOT = '╹';
+const EDGE = '▀';
 /** From the bar to the text. */
 const INDENT = 3;
 const PROGRESS = /[■⬝]{4}|\besc (again to )?interrupt/;
@@ -21,11 +22,14 @@ function findComposer(screen: Screen): TextArea | undefined {
     return cell.chars !== BAR || cell.fg !== fg;
   };
   const end = findRow(screen, y, 1, isOutside) ?? y;
-  // On a short screen, the status line is drawn over one row of the box.
-  const foot = [end, end + 1].find((row) => screen.cell(bar, row).chars === FOOT);
-  if (foot === undefined || foot - 3 < y) return undefined;
   // A picker floats over the darkened box, on a background of its own.
   const { bg } = screen.cell(bar + 1, y);
+  // On a short screen, the status line is drawn over the agent line, or over the foot but not its edge.
+  const isEdge = (cell: Cell) => cell.chars === EDGE && cell.fg === bg;
+  const foot = [end, end + 1].find(
+    (row) => screen.cell(bar, row).chars === FOOT || cellsAt(screen, row, bar).some(isEdge),
+  );
+  if (foot === undefined || foot - 3 < y) return undefined;
   const padding = cellsAt(screen, foot - 2, bar + 1);
   const width = padding.findIndex((cell) => cell.bg !== bg || isInk(cell));
   const right = bar + 1 + (width < 0 ? padding.length : width);
@@ -38,9 +42,12 @@ function findComposer(screen: Screen): TextArea | undefined {
 function showsPlaceholder(screen: Screen, area: TextArea): boolean {
   const agentLine = cellsAt(screen, area.last + 2, area.left, area.right).filter(isInk);
   const dot = agentLine.findIndex((cell) => cell.chars === '·');
-  const [muted, model] = [agentLine[dot]?.fg, agentLine[dot + 1]?.fg];
   const ink = inkIn(screen, area);
-  return muted !== model && ink.length > 0 && ink.every((cell) => cell.fg === muted);
+  const isAll = (colour?: Cell) => ink.length > 0 && ink.every((cell) => cell.fg === colour?.fg);
+  if (dot >= 0) return agentLine[dot]?.fg !== agentLine[dot + 1]?.fg && isAll(agentLine[dot]);
+  // The status line, which is muted too, is drawn over the agent line.
+  const covered = screen.cell(area.left - INDENT, area.last + 2).chars !== BAR;
+  return covered && isAll(agentLine[0]) && textOf(ink).startsWith('Ask');
 }
 
 /** Every cell of the box holds a space, but a typed one has the colour of text. */

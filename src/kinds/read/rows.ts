@@ -49,12 +49,22 @@ export function isInk(cell: Cell): boolean {
   return cell.chars.trim() !== '';
 }
 
-/** Dim or a middle grey, as suggestions and placeholders are. */
-export function isFaint({ dim, fg }: Cell): boolean {
+function isGrey({ dim, fg }: Cell, tint: number): boolean {
   if (dim || fg === null) return dim;
   const rgb = typeof fg === 'string' ? parseInt(fg.slice(1), 16) : paletteColour(fg);
-  const level = rgb & 0xff;
-  return rgb === level * 0x010101 && level >= 0x40 && level <= 0xb0;
+  const levels = [rgb >> 16, (rgb >> 8) & 0xff, rgb & 0xff];
+  const [low, high] = [Math.min(...levels), Math.max(...levels)];
+  return high - low <= tint && low >= 0x30 && high <= 0xb0;
+}
+
+/** Dim or a middle grey, as placeholders are. */
+export function isFaint(cell: Cell): boolean {
+  return isGrey(cell, 0);
+}
+
+/** Faint, or a theme's tinted grey. Too loose to take as evidence that a line is empty. */
+export function isMuted(cell: Cell): boolean {
+  return isGrey(cell, 0x48);
 }
 
 /** The text left of column `x`, spaces included. */

@@ -9,9 +9,11 @@ export interface TextArea extends RowRange {
 }
 
 /** How the agents stand in for a long paste or an image. */
-const COLLAPSED = /\[(Pasted|Image|\.\.\.Truncated)\b/;
+export const COLLAPSED = /\[(Pasted|Image|\.\.\.Truncated)\b/;
 /** The agents' own limits differ; none scrolls a draft that is shorter than this. */
 const SHORTEST_SCROLL = 6;
+/** A scroll bar or a margin may take this much of the width. */
+const WIDTH_DOUBT = 2;
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;
 
 const widthOf = (text: string) => Array.from(text.replace(WIDE, '..')).length;
@@ -42,7 +44,8 @@ function rowOf(screen: Screen, { left, right }: TextArea, y: number): string {
 /** What stood between two rows. A word that would have fitted on the upper one follows a newline. */
 function breakBetween(upper: string, lower: string, width: number): '\n' | ' ' | '' {
   const word = /^\S*/.exec(lower)?.[0] ?? '';
-  if (word === '' || upper === '' || widthOf(upper) + 1 + widthOf(word) < width) return '\n';
+  if (word === '' || upper === '' || widthOf(upper) + 1 + widthOf(word) < width - WIDTH_DOUBT)
+    return '\n';
   const cutWord = `${/\S*$/.exec(upper)?.[0] ?? ''}${word}`;
   return widthOf(upper) >= width - 1 && widthOf(cutWord) >= width ? '' : ' ';
 }
@@ -61,6 +64,11 @@ export function draftIn(screen: Screen, area: TextArea): Draft {
     upper = lower;
   }
   return { text, complete: complete && !COLLAPSED.test(text) };
+}
+
+/** For an agent that shows a placeholder whenever nothing at all is typed. */
+export function atLeastASpace(draft: Draft): Draft {
+  return draft.text === '' ? { text: ' ', complete: false } : draft;
 }
 
 /** An agent's shell mode hides the `!` that opened it. */

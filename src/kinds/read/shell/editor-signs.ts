@@ -7,7 +7,8 @@ const PADDING = / {4}\r[^\r\n]{0,3} \r/;
 /** How zsh starts to draw a prompt, also when a theme has it drawn again after `git status`. */
 const ZSH_DRAWING = '\x1b[24m\x1b[J';
 
-const ERASURE = /\x1b\[\d*[JKPX]| \x08/;
+/** IPython's editor turns wrapping off to draw, and like zsh erases a space by stepping over it. */
+const ERASURE = /\x1b\[(\d*[JKPX]|\?7l)| \x08/;
 
 /** What the latest output says about the line editor that wrote it. */
 export class EditorSigns {

@@ -4,15 +4,18 @@ import {
   continuationIn,
   couldBePrompt,
   cutLike,
+  cutUnseen,
   endingOf,
   isQuestion,
   isUnfinished,
   resemble,
+  startLike,
 } from './prompt-shape';
 
 /** Enough for a shell in a few folders and the REPLs that it starts. */
 const MAX_KNOWN = 16;
 const CHANGES_FOLDER = /(^|[;&])\s*(cd|pushd|popd)\b[^;&|]*$/;
+const ASKS = /(^|[;&|])\s*(read|vared)\s|\b(input|getpass)\(/;
 
 export interface Circumstances {
   /** Bracketed paste is on, so a line editor is reading. */
@@ -27,6 +30,7 @@ export interface Circumstances {
 export class KnownPrompts {
   /** Newest first. */
   private prompts: { text: string; bracketed: boolean }[] = [];
+  private announces = false;
 
   /** Whether any prompt has been seen, or any with bracketed paste on or off. */
   any(bracketed?: boolean): boolean {
@@ -38,14 +42,46 @@ export class KnownPrompts {
     this.prompts = [{ text, bracketed }, ...others].slice(0, MAX_KNOWN);
   }
 
-  /** The known prompt with which the text starts. */
+  /** The known prompt with which the text starts, maybe with another count or time in it. */
   startOf(text: string, bracketed: boolean): string | undefined {
-    return this.texts(bracketed).find((known) => text.startsWith(known));
+    const starts = this.texts(bracketed).flatMap((known) => startLike(known, text) ?? []);
+    const longest = starts.sort((a, b) => b.length - a.length)[0];
+    // A read may have ended just before the last space of the prompt that was learned.
+    return longest !== undefined && /\S$/.test(longest) && `${longest} ` === text ? text : longest;
+  }
+
+  /** Whether the text is as yet only the first part of a known prompt. */
+  isPartial(text: string, bracketed: boolean): boolean {
+    const known = this.texts(bracketed);
+    return !known.includes(text) && known.some((prompt) => prompt.startsWith(text));
   }
 
   /** Whether a known prompt follows other text, as it does output without a final newline. */
   follows(text: string): boolean {
-    return this.texts(false).some((known) => text !== known && text.endsWith(known));
+    const ends = this.texts(false).some((known) => text !== known && text.endsWith(known));
+    return ends || this.afterEcho(text) !== undefined;
+  }
+
+  /** In a line of nothing but prompts, where the last one starts. Otherwise 0. */
+  lastOfRow(line: string): number {
+    const prompts = [...this.texts(false), '> '];
+    for (let start = 0; ;) {
+      const next = prompts.find((prompt) => line.startsWith(prompt, start));
+      if (next === undefined) return 0;
+      if (start + next.length === line.length) return start;
+      start += next.length;
+    }
+  }
+
+  /** The prompt in a line. Keys typed ahead can arrive in the same write as the prompt. */
+  promptIn(line: string, bracketed: boolean): string {
+    return (
+      this.startOf(line, bracketed) ??
+      continuationIn(line) ??
+      (bracketed ? undefined : this.afterEcho(line)) ??
+      this.cut(line, bracketed) ??
+      cutUnseen(line)
+    );
   }
 
   /** The start of the text, as far as the ending of a known prompt. */
@@ -55,6 +91,7 @@ export class KnownPrompts {
   }
 
   roleOf(text: string, { bracketed, announced, entered }: Circumstances): Role {
+    this.announces ||= announced;
     if (announced) return 'primary';
     return bracketed ? this.roleInEditor(text, entered) : this.roleInOutput(text, entered);
   }
@@ -63,17 +100,30 @@ export class KnownPrompts {
     return this.prompts.filter((it) => it.bracketed === bracketed).map(({ text }) => text);
   }
 
+  /** Keys typed ahead stand twice: as the terminal echoed them, and after the prompt that took them. */
+  private afterEcho(line: string): string | undefined {
+    for (const known of this.texts(false)) {
+      const start = line.indexOf(known, 1);
+      const end = start + known.length;
+      if (start > 0 && line.startsWith(line.slice(0, start), end)) return line.slice(0, end);
+    }
+    return undefined;
+  }
+
   private roleInEditor(text: string, entered: string): Role {
     const known = this.texts(true);
     // A primary prompt of `> ` is also bash's continuation prompt.
     const unfinished = !entered.endsWith('^C') && isUnfinished(entered);
-    if (known.includes(text)) return text === '> ' && unfinished ? 'continuation' : 'primary';
+    if (this.startOf(text, true) === text)
+      return text === '> ' && unfinished ? 'continuation' : 'primary';
     if (isQuestion(text, false)) return 'question';
     if (known.length === 0 || /\b(PS1|PROMPT)=/.test(entered)) {
       return couldBePrompt(text) ? 'primary' : 'output';
     }
     if (unfinished || continuationIn(text) === text) return 'continuation';
-    if (/(^|[;&|])\s*(read|vared)\s/.test(entered) || text === 'read> ') return 'question';
+    // bash uses its editor for `read` only with `-e`. The shells that announce their prompts always do.
+    const asks = ASKS.test(entered) && (this.announces || /\s-\w*e|\(/.test(entered));
+    if (asks || text === 'read> ') return 'question';
     if (known.some((prompt) => resemble(prompt, text)) || endingOf(text)) return 'primary';
     return startsRepl(entered) && couldBePrompt(text) ? 'primary' : 'question';
   }
@@ -85,6 +135,7 @@ export class KnownPrompts {
     if (known.length > 0 && continuationIn(text) === text && !startsRepl(entered)) {
       return 'continuation';
     }
+    if (ASKS.test(entered) && entered.includes(text)) return 'question';
     const ending = endingOf(text);
     if (ending === undefined || !/[$#%>❯] $/.test(ending)) return 'output';
     if (!this.any() || startsRepl(entered)) return 'primary';

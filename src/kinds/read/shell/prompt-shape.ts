@@ -1,12 +1,14 @@
-/** What prompts end in: `$`, `>`, `%`, `#`, an arrow or any other symbol. */
-const GLYPH = String.raw`[\p{S}\p{Co}#%»›λ§]`;
+/** What prompts end in: `$`, `>`, `%`, `#`, an arrow or any other symbol. To Unicode, `❯` is a bracket. */
+const GLYPH = String.raw`[\p{S}\p{Co}#%»›λ§❨-❵⟦-⟯]`;
 const ENDING = new RegExp(`(${GLYPH})\\1*\\ufe0f?\\s*$`, 'u');
 const FIRST_ENDING = /[$#%>❯] /;
 /** The openers that zsh names in its default continuation prompt, such as `for dquote> `. */
 const ZSH_OPENER =
   '(?:[bd]?quote|for|foreach|while|until|repeat|select|if|then|else|elif|elif-then|case|function|' +
   'cursh|subsh|cmdsubst|mathsubst|math|cond|array|braceparam|heredoc|heredocd|pipe|errpipe|cmdand|cmdor|always)';
-const CONTINUATION = new RegExp(`^((${ZSH_OPENER} ?)*> |\\s*\\.{3,}[>:]? |[|∙…] |\\w+[-'"(][#>] )`);
+const CONTINUATION = new RegExp(
+  `^((${ZSH_OPENER} ?)*> |\\s*\\.{3,}[>:]? |[|∙…] |\\w+[-'"(][#>] |irb\\S+[*"'] )`,
+);
 const QUESTION = /\?\s*$|[[(]y(es)?\/no?\b|\b(password|passphrase|passcode)\b[^:]*:\s*$/i;
 
 /** The glyph at the end of a prompt, with the space after them. */
@@ -35,6 +37,18 @@ export function resemble(known: string, text: string): boolean {
   if (!text.endsWith(' ')) return false;
   const stem = /^([^\w\s]|.{3})/.exec(known)?.[0];
   return stem !== undefined && text.startsWith(stem);
+}
+
+/** The start of the text, if it is the known prompt but for its numbers. */
+export function startLike(known: string, text: string): string | undefined {
+  if (text.startsWith(known)) return known;
+  let end = 0;
+  for (const [index, part] of known.split(/\d+/).entries()) {
+    const digits = index === 0 ? '' : /^\d+/.exec(text.slice(end))?.[0];
+    if (digits === undefined || !text.startsWith(part, end + digits.length)) return undefined;
+    end += digits.length + part.length;
+  }
+  return text.slice(0, end);
 }
 
 /** As much of the text as has the ending of a known prompt, as often as that prompt has it. */

@@ -15,12 +15,14 @@ export interface Prompt {
   earlier: string;
   /** How many spaces are typed, if nothing else is. They don't show once the cursor is before them. */
   spaces: number;
+  /** How many rows below `row` the cursor has been. Further down is a list, and no part of a draft. */
+  depth: number;
   /** Text stood below it when it was drawn, so what stands there is no part of a draft. */
   overText: boolean;
 }
 
 /** Whether the prompt is still drawn where it was found, as far as the screen shows. */
-export function stands(screen: Screen, { row, lead }: Prompt): boolean {
+export function stands(screen: Screen, { row, lead }: Pick<Prompt, 'row' | 'lead'>): boolean {
   const y = row - screen.topRow;
   if (y > screen.cursor.y) return false;
   return y < 0 || lineFrom(screen, y, lead.length).text.padEnd(lead.length).startsWith(lead);

@@ -7,7 +7,7 @@ import {
   type Reader,
   type Reading,
 } from '../reading';
-import { findRow, isFaint, textAt } from '../rows';
+import { findRow, isMuted, textAt } from '../rows';
 import { leadToCursor } from './line';
 import { isInteractive } from './programs';
 import { isQuestion } from './prompt-shape';
@@ -19,29 +19,38 @@ import { typedText } from './typed-text';
 const PLAIN_SHELLS = /^(da|a|c)?sh$/;
 /** These always edit a command with bracketed paste on, if they ever do. */
 const BRACKETING_SHELLS = /^(bash|zsh|fish)/;
-const SEARCH_PROMPT = /^\((failed )?([\w-]*-)?search\)|^\(arg: /;
+/** These erase a space by only stepping back over it, and their output doesn't tell them from others. */
+const STEPPING_SHELLS = /^(m?ksh|tcsh|elvish)/;
+const SEARCH_PROMPT = /^\((failed )?([\w-]*-)?search[) ]|^\(arg: |^I-search \w+: /;
 const SEARCH_BELOW = /^(failing |failed-)?((bck|fwd)-i-)?search:( |$)|^execute: /;
 
 /** A program has the terminal: it may be asking something, showing a screen or just running. */
-function readRunning(screen: Screen, reason: string): Reading {
+function readRunning(screen: Screen, prompt: Prompt | null, reason: string): Reading {
   const rows = nearCursor(screen);
   const { modes } = screen;
   if (modes.applicationCursor && !modes.bracketedPaste) {
     return reading('none', 'idle', 'a full-screen program is open', rows);
   }
-  return isQuestion(leadToCursor(screen).text, true)
+  const { text, row } = leadToCursor(screen);
+  // Output rested at the question before the answer was begun.
+  const begun = prompt?.row === row && isQuestion(prompt.lead, false);
+  return begun || isQuestion(text, true)
     ? reading('dialog', 'blocked', 'a program is asking a question', rows)
     : reading('none', 'working', reason, rows);
 }
 
-function readProcess(screen: Screen, process: ProcessView): Reading | undefined {
+function readProcess(
+  screen: Screen,
+  prompt: Prompt | null,
+  process: ProcessView,
+): Reading | undefined {
   const { flags } = process;
   if (flags?.canonical && !flags.echo && leadToCursor(screen).text !== '') {
     return reading('dialog', 'blocked', 'a program is reading a password', nearCursor(screen));
   }
-  if (!isInteractive(process)) return readRunning(screen, `${process.program} is running`);
+  if (!isInteractive(process)) return readRunning(screen, prompt, `${process.program} is running`);
   if (flags?.canonical && !PLAIN_SHELLS.test(process.program)) {
-    return readRunning(screen, `${process.program} is not reading a command`);
+    return readRunning(screen, prompt, `${process.program} is not reading a command`);
   }
   return undefined;
 }
@@ -54,25 +63,29 @@ function isSearching(screen: Screen): boolean {
   );
 }
 
-function readInput(screen: Screen, prompt: Prompt): Reading {
+function readInput(screen: Screen, prompt: Prompt, process: ProcessView | null): Reading {
   const { x, y } = screen.cursor;
   const top = prompt.row - screen.topRow;
-  const suggesting = x < screen.size.cols && isFaint(screen.cell(x, y));
+  const suggesting = x < screen.size.cols && isMuted(screen.cell(x, y));
   // A line editor without bracketed paste edits one line, and what Node draws below is a preview.
   const hasRowsBelow = screen.modes.bracketedPaste && !prompt.overText;
   const lowest = hasRowsBelow ? findRow(screen, screen.size.rows - 1, -1, (row) => row !== '') : y;
   const rows = { first: Math.max(0, top), last: Math.max(y, lowest ?? y) };
   const typed = typedText(screen, prompt, rows.last);
-  const shown = typed.text || ' '.repeat(prompt.spaces);
+  const spaces = process && STEPPING_SHELLS.test(process.program) ? 0 : prompt.spaces;
+  const shown = typed.text || ' '.repeat(spaces);
   if (prompt.role === 'continuation') {
     const draft = { text: prompt.earlier + shown, complete: false };
     return draftReading(draft, 'idle', 'the command goes on at a continuation prompt', rows);
   }
   if (shown === '' && top >= 0) return reading('empty', 'idle', 'nothing follows the prompt', rows);
   const toCursor = shown.slice(0, typed.caret ?? 0);
-  const text = (suggesting && toCursor) || shown;
+  const reached = top + prompt.depth;
+  const listed = reached < rows.last && !screen.isWrapped(reached + 1);
+  const text =
+    (suggesting && toCursor) || (listed && typedText(screen, prompt, reached).text) || shown;
   // What stands right of the cursor may be a suggestion, and may end in spaces.
-  const complete = top >= 0 && text === toCursor;
+  const complete = top >= 0 && text === toCursor && !listed;
   return draftReading({ text, complete }, 'idle', 'the prompt holds a draft', rows);
 }
 
@@ -87,16 +100,17 @@ export const readShell: Reader = (screen, { prompts, started }, process) => {
   if (awaited && leadToCursor(screen).text === '') {
     return reading('none', 'starting', 'no prompt is drawn yet');
   }
-  const ruledOut = process && readProcess(screen, process);
+  const { prompt } = prompts;
+  const ruledOut = process && readProcess(screen, prompt, process);
   if (ruledOut) return ruledOut;
   if (isSearching(screen)) return reading('dialog', 'idle', 'a history search is open', rows);
-  const { prompt } = prompts;
   // Without a line editor, keys typed ahead stay in the line although the prompt is drawn after them.
   if (
     prompt &&
     process &&
     PLAIN_SHELLS.test(process.program) &&
-    prompts.known.follows(prompt.lead)
+    prompts.known.follows(prompt.lead) &&
+    prompts.known.lastOfRow(prompt.lead) === 0
   ) {
     return reading('none', 'idle', 'the prompt follows text that may have been typed', rows);
   }
@@ -108,9 +122,9 @@ export const readShell: Reader = (screen, { prompts, started }, process) => {
     prompt.role === 'output' ||
     (prompt.role === 'likely' && !isConfirmed(prompts, process))
   ) {
-    return readRunning(screen, 'no prompt is waiting');
+    return readRunning(screen, prompt, 'no prompt is waiting');
   }
   return stands(screen, prompt)
-    ? readInput(screen, prompt)
+    ? readInput(screen, prompt, process)
     : reading('none', 'idle', 'the prompt has been drawn over', rows);
 };

@@ -5,6 +5,8 @@ import type { Prompt } from './prompt';
 
 /** A right prompt ends at the edge, or a cell or two short of it. */
 const RIGHT_MARGIN = 3;
+/** What Python, IPython and Nushell draw before the later rows of a command. */
+const GUTTER = /^( *\.{3}:?|:::|∙)( |$)/;
 
 /** A right prompt is text at the edge, after the widest gap that lies right of the cursor. */
 function withoutRightPrompt(screen: Screen, line: Line, from: number): string {
@@ -23,7 +25,6 @@ export function typedText(
   end: number,
 ): Pick<Line, 'text' | 'caret'> {
   const top = prompt.row - screen.topRow;
-
   const { cols } = screen.size;
   const indent = ' '.repeat(prompt.lead.length);
   let typed = '';
@@ -37,11 +38,12 @@ export function typedText(
     const blanks = runsOn
       ? textBefore(screen, cols, line.last).length - screen.rowText(line.last).length
       : 0;
-    const text = (shown + ' '.repeat(blanks)).padEnd(line.caret ?? 0);
-
+    const padded = (shown + ' '.repeat(blanks)).padEnd(line.caret ?? 0);
+    // Python marks a row that it has wrapped with a backslash.
+    const text = runsOn && prompt.lead === '>>> ' ? padded.replace(/\\$/, '') : padded;
     // fish indents the later lines of a command to where the first one starts.
     const indented = y === top || (joint !== '' && text.startsWith(indent));
-    const from = indented ? indent.length : 0;
+    const from = indented ? indent.length : (GUTTER.exec(text)?.[0].length ?? 0);
     if (line.caret !== null) caret = typed.length + joint.length + Math.max(0, line.caret - from);
     typed += joint + text.slice(from);
     joint = runsOn ? '' : '\n';
