@@ -113,6 +113,17 @@ test('a shell without a line editor is empty after its prompts for several lines
   await pane.is({ composer: 'draft' });
 });
 
+test("a command's own report of its state counts until the next prompt", async () => {
+  const pane = await start(BASH);
+  await pane.is(EMPTY);
+  await pane.enter(String.raw`sh -c 'printf "\033]7501;state=blocked\007"; sleep 600'`);
+  await pane.is(ASKING);
+  await pane.press('C-c');
+  await pane.is(EMPTY);
+  await pane.enter('sleep 600');
+  await pane.is(RUNNING);
+});
+
 test('a script that prints a prompt is not a shell at its prompt', async () => {
   const pane = await start(['sh', '-c', 'printf "$ "; sleep 600']);
   await pane.is(RUNNING, '$');

@@ -38,7 +38,7 @@ function activityAt(screen: Screen, area: TextArea, footer: string): Activity {
   const above = textBetween(screen, area.first - 6, area.first - 2);
   const interruptible = footer.includes('to interrupt');
   const spins = SPINNER_ROW.test(above);
-  const reported = reportedActivity(screen);
+  const reported = reportedActivity(screen, 'claude');
   // A dev server in the background counts as work in Claude's reports, but the turn is over.
   if (reported === 'working' && !interruptible && !spins && reportsBackground(screen))
     return 'idle';
@@ -92,7 +92,7 @@ function dialogActivity(screen: Screen): Activity {
   const top = findRow(screen, y, -1, (text) => /^[─▔]/.test(text)) ?? 0;
   const asks = ASKS.test(textBetween(screen, top, y + 12));
   return (
-    reportedActivity(screen) ??
+    reportedActivity(screen, 'claude') ??
     (WORKING_TITLE.test(screen.title) ? 'working' : asks || !screen.title ? 'blocked' : 'idle')
   );
 }
@@ -109,7 +109,12 @@ function readWithoutComposer(screen: Screen): Reading {
     return reading('dialog', dialogActivity(screen), 'a dialog or a picker has the keyboard', rows);
   }
   const busy = WORKING_TITLE.test(screen.title) ? 'working' : 'idle';
-  return reading('none', reportedActivity(screen) ?? busy, 'the cursor is not in a prompt', rows);
+  return reading(
+    'none',
+    reportedActivity(screen, 'claude') ?? busy,
+    'the cursor is not in a prompt',
+    rows,
+  );
 }
 
 /** Claude Code parks its hidden cursor on the caret, after `❯` and U+00A0, between two rules. */

@@ -40,15 +40,15 @@ function findComposer(screen: Screen): TextArea | undefined {
 
 function announcedActivity(screen: Screen): Activity | undefined {
   if (screen.title.includes('Action Required')) return 'blocked';
-  return reportedActivity(screen) ?? (BRAILLE.test(screen.title) ? 'working' : undefined);
+  return reportedActivity(screen, 'codex') ?? (BRAILLE.test(screen.title) ? 'working' : undefined);
 }
 
-function activityAt(screen: Screen, area: TextArea, above: string): Activity {
+function activityAt(screen: Screen, area: TextArea, above: string, titled: boolean): Activity {
   const announced = announcedActivity(screen);
   if (announced) return announced;
   if (STATUS_ROW.test(above)) return 'working';
   // Codex draws a composer before it decides to ask for trust, and its status line only after.
-  const settled = screen.title || /[·%]/.test(textBetween(screen, area.last + 2, area.last + 4));
+  const settled = titled || /[·%]/.test(textBetween(screen, area.last + 2, area.last + 4));
   return settled ? 'idle' : 'starting';
 }
 
@@ -58,8 +58,8 @@ function showsPlaceholder(screen: Screen, area: TextArea): boolean {
   return ink.some((cell) => cell.dim) && ink.every((cell) => cell.dim || BRAILLE.test(cell.chars));
 }
 
-function readComposer(screen: Screen, area: TextArea, above: string): Reading {
-  const activity = activityAt(screen, area, above);
+function readComposer(screen: Screen, area: TextArea, above: string, titled: boolean): Reading {
+  const activity = activityAt(screen, area, above, titled);
   const rows = {
     first: Math.max(0, area.first - 1),
     last: Math.min(area.last + 2, screen.size.rows - 1),
@@ -83,7 +83,7 @@ function readComposer(screen: Screen, area: TextArea, above: string): Reading {
   );
 }
 
-function readWithoutComposer(screen: Screen): Reading {
+function readWithoutComposer(screen: Screen, titled: boolean): Reading {
   const { x, y, visible } = screen.cursor;
   const announced = announcedActivity(screen);
   if (isBlank(screen)) return reading('none', 'starting', 'nothing is drawn yet');
@@ -96,17 +96,17 @@ function readWithoutComposer(screen: Screen): Reading {
     isList ||
     (visible && x > 0 && screen.modes.focusReports)
   ) {
-    const activity = announced ?? (screen.title || !hasOptions ? 'idle' : 'blocked');
+    const activity = announced ?? (titled || !hasOptions ? 'idle' : 'blocked');
     return reading('dialog', activity, 'a dialog or a picker has the keyboard', rows);
   }
   return reading('none', announced ?? 'idle', 'the cursor is not in a prompt', rows);
 }
 
 /** Codex shows its cursor on the caret, and a dim placeholder whenever the composer is empty. */
-export const readCodex: Reader = (screen) => {
+export const readCodex: Reader = (screen, { titled }) => {
   const area = findComposer(screen);
-  if (!area) return readWithoutComposer(screen);
+  if (!area) return readWithoutComposer(screen, titled);
   const above = textBetween(screen, area.first - 4, area.first - 2);
-  const found = readComposer(screen, area, above);
+  const found = readComposer(screen, area, above, titled);
   return { ...found, background: BACKGROUND.test(above) };
 };

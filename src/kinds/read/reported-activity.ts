@@ -1,8 +1,10 @@
 import type { Activity } from '../../protocol/agent';
 import type { Screen } from '../../terminal/screen';
 
-/** What the program last said of itself through OSC 7501, if that still stands. */
-export function reportedActivity({ programStatus }: Screen): Activity | undefined {
+/** What a program last said of itself through OSC 7501. Given `app`, one that another left is ignored. */
+export function reportedActivity({ programStatus }: Screen, app = ''): Activity | undefined {
+  if (/(?:^|:)app=([^:]*)/.exec(programStatus ?? '')?.[1]?.startsWith(app) === false)
+    return undefined;
   const state = /(?:^|:)state=(\w+)/.exec(programStatus ?? '')?.[1];
   switch (state) {
     case 'working':

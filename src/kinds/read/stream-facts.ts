@@ -2,16 +2,23 @@ import type { Screen } from '../../terminal/screen';
 import { ClaudeSpaces } from './claude-spaces';
 import { PromptTracker } from './shell/prompt-tracker';
 
+const BRACKETED_PASTE = 2004;
+const TITLES = [0, 2];
+
 /** What the output stream has shown that the screen no longer does. It lives as long as its screen. */
 export class StreamFacts {
   /** Whether the program has written anything. */
   started = false;
+  /** Whether the title was set after bracketed paste came on, and so not by a shell before. */
+  titled = false;
   readonly prompts: PromptTracker;
   readonly claudeSpaces: ClaudeSpaces;
 
   constructor(screen: Screen) {
     this.prompts = new PromptTracker(screen);
     this.claudeSpaces = new ClaudeSpaces(screen);
+    screen.on('mode', (mode, set) => (this.titled &&= !(mode === BRACKETED_PASTE && set)));
+    screen.on('osc', (id, data) => (this.titled ||= TITLES.includes(id) && data !== ''));
   }
 
   /** Call after each write to the screen, with the bytes that it took. */

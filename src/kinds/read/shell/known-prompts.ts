@@ -62,12 +62,12 @@ export class KnownPrompts {
     return ends || this.afterEcho(text) !== undefined;
   }
 
-  /** In a line of nothing but prompts, where the last one starts. Otherwise 0. */
-  lastOfRow(line: string): number {
+  /** In a line of nothing but prompts, and no more than `most`, where the last starts. Otherwise 0. */
+  lastOfRow(line: string, most = Infinity): number {
     const prompts = [...this.texts(false), '> '];
-    for (let start = 0; ;) {
+    for (let start = 0, count = 1; ; count++) {
       const next = prompts.find((prompt) => line.startsWith(prompt, start));
-      if (next === undefined) return 0;
+      if (next === undefined || count > most) return 0;
       if (start + next.length === line.length) return start;
       start += next.length;
     }

@@ -10,6 +10,7 @@ import { hasMoved, inOtherMode } from './redraw';
 import { typedText } from './typed-text';
 
 const BRACKETED_PASTE = 2004;
+const STATUS_REPORT = 7501;
 
 interface Paused {
   prompt: Prompt | null;
@@ -26,6 +27,8 @@ interface Paused {
 export class PromptTracker {
   prompt: Prompt | null = null;
   readonly known = new KnownPrompts();
+  /** Whether a program has reported its state through OSC 7501 since the last prompt. */
+  reported = false;
   private readonly signs = new EditorSigns();
   private bounds: PromptBounds;
   /** The command that was entered last. */
@@ -49,6 +52,7 @@ export class PromptTracker {
       if (mode === BRACKETED_PASTE) this[set ? 'editorOpened' : 'editorClosed']();
     });
     screen.on('osc', (id, data) => {
+      this.reported ||= id === STATUS_REPORT;
       if (!PROMPT_MARKS.includes(id)) return;
       if (!this.bounds.mark(data, (this.prompt ?? this.replaced) !== null)) return;
       this.replaced = this.prompt ?? this.replaced;
@@ -135,7 +139,7 @@ export class PromptTracker {
     while (start > y && start >= 0 && screen.isWrapped(start)) start--;
     const inLine = start < 0 ? prompt.role === 'primary' : start === y && stands(screen, prompt);
     if (!inLine) {
-      if (prompt.role === 'primary') this.owed = Math.max(this.owed, screen.cursor.y - y);
+      if (prompt.role === 'primary') this.owed = Math.max(this.owed - 1, screen.cursor.y - y);
       this.leave(y);
     } else if (prompt.role === 'output' && this.known.follows(lead.text)) this.prompt = null;
     else if (this.typed === '' && lead.text !== prompt.lead && this.stacked(lead) > 0)
@@ -144,7 +148,7 @@ export class PromptTracker {
 
   /** A shell without a line editor answers lines that came at once with prompts in a row: `> > $ `. */
   private stacked({ text }: Lead): number {
-    return this.owed > 0 && !this.screen.modes.bracketedPaste ? this.known.lastOfRow(text) : 0;
+    return this.screen.modes.bracketedPaste ? 0 : this.known.lastOfRow(text, this.owed);
   }
 
   /** The same prompt, where it is now. Null if it has to be found afresh. */
@@ -184,13 +188,15 @@ export class PromptTracker {
     if (rest.trim() === '' || (!exact && known.isPartial(rest, bracketed))) return null;
     const stacked = this.stacked(lead);
     const text = exact ? rest : known.promptIn(rest.slice(stacked), bracketed);
-    this.owed = Math.max(0, this.owed - 1);
     const announced = signs.padded && (bracketed || (this.awaited && couldBePrompt(text)));
     this.awaited = this.adrift = false;
     // Programs such as top take over the screen and the arrow keys, but not the alternate screen.
     const fullScreen = screen.modes.applicationCursor && !bracketed && !announced;
     const role = fullScreen ? 'output' : known.roleOf(text, { bracketed, announced, entered });
-    if (role === 'primary') known.learn(text, bracketed);
+    if (role === 'primary') {
+      known.learn(text, bracketed);
+      this.reported = false;
+    }
     const { y } = screen.cursor;
     return {
       row,

@@ -7,6 +7,7 @@ import {
   type Reader,
   type Reading,
 } from '../reading';
+import { reportedActivity } from '../reported-activity';
 import { findRow, isMuted, textAt } from '../rows';
 import { leadToCursor } from './line';
 import { isInteractive } from './programs';
@@ -25,9 +26,11 @@ const SEARCH_PROMPT = /^\((failed )?([\w-]*-)?search[) ]|^\(arg: |^I-search \w+:
 const SEARCH_BELOW = /^(failing |failed-)?((bck|fwd)-i-)?search:( |$)|^execute: /;
 
 /** A program has the terminal: it may be asking something, showing a screen or just running. */
-function readRunning(screen: Screen, prompt: Prompt | null, reason: string): Reading {
+function readRunning(screen: Screen, { prompt, reported }: PromptTracker, reason: string): Reading {
   const rows = nearCursor(screen);
   const { modes } = screen;
+  const activity = reported ? reportedActivity(screen) : undefined;
+  if (activity) return reading(activity === 'blocked' ? 'dialog' : 'none', activity, reason, rows);
   if (modes.applicationCursor && !modes.bracketedPaste) {
     return reading('none', 'idle', 'a full-screen program is open', rows);
   }
@@ -41,16 +44,16 @@ function readRunning(screen: Screen, prompt: Prompt | null, reason: string): Rea
 
 function readProcess(
   screen: Screen,
-  prompt: Prompt | null,
+  prompts: PromptTracker,
   process: ProcessView,
 ): Reading | undefined {
   const { flags } = process;
   if (flags?.canonical && !flags.echo && leadToCursor(screen).text !== '') {
     return reading('dialog', 'blocked', 'a program is reading a password', nearCursor(screen));
   }
-  if (!isInteractive(process)) return readRunning(screen, prompt, `${process.program} is running`);
+  if (!isInteractive(process)) return readRunning(screen, prompts, `${process.program} is running`);
   if (flags?.canonical && !PLAIN_SHELLS.test(process.program)) {
-    return readRunning(screen, prompt, `${process.program} is not reading a command`);
+    return readRunning(screen, prompts, `${process.program} is not reading a command`);
   }
   return undefined;
 }
@@ -101,7 +104,7 @@ export const readShell: Reader = (screen, { prompts, started }, process) => {
     return reading('none', 'starting', 'no prompt is drawn yet');
   }
   const { prompt } = prompts;
-  const ruledOut = process && readProcess(screen, prompt, process);
+  const ruledOut = process && readProcess(screen, prompts, process);
   if (ruledOut) return ruledOut;
   if (isSearching(screen)) return reading('dialog', 'idle', 'a history search is open', rows);
   // Without a line editor, keys typed ahead stay in the line although the prompt is drawn after them.
@@ -122,7 +125,7 @@ export const readShell: Reader = (screen, { prompts, started }, process) => {
     prompt.role === 'output' ||
     (prompt.role === 'likely' && !isConfirmed(prompts, process))
   ) {
-    return readRunning(screen, prompt, 'no prompt is waiting');
+    return readRunning(screen, prompts, 'no prompt is waiting');
   }
   return stands(screen, prompt)
     ? readInput(screen, prompt, process)
