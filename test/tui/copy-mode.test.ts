@@ -46,6 +46,16 @@ function open(lines, { scrollback = 10_000, ...options } = {}) {
   });
 }
 
+test('keys that wait for history, and a search being typed, outlast a resize', async () => {
+  const pane = open(numbered(50));
+  const typed = pane.keys('g');
+  pane.mode.resize(SIZE);
+  expect((await typed).rows[0]).toBe('row 0');
+  await pane.keys('/ w Space 3');
+  pane.mode.resize(SIZE);
+  expect((await pane.keys('7 Enter y')).copied).toEqual(['row 37']);
+});
+
 describe('moving', () => {
   test('fetches only the pages that it reaches', async () => {
     const pane = await open(numbered(3000)).keys('PageUp k');

@@ -5,13 +5,13 @@ import type { Grid, Rect } from '../../terminal/grid';
 import { Button, type Key, type Mouse } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
 import type { Cursor } from '../../terminal/modes';
-import { textWidth } from '../../terminal/widths';
 import { TextField } from '../dialogs/text-field';
 import type { Point } from '../layout/rect';
 import type { FetchHistory } from './history';
 import type { Place } from './history-text';
 import { MOTIONS } from './motions';
 import { Navigator } from './navigator';
+import { drawPrompt, type Prompt } from './prompt';
 import { Search } from './search';
 import type { Unit, View } from './view';
 import { ViewPainter } from './view-painter';
@@ -35,13 +35,6 @@ export interface CopyModeOptions {
   onCopy(text: string): void;
   /** Called once. `problem` is set if the history could not be fetched. */
   onExit(problem?: string): void;
-}
-
-/** The search being typed, and where to go back to if it is cancelled. */
-interface Prompt {
-  field: TextField;
-  up: boolean;
-  before?: { top: number; cursor: Place; search?: Search };
 }
 
 /** Scrolling, selecting and searching in one pane's history, which output no longer moves. */
@@ -109,27 +102,20 @@ export class CopyMode {
   }
 
   startSearch(up: boolean): void {
-    const prompt: Prompt = (this.prompt = { field: new TextField(), up });
-    // Far, so that the history is fetched while the person types.
-    this.navigator.step(
-      ({ top, cursor, search }) => (prompt.before = { top, cursor, search }),
-      true,
-    );
+    this.prompt = { field: new TextField(), up };
+    this.anchor(this.prompt);
     this.changed();
   }
 
   /** The pane or its screen has a new size. Rows are rewrapped then, so they are fetched afresh. */
   resize(size: Size): void {
     const old = this.navigator.view;
-    this.navigator.close();
+    const waiting = this.navigator.close();
     this.navigator = this.open(size);
-    this.prompt = this.pressed = undefined;
-    if (!old || old.top === old.lastTop) return;
-    const depth = (old.lastTop - old.top) / (old.lastTop - old.history.first);
-    this.navigator.step((view) => {
-      view.scroll(-Math.round(depth * (view.lastTop - view.history.first)));
-      view.search = old.search;
-    }, true);
+    this.pressed = undefined;
+    if (old && old.top < old.lastTop) this.navigator.step((view) => view.takeOver(old), true);
+    if (this.prompt && old) this.anchor(this.prompt);
+    for (const { run, far } of waiting) this.navigator.step(run, far);
   }
 
   /** Ends it without calling `onExit`. */
@@ -194,6 +180,14 @@ export class CopyMode {
       this.navigator.step((view) => view.findNext(view.search?.up !== prompt.up));
   }
 
+  /** A far step, so that the history is fetched while the person types. */
+  private anchor(prompt: Prompt): void {
+    this.navigator.step(
+      ({ top, cursor, search }) => (prompt.before = { top, cursor, search }),
+      true,
+    );
+  }
+
   private searchAsTyped(prompt: Prompt): void {
     const query = prompt.field.value.slice(0, MAX_QUERY_LENGTH);
     this.navigator.step((view) => {
@@ -232,16 +226,4 @@ export class CopyMode {
     this.close();
     this.options.onExit(problem);
   }
-}
-
-/** On the last row, or on the first while the match is on the last. Gives the caret's place in the pane. */
-function drawPrompt({ field, up }: Prompt, grid: Grid, rect: Rect, match: Point): Point {
-  const y = match.y === rect.rows - 1 && field.value ? 0 : rect.rows - 1;
-  const label = `search ${up ? 'up' : 'down'}: `;
-  const before = [...(label + field.before.slice(-rect.cols))];
-  while (textWidth(before.join('')) >= rect.cols) before.shift();
-  grid.clear({ ...rect, y: rect.y + y, rows: 1 });
-  const x = grid.write(rect.x, rect.y + y, before.join(''));
-  grid.write(rect.x + x, rect.y + y, field.after, undefined, rect.cols - x);
-  return { x, y };
 }

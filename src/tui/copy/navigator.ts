@@ -7,7 +7,7 @@ import { View } from './view';
 const MAX_WAITING_STEPS = 1000;
 
 interface Step {
-  run(view: View): void;
+  run: (view: View) => void;
   /** Whether it needs the whole history, and not only the rows around the view. */
   far: boolean;
 }
@@ -39,9 +39,10 @@ export class Navigator {
     this.advance();
   }
 
-  close(): void {
+  /** Gives the steps that were still waiting. */
+  close(): Step[] {
     this.state = 'closed';
-    this.steps = [];
+    return this.steps.splice(0);
   }
 
   private advance(): void {

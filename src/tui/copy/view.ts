@@ -104,6 +104,13 @@ export class View {
     this.note = match.wrapped ? 'wrapped' : '';
   }
 
+  /** Goes as deep into the history as a view of another size was, and keeps its search. */
+  takeOver(old: View): void {
+    const depth = (old.lastTop - old.top) / (old.lastTop - old.history.first);
+    this.scroll(-Math.round(depth * (this.lastTop - this.history.first)));
+    this.search = old.search;
+  }
+
   private inside({ row, col }: Place): Place {
     const { from, end, cols } = this.history;
     return { row: clamp(row, from, end - 1), col: clamp(col, 0, cols - 1) };
