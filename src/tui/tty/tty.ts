@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { writeSync } from 'node:fs';
 import type { Size } from '../../protocol/agent';
 import { MAX_COLS, MAX_ROWS, MIB } from '../../protocol/limits';
 import type { InputEvent } from '../../terminal/input/events';
@@ -29,6 +30,15 @@ interface TtyEvents {
 function setBlocking(blocking: boolean): void {
   const stdout = process.stdout as unknown as { _handle: { setBlocking(on: boolean): void } };
   stdout._handle.setBlocking(blocking);
+}
+
+/** Gives how much the terminal took. The stream, a tenth of an echo's cost, is left the rest and any error. */
+function writeNow(bytes: Buffer): number {
+  try {
+    return writeSync(process.stdout.fd, bytes);
+  } catch {
+    return 0;
+  }
 }
 
 /** The person's terminal: its modes, its input and the pace at which it draws. */
@@ -112,7 +122,9 @@ export class Tty extends EventEmitter<TtyEvents> {
   private send(data: string, probe = false): void {
     const asked = this.pacer.sending(data.length, probe);
     if (asked) this.probeTimer ??= this.awaitAnswer();
-    process.stdout.write(data + asked, this.drained);
+    const bytes = Buffer.from(data + asked);
+    const written = process.stdout.writableLength ? 0 : writeNow(bytes);
+    if (written < bytes.length) process.stdout.write(bytes.subarray(written), this.drained);
   }
 
   private awaitAnswer(): NodeJS.Timeout {
