@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { type Section, table } from './figures';
 import { disposeWorkspaces } from './workspace';
+import { floor } from './sections/floor';
 import { growth } from './sections/growth';
 import { race } from './sections/race';
 import { reading } from './sections/reading';
@@ -9,7 +10,7 @@ import { scrollback } from './sections/scrollback';
 import { search } from './sections/search';
 import { startup } from './sections/startup';
 
-const SECTIONS: Section[] = [race, growth, scrollback, reading, startup, search];
+const SECTIONS: Section[] = [race, floor, growth, scrollback, reading, startup, search];
 
 function usage(problem: string): never {
   const list = SECTIONS.map(({ name, about }) => `  ${name.padEnd(12)}${about}`).join('\n');

@@ -10,6 +10,7 @@ import type { Workspace } from './workspace';
 
 export const VISIBLE_PANES = 9;
 export const FILE_MB = 20;
+const FLOODED = VISIBLE_PANES - 1;
 const READY = 'pane-is-ready';
 const STREAM = fileURLToPath(new URL('stream.js', import.meta.url));
 /** For start-up work to end, such as compiling and the first collection of garbage. */
@@ -61,7 +62,7 @@ export class Panes {
   }
 
   flood(file: string): () => void {
-    return this.print(VISIBLE_PANES - 1, ['sh', '-c', 'while cat "$0"; do :; done', file]);
+    return this.print(FLOODED, ['sh', '-c', 'while cat "$0"; do :; done', file]);
   }
 
   /** Megabytes a second, until the end of the file shows in the focused pane. */
@@ -85,6 +86,17 @@ export class Panes {
       await this.clear(1);
     }
     return times;
+  }
+
+  /** The same for the pane that floods, at the moment when `stop` ends that. */
+  async lagAfterFlood(stop: () => void): Promise<number> {
+    const [mark] = RARE;
+    const ms = await this.terminal.timeUntil(mark, () => {
+      stop();
+      this.write(FLOODED, mark);
+    });
+    await this.clear(FLOODED);
+    return ms;
   }
 
   write(pane: number, text: string): void {

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   atLeast,
@@ -12,7 +11,7 @@ import {
 } from '../figures';
 import { bigFile, FILE_MB, Panes } from '../panes';
 import { agents } from '../subjects/agents';
-import type { Subject } from '../subjects/subject';
+import { isInstalled, type Subject } from '../subjects/subject';
 import { tmux } from '../subjects/tmux';
 import { zellij } from '../subjects/zellij';
 import { memoryOf, watchUsage } from '../usage';
@@ -45,8 +44,8 @@ async function measure(workspace: Workspace, subject: Subject, seconds: number) 
   const flood = { ...(await watch(panes, seconds)), ...(await type()) };
   const lags = await panes.lags();
   const memory = memoryOf(panes.pids);
-  stopFlood();
   stopStream();
+  lags.push(await panes.lagAfterFlood(stopFlood));
   await sleep(WARM_UP_MS);
 
   return {
@@ -61,17 +60,12 @@ async function measure(workspace: Workspace, subject: Subject, seconds: number) 
     cat: await panes.cat(lines),
     catOneLine: await panes.cat(oneLine),
     streamingCpu: streaming.cpu,
+    floodCpu: flood.cpu,
     idleCpu: idle.cpu,
     idleWakeUps: idle.wakeUps,
     memory,
     firstFrame: panes.firstFrameMs,
   };
-}
-
-function isInstalled({ name, version: [program, ...args] }: Subject): boolean {
-  const { status, stdout } = spawnSync(program, args, { encoding: 'utf8' });
-  console.log(`- ${name}: ${status === 0 ? stdout.trim() : 'missing, not found on PATH'}`);
-  return status === 0;
 }
 
 export const race: Section = {
@@ -106,7 +100,7 @@ export const race: Section = {
       figure('Echo, quiet, median', 'ms', 'quietEcho', timesTmux(2)),
       figure('Echo, streaming, p95', 'ms', 'streamingEcho', timesTmux(4)),
       figure('Echo, flood, p95', 'ms', 'floodEcho', timesTmux(2.5)),
-      figure('Lag of an unfocused pane, flood, worst', 'ms', 'lag', limit(100)),
+      figure('Lag of other panes, flood, worst', 'ms', 'lag', limit(100)),
       figure('Bytes per key', 'B', 'bytesPerKey', limit(4)),
       figure('To the terminal, idle', 'KB/s', 'idleOutput', limit(0)),
       figure('To the terminal, streaming', 'KB/s', 'streamingOutput', timesTmux(0.25)),
@@ -116,6 +110,7 @@ export const race: Section = {
         atLeast(values.agents, results.agents.cat / 2, 'half of the above'),
       ),
       figure('CPU, streaming', '%', 'streamingCpu', timesTmux(3)),
+      figure('CPU, flood', '%', 'floodCpu'),
       figure('CPU, idle', '%', 'idleCpu', limit(0.5)),
       figure('Wake-ups, idle', '1/s', 'idleWakeUps'),
       figure('Memory, in the flood', 'MB', 'memory', limit(220)),

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import type { Workspace } from '../workspace';
 
 /** A multiplexer under test. */
@@ -10,4 +11,11 @@ export interface Subject {
    * rows of history. Gives the command that attaches to it.
    */
   start(workspace: Workspace, commands: string[][]): Promise<string[]>;
+}
+
+/** Also prints its version, or that it is missing. */
+export function isInstalled({ name, version: [program, ...args] }: Subject): boolean {
+  const { status, stdout } = spawnSync(program, args, { encoding: 'utf8' });
+  console.log(`- ${name}: ${status === 0 ? stdout.trim() : 'missing, not found on PATH'}`);
+  return status === 0;
 }

@@ -1,10 +1,12 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Intake } from '../../src/broker/intake';
 import { Screen } from '../../src/terminal/screen';
 import { clientOf, drive, view } from '../support/clients';
 import { Sandbox } from '../support/sandbox';
+import { anyOutput, anySequence } from '../terminal/program-output';
 
 const size = { cols: 200, rows: 50 };
 /** Each writes every cell of the screen. */
@@ -66,6 +68,7 @@ test('costly output is taken in slices, whole and in order, while the program wa
 
 test.each([
   ['sequences that each write the whole screen', '', COSTLY],
+  ['random sequences', '', fc.sample(fc.oneof(anySequence, anyOutput), 2000).join('')],
   ['an OSC string without end', '\x1b]0;', 'title '],
   ['a DCS string without end', '\x1bP+q', '544e'],
   ['parameters without end', '\x1b[', '1;'],
@@ -74,7 +77,7 @@ test.each([
 ])('the broker and other panes go on beside %s', async (_, start, unit) => {
   const box = new Sandbox({ NODE_OPTIONS: '--max-old-space-size=96' });
   const file = join(box.dir, 'output');
-  writeFileSync(file, unit.repeat(1e6 / unit.length));
+  writeFileSync(file, unit.repeat(Math.ceil(1e6 / unit.length)));
   const typist = await box.spawn('typist', ['cat']);
   const script = 'stty raw -echo; printf %s "$0"; while cat "$1"; do :; done';
   const command = ['sh', '-c', script, start, file];
@@ -89,6 +92,7 @@ test.each([
     await expect.poll(viewer.text, { interval: 5 }).toBe('x'.repeat(count));
   }
   await client.call('remove', { agent: { name: 'loud' } });
+  expect(readFileSync(box.home.log, 'utf8')).not.toContain('could not');
 });
 
 test('no output is lost from the scrollback when a program floods and exits', async () => {

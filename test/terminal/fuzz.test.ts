@@ -3,34 +3,8 @@ import { expect, test } from 'vitest';
 import { Display } from '../../src/terminal/diff';
 import { Grid } from '../../src/terminal/grid';
 import { Screen } from '../../src/terminal/screen';
-import { anyOutput, sizes } from './program-output';
+import { anyOutput, anySequence, sizes } from './program-output';
 
-const number = fc.oneof(
-  fc.nat(30),
-  fc.constantFrom('', 1049, 2 ** 31, '9'.repeat(30), '4:9', '2::1'),
-);
-const anySequence = fc
-  .tuple(
-    fc.constantFrom(
-      '\x1b[',
-      '\x1b[',
-      '\x1b[?',
-      '\x1b[>',
-      '\x1b[=',
-      '\x1b]',
-      '\x1bP',
-      '\x1b',
-      '\u009b',
-      '\u009d',
-    ),
-    fc.array(number, { maxLength: 6 }),
-    fc.constantFrom('', '', '', ' ', '$', "'", '"', '#'),
-    fc.integer({ min: 0x30, max: 0x7e }),
-  )
-  .map(
-    ([opener, numbers, middle, final]) =>
-      opener + numbers.join(';') + middle + String.fromCharCode(final),
-  );
 const step = fc.oneof(
   anyOutput,
   fc.array(anySequence).map((list) => list.join('x')),

@@ -52,3 +52,31 @@ export const outputOf = (...pieces) =>
   fc.array(fc.oneof(...pieces), { maxLength: 40, size: 'max' }).map((list) => list.join(''));
 
 export const anyOutput = outputOf(plainText, disputedText, styles, drawing, modes, modes);
+
+const number = fc.oneof(
+  fc.nat(30),
+  fc.constantFrom('', 1049, 2 ** 31, '9'.repeat(30), '4:9', '2::1'),
+);
+/** Well formed or not, known or not, and with counts of any size. */
+export const anySequence = fc
+  .tuple(
+    fc.constantFrom(
+      '\x1b[',
+      '\x1b[',
+      '\x1b[?',
+      '\x1b[>',
+      '\x1b[=',
+      '\x1b]',
+      '\x1bP',
+      '\x1b',
+      '\u009b',
+      '\u009d',
+    ),
+    fc.array(number, { maxLength: 6 }),
+    fc.constantFrom('', '', '', ' ', '$', "'", '"', '#'),
+    fc.integer({ min: 0x30, max: 0x7e }),
+  )
+  .map(
+    ([opener, numbers, middle, final]) =>
+      opener + numbers.join(';') + middle + String.fromCharCode(final),
+  );
