@@ -42,7 +42,10 @@ type Request = RequestHandlerExtra<mcp.ServerRequest, mcp.ServerNotification>;
 
 /** Serves the tools on stdio, until the input ends. */
 export async function serve({ allowShell = false }): Promise<void> {
-  const server = new McpServer({ name: OWN_NAME, version: VERSION }, { instructions: INSTRUCTIONS });
+  const server = new McpServer(
+    { name: OWN_NAME, version: VERSION },
+    { instructions: INSTRUCTIONS },
+  );
 
   async function run(tool: Tool, input: Record<string, unknown>, signal: AbortSignal) {
     // Opened for each call, since hosts and the broker come and go while an agent lives.

@@ -142,7 +142,10 @@ test('--allow-shell starts a shell and sends to it, but never waits for the call
 test('the server outlives its broker, and ends with its input even in a wait', async () => {
   const { box, call } = await connect();
   await box.ok('broker', 'stop');
-  expect((await call('list_agents')).agents).toMatchObject([{ status: 'gone' }, { status: 'gone' }]);
+  expect((await call('list_agents')).agents).toMatchObject([
+    { status: 'gone' },
+    { status: 'gone' },
+  ]);
 
   await box.spawn('busy', ['cat']);
   await box.ok('report', 'busy', 'start');
