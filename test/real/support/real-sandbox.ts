@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as toml from 'smol-toml';
 import { expect, onTestFinished } from 'vitest';
+import { BrokerClient } from '../../../src/client/broker-client';
+import { localTransport } from '../../../src/client/local-broker';
 import { Sandbox } from '../../support/sandbox';
 import { RECIPES, type LaunchOptions, type RealKind } from './launch';
 import { MockModel } from './mock-model';
@@ -28,6 +30,8 @@ function requireLoopbackOnly() {
 export class RealSandbox extends Sandbox {
   model: MockModel;
   project = join(this.dir, 'project');
+  /** A command for each poll would take the CPU from the agent that is being waited for. */
+  private broker = new BrokerClient(localTransport(this.home));
 
   /** Sandboxes that stand for several machines can share a model. */
   static async create({ env = {}, model = undefined } = {}) {
@@ -70,10 +74,24 @@ export class RealSandbox extends Sandbox {
     return agent;
   }
 
+  /** The command is for what the local broker cannot say: it has crashed, or the agent is remote. */
+  async agent(name) {
+    return this.broker.call('get', { agent: { name } }).catch(() => super.agent(name));
+  }
+
+  async shows(name, expected) {
+    const read = () =>
+      this.broker.call('read', { agent: { name } }).then(
+        ({ text }) => `${text}\n`,
+        () => this.ok('read', name),
+      );
+    await expect.poll(read).toMatch(expected);
+  }
+
   /** Waits until the agent's row of `agents ls` has these fields. A failure shows its screen. */
   async reaches(name, fields) {
     try {
-      await expect.poll(() => this.agent(name), { interval: 250 }).toMatchObject(fields);
+      await expect.poll(() => this.agent(name)).toMatchObject(fields);
     } catch (error) {
       error.message += `\n${(await this.run(['read', name])).stdout}`;
       throw error;
