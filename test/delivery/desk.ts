@@ -52,7 +52,9 @@ export class Desk {
   /** Sends a message that must go, however slow the machine is. */
   async deliver(text, options = {}) {
     const sent = await this.send(text, { timeoutMs: 60_000, ...options });
-    await this.showing(() => expect(sent, text.slice(0, 60)).toMatchObject({ state: 'delivered' }));
+    await this.showing(() =>
+      expect(sent, `${text.slice(0, 60)}: ${sent.reason}`).toMatchObject({ state: 'delivered' }),
+    );
     return sent;
   }
 
@@ -71,7 +73,9 @@ export class Desk {
   /** Waits until the message is in that state. */
   async ends(id, state = 'delivered') {
     const follow = () => this.broker.call('follow', { id, timeoutMs: 5000 });
-    await this.showing(() => expect.poll(follow).toMatchObject({ state }));
+    await this.showing(() =>
+      expect.poll(follow).toMatchObject({ state, ...(state === 'delivered' && { reason: null }) }),
+    );
     return follow();
   }
 

@@ -86,7 +86,10 @@ test('a sender who waits is told when the agent exits, and when the broker stops
   await desk.reaches({ held: 2 });
   await box.ok('broker', 'stop');
   const lost = await patient.done;
-  expect([lost.code, lost.stderr]).toEqual([1, expect.stringMatching(/Message \w+ may have arrived/)]);
+  expect([lost.code, lost.stderr]).toEqual([
+    1,
+    expect.stringMatching(/Message \w+ may have arrived/),
+  ]);
 });
 
 test('a long hold is escalated with its reason, and time forces nothing', async () => {

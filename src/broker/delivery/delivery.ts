@@ -23,6 +23,8 @@ const PATIENCE_MS_PER_CHARACTER = 0.25;
 const PROMPT_RETURN_MS = 300;
 /** For an approval that the message raises at once to be drawn, before the draft is put back. */
 const APPROVAL_MS = 150;
+/** For the caret to be drawn in its place, before the person's keys go on. */
+const CARET_MS = 500;
 /** A dialog that opens just then swallows the paste, so one try is not enough. */
 const RESTORE_TRIES = 3;
 /** Ctrl+G, with which every line editor gives up a command that has been begun. */
@@ -66,11 +68,12 @@ export class Delivery {
       isPastedIn: (reading: Reading) =>
         likeness.isPastedIn(reading) || (overflows && likeness.endsIn(reading)),
       patienceMs: this.patienceFor(paste),
+      pastedAt: performance.now(),
     };
     if (message.noEnter) typing.wrote(Buffer.from(paste));
     else typing.draft = undefined;
     return lookout.run<SubmitState, Outcome>(
-      { phase: 'pasted', deadline: performance.now() + plan.patienceMs },
+      { phase: 'pasted', deadline: plan.pastedAt + plan.patienceMs },
       (state, sight) => advanceSubmit(plan, state, sight),
       (bytes) => {
         this.write(bytes, agent.turns.submit(text, message.id));
@@ -124,6 +127,7 @@ export class Delivery {
         sight = await lookout.look();
       }
       if (!likeness.is(sight.reading)) continue;
+      if (bytes) await this.moveCaretBack(draft.after);
       typing.draft = draft;
       return true;
     }
@@ -134,8 +138,15 @@ export class Delivery {
     const { modes } = this.hands.agent.screen;
     const brackets = takesBrackets(this.kind, modes.bracketedPaste);
     const start = earlier.map(({ typed, pasted }) => retyped(typed, brackets) + bracketed(pasted));
-    const left = encodeKey(key('Left'), modes).repeat(Array.from(after).length);
-    return start.join('') + retyped(before + after, brackets) + left;
+    return start.join('') + retyped(before + after, brackets);
+  }
+
+  /** Only once the draft is drawn: Gemini CLI and OpenCode let keys overtake a paste. */
+  private async moveCaretBack(over: string): Promise<void> {
+    if (over === '') return;
+    const { agent, lookout } = this.hands;
+    this.write(encodeKey(key('Left'), agent.screen.modes).repeat(Array.from(over).length));
+    await lookout.changeOr(performance.now() + CARET_MS);
   }
 
   private press(presses: Presses, isDone: (reading: Reading) => boolean): Promise<boolean> {

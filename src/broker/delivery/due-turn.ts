@@ -18,11 +18,15 @@ export class DueTurn {
     });
   }
 
+  get isWarm(): boolean {
+    return this.warm === this.pid;
+  }
+
   submitted(prompt: string): void {
     const { kind, reading } = this.agent.reader.current;
     if (reading.activity !== 'idle') return;
     const { startsLate, patienceMs, turnLagMs, commands } = kind.submit;
-    const isFirst = startsLate && this.warm !== this.pid && !commands?.test(prompt);
+    const isFirst = startsLate && !this.isWarm && !commands?.test(prompt);
     this.lagMs = isFirst ? patienceMs : turnLagMs;
     this.until = performance.now() + this.lagMs;
   }
@@ -43,7 +47,7 @@ export class DueTurn {
 
   private onReading(): void {
     const { activity, composer } = this.agent.reader.current.reading;
-    if (activity === 'working') this.warm = this.pid;
+    if (activity === 'working' && this.agent.reader.current.kind.isAgent) this.warm = this.pid;
     if (activity !== 'idle' || composer === 'dialog') return this.cancel();
     if (composer === 'draft' || this.lagMs === undefined) return;
     this.until = performance.now() + this.lagMs;

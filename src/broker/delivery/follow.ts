@@ -5,7 +5,7 @@ import type { Request, Response } from '../../protocol/routes';
 import type { Broker } from '../broker';
 
 /** A hold that should have passed by itself, and has not in this long, is a hold like any other. */
-const PASSING_MS = 3000;
+const PASSING_MS = 4000;
 
 export function noSuchMessage(id: string): AgentsError {
   return new AgentsError('not_found', `there is no message ${id}`, 'See "agents inbox".');

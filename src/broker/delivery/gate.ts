@@ -1,5 +1,6 @@
 // Whether a message may go now. Pure.
 import type { Reading } from '../../kinds/read/reading';
+import { unknown } from '../../kinds/unknown';
 import { misaddressed, type Addressee, type Occupants } from './addressing';
 import type { Message } from './message';
 
@@ -52,6 +53,8 @@ function objection(now: Situation, message: Asked, interrupt: Interrupt): string
   if (composer === 'none') {
     // A shell has no input line while a command runs.
     if (isBusy && interrupt === 'due' && !now.kind.isAgent) return undefined;
+    if (now.kind.name === unknown.name)
+      return `${reason}: use "agents keys", --kind, or a [kinds] entry`;
     return `${isBusy ? 'it is working' : 'no input line is in sight'}: ${reason}`;
   }
   if (isBusy) return interrupt === 'due' ? undefined : 'it is working';

@@ -10,6 +10,7 @@ import { TypingWatch } from './typing-watch';
 
 /** Most commands are over by then, so a sender who is next in line stays to see. */
 const AFTERMATH_MS = 500;
+const BRACKETED_PASTE = 2004;
 
 /** Gathers what the gate must know of one agent. */
 export class SituationWatch {
@@ -17,6 +18,8 @@ export class SituationWatch {
   readonly dueTurn: DueTurn;
   private lastAgent?: string;
   private isLaunching: boolean;
+  private startedAt = -Infinity;
+  private wasStarting = true;
   private deliveredAt = -Infinity;
 
   constructor(private readonly agent: Agent) {
@@ -26,6 +29,10 @@ export class SituationWatch {
     this.lastAgent = agent.record.lastAgentKind ?? (kind.isAgent ? kind.name : undefined);
     this.isLaunching = agent.source !== undefined;
     agent.reader.on('change', () => this.onReading());
+    agent.screen.on('mode', (mode, set) => {
+      if (mode === BRACKETED_PASTE && set && !this.dueTurn.isWarm)
+        this.startedAt = performance.now();
+    });
   }
 
   get occupants(): Occupants {
@@ -40,10 +47,11 @@ export class SituationWatch {
 
   at(seen: Seen, now: number): Situation {
     const { screen } = this.agent;
+    const isSettling = seen.reading.composer === 'empty' && now < this.settledAt;
     return {
       ...this.occupants,
       kind: seen.kind,
-      reading: seen.reading,
+      reading: isSettling ? { ...seen.reading, activity: 'starting' } : seen.reading,
       obstacle: this.obstacle(),
       settling: this.agent.source?.condition?.settling,
       keys: this.typing.pending(now),
@@ -56,8 +64,17 @@ export class SituationWatch {
 
   /** When time alone will next change the situation. */
   changesAt(now: number): number {
-    const times = [this.typing.until, this.dueTurn.until, this.deliveredAt + AFTERMATH_MS];
+    const times = [
+      this.typing.until,
+      this.dueTurn.until,
+      this.settledAt,
+      this.deliveredAt + AFTERMATH_MS,
+    ];
     return Math.min(...times.filter((time) => time > now));
+  }
+
+  private get settledAt(): number {
+    return this.startedAt + (this.agent.reader.current.kind.submit.settleMs ?? 0);
   }
 
   private obstacle(): string | undefined {
@@ -77,6 +94,8 @@ export class SituationWatch {
   private onReading(): void {
     const { kind, reading } = this.agent.reader.current;
     if (reading.composer === 'empty' || reading.composer === 'draft') this.isLaunching = false;
+    if (this.wasStarting) this.startedAt = performance.now();
+    this.wasStarting = !kind.isAgent || (reading.composer === 'none' && !this.dueTurn.isWarm);
     if (!kind.isAgent || kind.name === this.lastAgent) return;
     this.lastAgent = kind.name;
     this.agent.update({ lastAgentKind: kind.name }).catch(logged("saving an agent's kind"));

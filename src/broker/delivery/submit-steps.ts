@@ -12,6 +12,7 @@ export interface Submission {
   isPastedIn: (reading: Reading) => boolean;
   /** How long the program has to draw the paste, and again to take it. */
   patienceMs: number;
+  pastedAt: number;
 }
 
 export type SubmitState = { deadline: number } & (
@@ -20,10 +21,18 @@ export type SubmitState = { deadline: number } & (
   | { phase: 'entered'; draft: string | null }
 );
 
+const MAX_GAP_MS = 3000;
+
 type SubmitStep = Step<SubmitState, Outcome>;
 
 const DELIVERED: SubmitStep = { result: { state: 'delivered', reason: null } };
 const unconfirmed = (reason: string): SubmitStep => ({ result: { state: 'unconfirmed', reason } });
+
+/** The program counts the gap on its own clock, which runs as late as its drawing did. */
+function gapMs({ kind, pastedAt }: Submission, now: number): number {
+  const { enterGapMs } = kind.submit;
+  return enterGapMs && Math.min(enterGapMs + 2 * (now - pastedAt), MAX_GAP_MS);
+}
 
 function beforeEnter(plan: Submission, state: SubmitState, sight: Sight): SubmitStep {
   const { reading, now } = sight;
@@ -37,7 +46,7 @@ function beforeEnter(plan: Submission, state: SubmitState, sight: Sight): Submit
   if (isDrawn && plan.enter === undefined) return DELIVERED;
   // A turn that the agent has begun by itself could raise an approval just as the Enter arrives.
   if (isDrawn && reading.activity === 'idle') {
-    const enterAt = state.phase === 'drawn' ? state.enterAt : now + plan.kind.submit.enterGapMs;
+    const enterAt = state.phase === 'drawn' ? state.enterAt : now + gapMs(plan, now);
     if (now < enterAt) return { state: { phase: 'drawn', enterAt, deadline }, wakeAt: enterAt };
     const wakeAt = now + plan.patienceMs;
     const { draft } = reading;

@@ -36,7 +36,10 @@ function followInOrder(whole: string, parts: string[]): boolean {
 /** Whether the text could be taller than the screen, if each character took as many cells as bytes. */
 export function mayOverflow(text: string, { cols, rows }: Size): boolean {
   const lines = text.replaceAll('\t', ' '.repeat(8)).split('\n');
-  const height = lines.reduce((sum, line) => sum + Math.floor(Buffer.byteLength(line) / cols) + 1, 0);
+  const height = lines.reduce(
+    (sum, line) => sum + Math.floor(Buffer.byteLength(line) / cols) + 1,
+    0,
+  );
   return height + PROMPT_ROWS > rows;
 }
 

@@ -17,6 +17,8 @@ export interface SubmitStyle {
   enterGapMs: number;
   /** How long after a submit the screen may still look idle. */
   turnLagMs: number;
+  /** For this long after it has started, a dialog may yet take the place of its empty input line. */
+  settleMs?: number;
   /** Its first prompt of all may wait seconds for a session, and input is lost or merged meanwhile. */
   startsLate?: boolean;
   /** For it to show what we have written, on a busy machine. A person's keys wait meanwhile. */
@@ -60,6 +62,8 @@ export const GEMINI_SUBMIT: SubmitStyle = {
   ...SLOW_AGENT,
   // An Enter within 40 ms of a paste is taken for a newline.
   enterGapMs: 80,
+  // It draws its composer, turns on bracketed paste, and only then asks whether to trust the folder.
+  settleMs: 1500,
   // Two Ctrl+C within 3 s quit, whoever presses them. One Esc closes a menu, and two clear.
   clear: { key: 'Escape', atMost: 3, gapMs: 120 },
 };
