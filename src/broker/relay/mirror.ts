@@ -48,6 +48,8 @@ export class Mirror {
   private owedSince?: number;
   /** The offset of the last snapshot. */
   private seenAt = 0;
+  /** The offset of the last that was drawn. Drawing it again would bring the screen no nearer. */
+  private drawnAt?: number;
   private deferred?: { chunks: OutputChunk[]; characters: number };
 
   constructor(
@@ -108,6 +110,7 @@ export class Mirror {
 
   /** The screen may have changed in a way that the chunks do not show. */
   doubt(): void {
+    this.drawnAt = undefined;
     if (this.trust === 'settled') this.setTrust('spliced');
   }
 
@@ -167,7 +170,8 @@ export class Mirror {
       return this.goOn();
     }
     if (!isLevel || (this.isWhole && trust === 'settled' && !isResized)) return;
-    if (canvas.mend(snapshot)) this.goOn();
+    const isDrawn = this.drawnAt === this.seenAt && !isResized;
+    if (!isDrawn && canvas.mend(snapshot)) this.goOn();
     else this.setTrust('settled');
   }
 
@@ -175,6 +179,7 @@ export class Mirror {
   private goOn(): void {
     const rest = this.splicer.splice(this.seenAt);
     this.isWhole = false;
+    this.drawnAt = this.seenAt;
     if (rest !== 'gap' && rest.length > 0) this.canvas.write(rest);
     this.setTrust(rest === 'gap' ? 'broken' : 'spliced');
   }

@@ -32,11 +32,13 @@ export function patchOf(screen: Screen, snapshot: Snapshot): string | undefined 
   const { cols, rows } = snapshot;
   const theirs = new Screen({ size: { cols, rows }, scrollback: 0 });
   try {
-    theirs.write(snapshot.screen);
+    theirs.write(repaintOf(snapshot));
     const { x, y } = screen.cursor;
     const rowsToDraw = Array.from({ length: rows }, (_, row) => row).filter(
       (row) => !isSameRow(screen, theirs, row),
     );
+    // Only the modes that a snapshot sets can be compared.
+    const stateOf = snapshot.screen.includes('\x1b[?2004') ? modesOf : caretOf;
     if (!isDeepStrictEqual(stateOf(screen), stateOf(theirs)) || rowsToDraw.includes(y))
       return undefined;
     const drawn = rowsToDraw.map((row) => {
@@ -55,11 +57,15 @@ function isSameRow(ours: Screen, theirs: Screen, y: number): boolean {
   return true;
 }
 
-function stateOf({ cursor, modes, size }: Screen): unknown[] {
+function caretOf({ cursor, size }: Screen): unknown[] {
+  return [Math.min(cursor.x, size.cols - 1), cursor.y];
+}
+
+function modesOf(screen: Screen): unknown[] {
+  const { cursor, modes } = screen;
   return [
-    ...[Math.min(cursor.x, size.cols - 1), cursor.y, cursor.visible],
+    ...[caretOf(screen), cursor.visible, modes.mouseTracking, modes.mouseEncoding],
     ...[modes.alternate, modes.bracketedPaste, modes.applicationCursor, modes.focusReports],
-    ...[modes.mouseTracking, modes.mouseEncoding],
   ];
 }
 
