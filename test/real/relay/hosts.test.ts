@@ -37,7 +37,10 @@ test('a host is added by its state folder, its project or its URL, and the key s
     hosts.map((host) => ({ name: 'a', host, kind: 'shell' })),
   );
   said.push(await box.ok('host', 'ls', '--json'), await box.ok('ls', '--json'));
-  said.push((await box.run(['doctor'])).stdout, readFileSync(box.home.log, 'utf8'));
+  said.push(
+    (await box.run(['doctor'], { env: { PATH: '/usr/bin:/bin' } })).stdout,
+    readFileSync(box.home.log, 'utf8'),
+  );
   expect(said.join()).not.toMatch(new RegExp(`${relay.key}|br_wrong`));
 
   for (const host of hosts) await box.ok('host', 'rm', host);
