@@ -3,7 +3,7 @@ import { AgentsError, codeOf, messageOf } from '../protocol/errors';
 import { EXIT } from './exit-codes';
 import { printError } from './output';
 import { programFor } from './program';
-import { verbs } from './verbs';
+import { VERBS } from './verbs';
 
 /** Their arguments are other people's words, which can look like flags. */
 const TAKE_TEXT = ['spawn', 'send', 'keys'];
@@ -19,7 +19,9 @@ async function run(args: string[]): Promise<void> {
 function report(error: unknown, [verb = '']: string[]): number {
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return EXIT.done;
-    const help = Object.hasOwn(verbs, verb) ? `agents ${verb} --help` : 'agents --help';
+    const help = VERBS.some(({ name }) => name === verb)
+      ? `agents ${verb} --help`
+      : 'agents --help';
     const cause = error.message.replace(/^error: /, '');
     const escape = error.code === 'commander.unknownOption' && TAKE_TEXT.includes(verb);
     const hint = escape
@@ -27,6 +29,10 @@ function report(error: unknown, [verb = '']: string[]): number {
       : `See "${help}".`;
     if (error.code !== 'commander.help') printError(cause, hint);
     return EXIT.usage;
+  }
+  if (error instanceof Error && 'syscall' in error && error.syscall === 'uv_cwd') {
+    printError('the current folder no longer exists', 'Change to another one.');
+    return EXIT.failed;
   }
   printError(messageOf(error), error instanceof AgentsError ? error.hint : undefined);
   return BAD_USAGE.includes(codeOf(error) ?? '') ? EXIT.usage : EXIT.failed;

@@ -1,8 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Checkout } from '../support/repository';
-import { Sandbox } from '../support/sandbox';
+import { AGENTS_BIN, Sandbox } from '../support/sandbox';
 
 const TEAM = `
 [[agent]]
@@ -83,4 +84,11 @@ test('the file is run only when asked for, and never from above the project', as
   expect((await box.run(['up'], { cwd })).stderr).toContain(`there is no file ${cwd}/agents.toml`);
   expect((await box.run(['up', '../agents.toml'], { cwd })).code).toBe(0);
   expect(await box.json('ls')).toMatchObject([{ name: 'a', cwd: box.env.HOME }]);
+});
+
+test('in a folder that has been deleted, as a removed worktree is, the error says so', () => {
+  const { env } = new Sandbox();
+  const script = 'mkdir gone && cd gone && rmdir ../gone && node "$0" up';
+  const { status, stderr } = spawnSync('bash', ['-c', script, AGENTS_BIN], { env, cwd: env.HOME });
+  expect([status, String(stderr)]).toEqual([1, expect.stringContaining('folder no longer exists')]);
 });

@@ -76,7 +76,8 @@ export class Guide {
       case 'held':
         if (api?.held) return;
         this.postOnce('deploy', RELEASE_ORDER);
-        return this.turnTo('arrived');
+        this.turnTo('arrived');
+        return this.observe();
       case 'arrived':
         if (this.wasAsked) this.turnTo(isAsking ? 'needed' : 'free');
         return;

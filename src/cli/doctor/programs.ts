@@ -31,6 +31,10 @@ async function checkProgram(name: string, missing: string, flag?: string): Promi
   try {
     return ok(name, `${await versionOf(file, flag)} at ${file}`);
   } catch (error) {
+    if (error instanceof Error && 'killed' in error && error.killed) {
+      const detail = `${file} gave no version in ${VERSION_TIMEOUT_MS / 1000} s`;
+      return warning(name, detail, 'The machine may be busy. Try again.');
+    }
     return failure(name, messageOf(error).trim(), `See that ${file} runs, or install it again.`);
   }
 }
