@@ -1,5 +1,8 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { cellAt, openTui, paneShows } from '../tui/view';
+import { EVENTS } from './relay/front';
+import { withRelay } from './relay/relay';
 import { DevBox } from './support/dev-box';
 import { KINDS, RealSandbox } from './support/real-sandbox';
 import { Sandbox } from '../support/sandbox';
@@ -81,4 +84,24 @@ test('a password is never drawn, and a guess goes when the link does', async () 
   terminal.type('eys');
   await shows('$ keys');
   await shows(/\$ k$/m);
+});
+
+test('a Relay worker whose echoes are slow gets guesses too', async () => {
+  const { box, front } = await withRelay({ a: undefined });
+  const terminal = await openTui(box);
+  await paneShows(terminal, 'a@r', '$');
+  terminal.type('q');
+  await paneShows(terminal, 'a@r', '$ q');
+  front.stall(EVENTS);
+  terminal.type('u');
+  // The delay of the link, and not a wait for anything.
+  await pause(500);
+  front.restore();
+  await terminal.waitFor((text) => text.includes('$ qu') && !underlined(terminal));
+
+  front.stall(EVENTS);
+  terminal.type('ick');
+  await terminal.waitFor(() => underlined(terminal) === 'ick');
+  front.restore();
+  await terminal.waitFor((text) => text.includes('$ quick') && !underlined(terminal));
 });

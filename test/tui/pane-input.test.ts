@@ -99,3 +99,9 @@ test('a key costs the terminal one byte', async () => {
   // A change of status may share a frame with a key or two.
   expect(costs.sort((a, b) => a - b)[costs.length / 2]).toBe(1);
 });
+
+test('a pane that has only just come on the screen gets focus, keys and pastes in its own modes', async () => {
+  const terminal = await withLoggers({ a: '', b: '\x1b[?1h\x1b[?2004h\x1b[?1004h' });
+  terminal.type(`${PREFIX}z${PREFIX}2one\x1b[A\x1b[200~two\x1b[201~`);
+  await paneShows(terminal, 'b', 'ready ^[[Ione^[OA^[[200~two^[[201~');
+});

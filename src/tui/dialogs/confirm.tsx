@@ -6,7 +6,7 @@ import { type Dialog, DialogBox } from './dialog';
 
 /** Only `y` says yes: an Enter that was meant for the pane must not. */
 export class Confirm implements Dialog {
-  readonly cols = 56;
+  readonly cols = 62;
 
   constructor(
     private readonly session: Session,

@@ -68,7 +68,10 @@ export class Inbox implements Dialog {
     const aside =
       chosen?.setAside && `cleared from the input line: ${chosen.setAside.slice(0, PREVIEW)}`;
     const reason = [chosen?.reason, aside].filter(Boolean).join('; ');
-    const details = messages.length ? clamp(Math.floor(room.rows / 6), 0, MOST_DETAIL_ROWS) : 0;
+    // Rows for the chosen message's text, if the list has to cut any.
+    const longest = messages.reduce((most, { text }) => Math.max(most, text.length), 0);
+    const needed = longest > room.cols / 2 ? Math.ceil(longest / room.cols) : 0;
+    const details = Math.min(needed, Math.floor(room.rows / 6), MOST_DETAIL_ROWS);
     const problem = this.problem ?? this.listed?.missing[0];
     const footer: Span = problem
       ? { text: problem, tone: 'bad' }

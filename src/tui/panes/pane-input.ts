@@ -7,6 +7,8 @@ import { sameSize } from '../layout/rect';
 const RESIZE_MS = 600;
 /** How long good news stays in the border. */
 const PASSING_NOTICE_MS = 8000;
+/** Keys wait no longer than this for the screen whose modes say how to spell them. */
+const MODES_MS = 3000;
 const PASSING: InputNotice['kind'][] = ['restored', 'drained', 'dropped'];
 
 /** A pane's keys and size on their way to the program, and what the person is told about that. */
@@ -14,6 +16,8 @@ export class PaneInput {
   notice?: InputNotice;
   readonly link: InputLink;
   private outgoing: Uint8Array[] = [];
+  /** Until a new pane has its first snapshot, it cannot know whether a paste is to be bracketed. */
+  private held?: { spellings: (() => Uint8Array)[]; timer: NodeJS.Timeout };
   private size?: Size;
   private sizeTimer?: NodeJS.Timeout;
   private noticeTimer?: NodeJS.Timeout;
@@ -29,8 +33,23 @@ export class PaneInput {
   }
 
   /** The events of one read travel as one frame. */
-  write(bytes: Uint8Array): void {
-    if (this.outgoing.push(bytes) === 1) queueMicrotask(() => this.flush());
+  write(spell: () => Uint8Array): void {
+    if (this.held) return void this.held.spellings.push(spell);
+    const bytes = spell();
+    if (bytes.length && this.outgoing.push(bytes) === 1) queueMicrotask(() => this.flush());
+  }
+
+  hold(): void {
+    this.held = { spellings: [], timer: setTimeout(() => this.release(), MODES_MS) };
+  }
+
+  release(): void {
+    const { held } = this;
+    if (!held) return;
+    this.held = undefined;
+    clearTimeout(held.timer);
+    for (const spell of held.spellings) this.write(spell);
+    this.flush();
   }
 
   resize({ cols, rows }: Size): void {
@@ -50,6 +69,7 @@ export class PaneInput {
   }
 
   close(): void {
+    this.release();
     this.flush();
     clearTimeout(this.sizeTimer);
     clearTimeout(this.noticeTimer);
@@ -64,6 +84,8 @@ export class PaneInput {
   private show(notice: InputNotice | undefined): void {
     clearTimeout(this.noticeTimer);
     this.notice = notice;
+    // What is held must not outlast an outage.
+    this.release();
     if (notice) this.undelivered();
     if (notice && PASSING.includes(notice.kind)) {
       this.noticeTimer = setTimeout(() => this.show(undefined), PASSING_NOTICE_MS);

@@ -59,6 +59,7 @@ export class Pane {
     }
     this.output = this.openOutput();
     this.update(agent, rect);
+    this.input?.hold();
   }
 
   update(agent: AgentInfo, rect: Rect): void {
@@ -129,12 +130,7 @@ export class Pane {
     if (this.copy && event.type === 'paste')
       return this.copy.paste(Buffer.from(event.bytes).toString());
     if (this.copy && event.type === 'byte') return;
-    const own = event.type === 'mouse' ? { ...event, ...this.cellAt(event) } : event;
-    const bytes = encode(own, this.screen.modes);
-    if (!bytes.length) return;
-    this.echoes = FRAMES_PER_ECHO;
-    this.input?.write(bytes);
-    if (this.input) this.localEcho?.typed(event);
+    this.input?.write(() => this.spell(event));
   }
 
   /** Draws what has changed, or with `all` everything. Gives the caret's place in the grid. */
@@ -169,14 +165,26 @@ export class Pane {
     this.screen.dispose();
   }
 
+  /** Gives an event's bytes as they are about to leave, and expects their echo. */
+  private spell(event: InputEvent): Uint8Array {
+    const own = event.type === 'mouse' ? { ...event, ...this.cellAt(event) } : event;
+    const bytes = encode(own, this.screen.modes);
+    if (!bytes.length) return bytes;
+    this.echoes = FRAMES_PER_ECHO;
+    this.localEcho?.typed(event);
+    return bytes;
+  }
+
   private openOutput(): PaneOutput {
     return new PaneOutput(this.broker, this.agent, this.screen, {
       drawn: () => {
         this.localEcho?.output();
+        this.input?.release();
         if (this.painted === 'current') this.painted = 'stale';
         if (!this.copy) this.listener.output(this, this.echoes-- > 0);
       },
       changed: () => {
+        if (this.output.link.state.phase === 'waiting') this.input?.release();
         this.localEcho?.rollBack();
         this.listener.changed();
       },
