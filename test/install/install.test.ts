@@ -26,7 +26,7 @@ class Machine extends Sandbox {
   }
 
   async pack(folder) {
-    const packed = await this.exec('npm', 'pack', '--silent', '--ignore-scripts', folder);
+    const packed = await this.exec('npm', 'pack', '--silent', folder);
     return join(this.dir, packed.trim());
   }
 

@@ -33,13 +33,14 @@ export function define(command: Command): void {
         'an Agent Relay broker; with a URL, the key is read from RELAY_BROKER_API_KEY',
       ).conflicts(['ssh', 'sshConfig', 'remoteCommand']),
     )
+    .option('--json', 'print {name, type, state}')
     .addHelpText(
       'after',
       example('agents host add box --ssh me@box.example.com', 'agents host add team --relay .'),
     )
-    .action((name: string, options: AddOptions) => {
+    .action((name: string, options: AddOptions & JsonOption) => {
       const host = hostFrom(checkHostName(name, []), options);
-      return withFleet((fleet) => add(fleet, host));
+      return withFleet((fleet) => add(fleet, host, options));
     });
   command
     .command('ls')
@@ -57,11 +58,13 @@ export function define(command: Command): void {
     .command('rm')
     .description('forget a host; its agents go on running')
     .argument('<name>')
+    .option('--json', 'print {}')
     .addHelpText('after', example('agents host rm box'))
-    .action((name: string) =>
-      withFleet(
-        async ({ local }) => void (await local.call('removeHost', { name: name.normalize() })),
-      ),
+    .action((name: string, { json }: JsonOption) =>
+      withFleet(async ({ local }) => {
+        await local.call('removeHost', { name: name.normalize() });
+        if (json) printJson({});
+      }),
     );
 }
 
@@ -82,10 +85,11 @@ function hostFrom(name: string, { ssh, sshConfig, remoteCommand, relay }: AddOpt
   return { type: 'ssh', name, target: ssh, config, command: remoteCommand };
 }
 
-async function add(fleet: Fleet, host: Host): Promise<void> {
+async function add(fleet: Fleet, host: Host, { json }: JsonOption): Promise<void> {
   if (host.type === 'ssh') await (await import('../../client/ssh/set-up')).testBox(fleet, host);
   await fleet.local.call('addHost', host);
-  print(`added ${host.name}`);
+  if (json) printJson({ name: host.name, type: host.type, state: 'connected' });
+  else print(`added ${host.name}`);
 }
 
 async function install(fleet: Fleet, name: string): Promise<void> {

@@ -33,4 +33,5 @@ test('a team member on a box gets a prepared worktree there, which is merged fro
   expect(project.read('prepared')).toBe('from the box\n');
   expect(await laptop.json('rm', 'far@box')).toEqual({ note: null });
   expect(project.git('branch', '--format=%(refname:short)')).toBe('main');
+  expect(await laptop.json('host', 'rm', 'box')).toEqual({});
 });
