@@ -59,24 +59,24 @@ export class Delivery {
     typing.prefixed = false;
     this.write((isPrefixed ? ABORT : '') + paste);
 
-    const likeness = new Likeness(shown);
-    const overflows = !kind.isAgent && mayOverflow(shown, agent.screen.size);
     const plan = {
       kind,
       raw: message.raw ?? false,
       enter: message.noEnter ? undefined : enter,
-      isPastedIn: (reading: Reading) =>
-        likeness.isPastedIn(reading) || (overflows && likeness.endsIn(reading)),
+      isPastedIn: this.showing(shown),
       patienceMs: this.patienceFor(paste),
       pastedAt: performance.now(),
     };
     if (message.noEnter) typing.wrote(Buffer.from(paste));
     else typing.draft = undefined;
+    let retract: (() => void) | undefined;
     return lookout.run<SubmitState, Outcome>(
-      { phase: 'pasted', deadline: plan.pastedAt + plan.patienceMs },
+      { phase: 'pasted', deadline: plan.pastedAt + plan.patienceMs, enters: 0 },
       (state, sight) => advanceSubmit(plan, state, sight),
       (bytes) => {
-        this.write(bytes, agent.turns.submit(text, message.id));
+        retract?.();
+        retract = agent.turns.submit(text, message.id);
+        this.write(bytes, retract);
         dueTurn.submitted(text);
       },
     );
@@ -112,8 +112,8 @@ export class Delivery {
   /** Waits for an empty line to put the draft in. Says whether the screen then shows it. */
   async restore(draft: TypedDraft): Promise<boolean> {
     const { keyboard, lookout, typing } = this.hands;
-    const likeness = new Likeness(textOfDraft(draft));
-    const isWanted = (it: Reading) => isLine(it) && (it.composer === 'empty' || likeness.is(it));
+    const isBack = this.showing(textOfDraft(draft));
+    const isWanted = (it: Reading) => isLine(it) && (it.composer === 'empty' || isBack(it));
     if (this.kind.isAgent) await pause(APPROVAL_MS);
     for (let tries = 0; tries < RESTORE_TRIES; tries++) {
       let sight = await keyboard.awaitLine(isWanted);
@@ -121,17 +121,25 @@ export class Delivery {
       const bytes = sight.reading.composer === 'empty' ? this.retype(draft) : '';
       if (bytes) this.write(bytes);
       const deadline = sight.now + this.patienceFor(bytes);
-      while (isLine(sight.reading) && !likeness.is(sight.reading)) {
+      while (isLine(sight.reading) && !isBack(sight.reading)) {
         if (sight.now >= deadline) return false;
         await lookout.changeOr(deadline);
         sight = await lookout.look();
       }
-      if (!likeness.is(sight.reading)) continue;
+      if (!isBack(sight.reading)) continue;
       if (bytes) await this.moveCaretBack(draft.after);
       typing.draft = draft;
       return true;
     }
     return false;
+  }
+
+  /** Tells whether the input line shows the whole of a text that we have pasted. */
+  private showing(text: string): (reading: Reading) => boolean {
+    const likeness = new Likeness(text);
+    if (text.trim() === '') return (reading) => likeness.is(reading);
+    const overflows = !this.kind.isAgent && mayOverflow(text, this.hands.agent.screen.size);
+    return (reading) => likeness.isPastedIn(reading) || (overflows && likeness.endsIn(reading));
   }
 
   private retype({ earlier, before, after }: TypedDraft): string {

@@ -15,13 +15,14 @@ export interface Submission {
   pastedAt: number;
 }
 
-export type SubmitState = { deadline: number } & (
+export type SubmitState = { deadline: number; enters: number } & (
   | { phase: 'pasted' }
   | { phase: 'drawn'; enterAt: number }
   | { phase: 'entered'; draft: string | null }
 );
 
 const MAX_GAP_MS = 3000;
+const MAX_ENTERS = 3;
 
 type SubmitStep = Step<SubmitState, Outcome>;
 
@@ -36,8 +37,9 @@ function gapMs({ kind, pastedAt }: Submission, now: number): number {
 
 function beforeEnter(plan: Submission, state: SubmitState, sight: Sight): SubmitStep {
   const { reading, now } = sight;
-  const { deadline } = state;
-  const vetoed = (cause: string) => unconfirmed(`${cause}, so Enter was not pressed`);
+  const { deadline, enters } = state;
+  const vetoed = (cause: string) =>
+    unconfirmed(`${cause}, so Enter was not pressed${enters ? ' again' : ''}`);
   if (sight.exit || sight.kind.name !== plan.kind.name) return vetoed('the program ended');
   if (reading.composer === 'dialog' || reading.activity === 'blocked') {
     return vetoed('a dialog opened after the paste');
@@ -47,12 +49,17 @@ function beforeEnter(plan: Submission, state: SubmitState, sight: Sight): Submit
   // A turn that the agent has begun by itself could raise an approval just as the Enter arrives.
   if (isDrawn && reading.activity === 'idle') {
     const enterAt = state.phase === 'drawn' ? state.enterAt : now + gapMs(plan, now);
-    if (now < enterAt) return { state: { phase: 'drawn', enterAt, deadline }, wakeAt: enterAt };
+    if (now < enterAt)
+      return { state: { phase: 'drawn', enterAt, deadline, enters }, wakeAt: enterAt };
     const wakeAt = now + plan.patienceMs;
     const { draft } = reading;
-    return { state: { phase: 'entered', draft, deadline: wakeAt }, write: plan.enter, wakeAt };
+    return {
+      state: { phase: 'entered', draft, deadline: wakeAt, enters: enters + 1 },
+      write: plan.enter,
+      wakeAt,
+    };
   }
-  if (now < deadline) return { state: { phase: 'pasted', deadline }, wakeAt: deadline };
+  if (now < deadline) return { state: { phase: 'pasted', deadline, enters }, wakeAt: deadline };
   if (isDrawn) return vetoed('a turn began after the paste');
   const isMixed = reading.composer === 'draft';
   return vetoed(isMixed ? 'the input line shows other text' : 'the paste was never drawn');
@@ -65,6 +72,13 @@ function isTaken({ kind }: Submission, draft: string | null, reading: Reading): 
   return reading.composer !== 'none' || reading.activity !== 'idle';
 }
 
+/** Proof that the Enter was read and has sent nothing, so that another cannot reach a dialog. */
+function becameNewline({ kind }: Submission, before: string | null, { draft }: Reading): boolean {
+  const endingOf = (text: string) => text.slice(text.trimEnd().length).split('\n').length;
+  if (kind.submit.enterGapMs === 0 || before === null || draft === null) return false;
+  return endingOf(draft) === endingOf(before) + 1;
+}
+
 export function advanceSubmit(plan: Submission, state: SubmitState, sight: Sight): SubmitStep {
   if (state.phase !== 'entered') return beforeEnter(plan, state, sight);
   if (sight.exit || sight.kind.name !== plan.kind.name) {
@@ -72,6 +86,10 @@ export function advanceSubmit(plan: Submission, state: SubmitState, sight: Sight
     return wasAskedTo ? DELIVERED : unconfirmed('the program ended just after the Enter');
   }
   if (isTaken(plan, state.draft, sight.reading)) return DELIVERED;
+  if (state.enters < MAX_ENTERS && becameNewline(plan, state.draft, sight.reading)) {
+    const deadline = sight.now + plan.patienceMs;
+    return beforeEnter(plan, { phase: 'pasted', deadline, enters: state.enters }, sight);
+  }
   if (sight.now < state.deadline) return { state, wakeAt: state.deadline };
   return unconfirmed('Enter was pressed, and the input line did not let go of the text');
 }
