@@ -86,8 +86,8 @@ function hostFrom(name: string, { ssh, sshConfig, remoteCommand, relay }: AddOpt
 }
 
 async function add(fleet: Fleet, host: Host, { json }: JsonOption): Promise<void> {
-  if (host.type === 'ssh') await (await import('../../client/ssh/set-up')).testBox(fleet, host);
-  await fleet.local.call('addHost', host);
+  if (host.type === 'ssh') await (await import('../../client/ssh/set-up')).addBox(fleet, host);
+  else await fleet.local.call('addHost', host);
   if (json) printJson({ name: host.name, type: host.type, state: 'connected' });
   else print(`added ${host.name}`);
 }

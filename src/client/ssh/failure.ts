@@ -18,7 +18,8 @@ interface Cause {
   hint(host: SshHost): string;
 }
 
-const tryByHand = ({ target }: SshHost) => `Check that "ssh ${target}" works.`;
+const sshTo = ({ target, config }: SshHost) => `ssh ${config ? `-F ${config} ` : ''}${target}`;
+const tryByHand = (host: SshHost) => `Check that "${sshTo(host)}" works.`;
 const install = ({ name }: SshHost) => `Copy this build there: agents host install ${name}`;
 
 const CAUSES = {
@@ -26,13 +27,13 @@ const CAUSES = {
   changedKey: {
     code: 'unreachable',
     text: 'its host key has changed',
-    hint: ({ target }) => `Find out why before you trust it; "ssh ${target}" says more.`,
+    hint: (host) => `Find out why before you trust it; "${sshTo(host)}" says more.`,
   },
   unknownKey: {
     code: 'unreachable',
     needs: 'person',
     text: 'its host key is not known',
-    hint: ({ target }) => `Run "ssh ${target}" once, and compare the fingerprint.`,
+    hint: (host) => `Run "${sshTo(host)}" once, and compare the fingerprint.`,
   },
   denied: {
     code: 'unreachable',
@@ -49,6 +50,11 @@ const CAUSES = {
   silent: { code: 'unreachable', text: 'no answer', hint: tryByHand },
   lost: { code: 'unreachable', text: 'the connection was lost', hint: tryByHand },
   noConnection: { code: 'unreachable', text: 'no connection', hint: tryByHand },
+  badConfig: {
+    code: 'failed',
+    text: "ssh's config cannot be read",
+    hint: ({ config }) => `Put ${config ?? '~/.ssh/config'} right.`,
+  },
   noSsh: { code: 'failed', text: 'ssh cannot be run', hint: () => 'Install the OpenSSH client.' },
   noNode: {
     code: 'failed',
@@ -106,6 +112,7 @@ export function statusAfter(error: unknown): HostStatus {
 
 /** In order of rank: the first that any line matches is the cause. */
 const SSH_SIGNS: [RegExp, CauseName][] = [
+  [/Can't open user config file|Bad configuration option|Bad owner or permissions/, 'badConfig'],
   [/Could not resolve hostname|Name or service not known/, 'unknownHost'],
   [/host key for .* has changed|REVOKED HOST KEY/i, 'changedKey'],
   [/Host key verification failed/, 'unknownKey'],

@@ -2,23 +2,26 @@
 import { checkHostName } from '../../protocol/address';
 import { AgentsError, codeOf, messageOf } from '../../protocol/errors';
 import type { SshHost } from '../../protocol/host';
-import type { Response } from '../../protocol/routes';
 import { VERSION } from '../../protocol/version';
 import { BrokerClient } from '../broker-client';
 import type { Fleet } from '../fleet';
 import { LinkFailure } from './failure';
+import { HostClient } from './host-client';
 import { install } from './install';
 import { INSTALL_FOLDER } from './remote-command';
 import { SshTransport } from './transport';
 
 /** Throws why the box cannot be added. If an install would put that right, it is made possible. */
-export async function testBox({ local, prompts }: Fleet, host: SshHost): Promise<void> {
+export async function addBox({ local, prompts }: Fleet, host: SshHost): Promise<void> {
   checkHostName(host.name, await local.call('listHosts', {}));
-  await brokerStatus(host, prompts).catch(async (error: unknown) => {
+  const { agents } = await visit(host, prompts).catch(async (error: unknown) => {
     if (error instanceof LinkFailure && error.needs === 'install')
       await local.call('awaitInstall', host);
     throw error;
   });
+  await local.call('addHost', host);
+  // So that the first frame of a TUI has a place for each.
+  await new HostClient({ ...host, agents: [] }, local).remember(agents);
 }
 
 /** Gives lines that say what was done. */
@@ -27,7 +30,7 @@ export async function installOnBox({ local, prompts }: Fleet, name: string): Pro
   await install(host, prompts);
   await local.call('installed', { name });
   const restart = `To restart it, run "agents broker stop" on ${name}; its agents can be resumed.`;
-  const { version } = await brokerStatus(host, prompts).catch((error: unknown) => {
+  const { version } = await visit(host, prompts).catch((error: unknown) => {
     if (codeOf(error) !== 'protocol') throw error;
     throw new AgentsError('protocol', `installed, but ${messageOf(error)}`, restart);
   });
@@ -38,11 +41,16 @@ export async function installOnBox({ local, prompts }: Fleet, name: string): Pro
   ];
 }
 
-async function brokerStatus(host: SshHost, mayAsk: boolean): Promise<Response<'status'>> {
+async function visit(host: SshHost, mayAsk: boolean) {
   const transport = new SshTransport(host);
   try {
     await transport.logIn(mayAsk);
-    return await new BrokerClient(transport).call('status', {});
+    const broker = new BrokerClient(transport);
+    const [{ version }, agents] = await Promise.all([
+      broker.call('status', {}),
+      broker.call('list', {}),
+    ]);
+    return { version, agents };
   } finally {
     transport.close();
   }

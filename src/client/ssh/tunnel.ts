@@ -9,7 +9,8 @@ export const SESSION_OPTIONS = { maxSessionMemory: 256 };
  * empty one, for which `node:http2` frees the batch before it has been sent. So each batch is joined.
  */
 export function asSocket(stream: ClientHttp2Stream): Duplex {
-  const socket = new Duplex({
+  const pass = (bytes: Buffer) => void (socket.push(bytes) || stream.pause());
+  const socket: Duplex = new Duplex({
     allowHalfOpen: false,
     read: () => void stream.resume(),
     writev(chunks, done) {
@@ -19,11 +20,13 @@ export function asSocket(stream: ClientHttp2Stream): Duplex {
     },
     final: (done) => void stream.end(done),
     destroy(error, done) {
-      stream.destroy();
+      // A peer that is sent a thousand resets in a row takes it for an attack, and hangs up.
+      if (stream.writableLength) stream.destroy();
+      else stream.off('data', pass).end().resume();
       done(error);
     },
   });
-  stream.on('data', (bytes: Buffer) => socket.push(bytes) || stream.pause());
+  stream.on('data', pass);
   stream.on('error', (error: Error) => socket.destroy(error));
   // Not `destroy`: the reader is still owed what came before.
   for (const event of ['end', 'close']) stream.on(event, () => socket.push(null));

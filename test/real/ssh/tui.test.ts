@@ -1,4 +1,6 @@
 // Boxes in the grid, and a link that drops.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { crashBroker } from '../../support/processes';
 import { Sandbox } from '../../support/sandbox';
@@ -8,9 +10,9 @@ import { DevBox } from '../support/dev-box';
 const WIDE = { cols: 160, rows: 30 };
 
 /** A TUI with a shell on a box, which has the focus, and one here. */
-async function grid(options = {}) {
+async function grid() {
   const laptop = new Sandbox();
-  const box = await DevBox.addedTo(laptop, 'box', options);
+  const box = await DevBox.addedTo(laptop);
   await laptop.spawn('far@box');
   await laptop.spawn('near');
   const terminal = await openTui(laptop, WIDE);
@@ -27,6 +29,7 @@ async function runs(terminal, name, word) {
 
 test('a cut link dims its panes and drops their keys, the rest works on, and it comes back', async () => {
   const { laptop, box, terminal } = await grid();
+  const tried = box.network.attempts;
   box.network.cut();
   await paneShows(terminal, 'far@box', 'unreachable', 'top');
   const pane = await paneShows(terminal, 'far@box', 'keys are dropped', 'bottom');
@@ -38,7 +41,7 @@ test('a cut link dims its panes and drops their keys, the rest works on, and it 
   await runs(terminal, 'near', 'local');
   await box.machine.ok('keys', 'far', 'echo meanwhile', 'Enter');
   // By the sixth try the pane's own sockets have given up.
-  await expect.poll(() => box.network.attempts).toBeGreaterThan(9);
+  await expect.poll(() => box.network.attempts).toBeGreaterThanOrEqual(tried + 6);
   box.network.restore();
   await paneShows(terminal, 'far@box', /^meanwhile$/m);
   terminal.type(`${PREFIX}1`);
@@ -52,11 +55,29 @@ test('a half-open link is given up at both ends, and the keys that it held never
   box.network.freeze();
   terminal.type('echo stale\r');
   await paneShows(terminal, 'far@box', 'no answer', 'bottom');
-  await expect.poll(() => box.bridges()).toEqual([]);
+  await expect.poll(() => box.running('bridge')).toEqual([]);
   box.network.restore();
   await runs(terminal, 'far@box', 'again');
   expect(await box.machine.ok('read', 'far')).not.toContain('stale');
   expect(box.clients()).toHaveLength(1);
+});
+
+test('a machine that wakes does not wait for a try from before its sleep', async () => {
+  const laptop = new Sandbox();
+  const box = await DevBox.addedTo(laptop);
+  await laptop.spawn('far@box');
+  // All that a process sees of a sleep is that the wall clock has jumped.
+  const clock = join(laptop.dir, 'clock.cjs');
+  const jump = 'const { now } = Date; Date.now = () => now() + 3_600_000;';
+  writeFileSync(clock, `process.on('SIGUSR2', () => { ${jump} });`);
+  box.network.freeze();
+  const tried = box.network.attempts;
+  const terminal = await openTui(laptop, { ...WIDE, env: { NODE_OPTIONS: `--require ${clock}` } });
+  await expect.poll(() => box.network.attempts).toBe(tried + 1);
+  box.network.move();
+  terminal.pty.kill('SIGUSR2');
+  await runs(terminal, 'far@box', 'awake');
+  expect(terminal.output).not.toContain('box unreachable');
 });
 
 test('the first frame and a detach do not wait for a box that never answers', async () => {

@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { AGENTS_BIN, Sandbox } from '../../support/sandbox';
 import { Sshd } from './sshd';
@@ -40,7 +40,9 @@ export class DevBox {
   }
 
   writeHome(name, text) {
-    writeFileSync(join(this.machine.env.HOME, name), text);
+    const path = join(this.machine.env.HOME, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
   }
 
   /** The `ssh` processes that lead here. */
@@ -50,9 +52,9 @@ export class DevBox {
       .map(({ pid }) => pid);
   }
 
-  /** The bridges that run here. */
-  bridges() {
-    const ours = ({ argv }) => argv[1]?.startsWith(this.machine.dir) && argv[2] === 'bridge';
+  /** The processes of this verb that logins have started here. */
+  running(verb) {
+    const ours = ({ argv }) => argv[1]?.startsWith(this.machine.dir) && argv[2] === verb;
     return processes()
       .filter(ours)
       .map(({ pid }) => pid);

@@ -45,6 +45,7 @@ class Wire {
     const sending = ((data?.length ?? 0) * 8 * 1000) / bitsPerSecond;
     this.busyUntil = Math.max(this.busyUntil, performance.now()) + sending;
     this.packets.push({ data, due: this.busyUntil + roundTripMs / 2 });
+    this.network.longestQueue = Math.max(this.network.longestQueue, this.packets.length);
     this.flow();
   }
 }
@@ -56,6 +57,8 @@ export class Network {
   port;
   /** How many connections have been tried, refused ones too. */
   attempts = 0;
+  /** The most packets that have been under way at once, in one direction. */
+  longestQueue = 0;
   connections = new Set<{ socket; server; wires: Wire[] }>();
   private state: 'up' | 'cut' | 'frozen' = 'up';
   private listener = createServer({ noDelay: true }, (socket) => this.accept(socket));
