@@ -56,6 +56,7 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
   private updating = Promise.resolve();
   private queued: { settled: boolean } | null = null;
   private stopped = false;
+  private loading = false;
 
   constructor({ screen, catchUp, ...options }: ReaderOptions) {
     super();
@@ -89,6 +90,12 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
     if (this.stopped) return;
     this.facts.resized();
     this.schedule.changed();
+  }
+
+  /** While an agent loads a conversation, an input line that looks ready counts as `starting`. */
+  setLoading(loading: boolean): void {
+    this.loading = loading;
+    this.refresh(true);
   }
 
   /** The reading as of now, with the process and the flags looked up again. It never rejects. */
@@ -188,7 +195,9 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
 
   private read(flags: TerminalFlags | null): Seen {
     const { kind } = this.process;
-    return { kind, reading: kind.read(this.screen, this.facts, this.process.view(flags)) };
+    const shown = kind.read(this.screen, this.facts, this.process.view(flags));
+    const isEarly = this.loading && kind.isAgent && shown.activity === 'idle' && shown.composer !== 'none';
+    return { kind, reading: isEarly ? { ...shown, activity: 'starting' } : shown };
   }
 
   private publish(seen: Seen): void {

@@ -9,6 +9,11 @@ const SILENT_FAILURE_MS = 2000;
 /** The message is the last thing printed, apart from a hint or a prompt. */
 const MESSAGE_ROWS = 8;
 
+/** A conversation that is still not drawn this long after the input line is taken to be empty. */
+const LOADING_MS = 20_000;
+/** Enough to reach past the last answer, to the prompt before it. */
+const TRANSCRIPT_ROWS = 1000;
+
 /** Resolves to whether the condition came true, before the deadline and while the instance lasted. */
 export function until(agent: Agent, withinMs: number, condition: () => boolean): Promise<boolean> {
   return new Promise((resolve) => {
@@ -32,6 +37,22 @@ export function until(agent: Agent, withinMs: number, condition: () => boolean):
 
 export function isAtPrompt({ reader }: Agent): boolean {
   return !reader.current.kind.isAgent && reader.current.reading.composer === 'empty';
+}
+
+/** Keeps an agent `starting`, and so its messages held, until it has drawn its conversation. */
+export async function awaitTranscript(agent: Agent, { transcriptRow }: ResumeStyle): Promise<void> {
+  if (!transcriptRow) return;
+  const { reader, screen } = agent;
+  const hasInputLine = () =>
+    reader.current.kind.isAgent && /empty|draft/.test(reader.current.reading.composer);
+  const isDrawn = () => {
+    const end = screen.topRow + (reader.current.reading.rows?.first ?? 0);
+    const from = Math.max(screen.firstRow, end - TRANSCRIPT_ROWS);
+    return hasInputLine() && screen.lines(from, end - from).some((row) => transcriptRow.test(row));
+  };
+  reader.setLoading(true);
+  if (await until(agent, AT_ONCE_MS, hasInputLine)) await until(agent, LOADING_MS, isDrawn);
+  reader.setLoading(false);
 }
 
 /** Whether the resume command fails at once for want of a conversation. A later crash does not count. */

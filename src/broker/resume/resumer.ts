@@ -7,7 +7,7 @@ import type { Broker } from '../broker';
 import { launch } from '../launcher';
 import { comebackOf, type Binding } from './binding';
 import { followShell } from './follow-shell';
-import { findsNothing, isAtPrompt, until } from './outcomes';
+import { awaitTranscript, findsNothing, isAtPrompt, until } from './outcomes';
 
 /** An agent that got its hang-up a moment ago may still be saving its work. */
 const HANG_UP_GRACE_MS = 3000;
@@ -125,6 +125,7 @@ export class Resumer {
     announce(agent, noticeOf(choice));
     if (takenBy) return;
 
+    this.inBackground(agent, awaitTranscript(agent, binding.style));
     const nothing = findsNothing(agent, binding.style, false);
     const fallBack = async () => {
       if (!(await nothing) || !this.broker.registry.has(agent)) return;
@@ -154,7 +155,10 @@ export class Resumer {
     }
     shell.notify(noticeOf(choice));
     await shell.type(Buffer.from(`${commandLine(command)}\r`));
-    if (takenBy || !(await findsNothing(shell, binding.style, true))) return;
+    if (takenBy) return;
+    this.inBackground(shell, awaitTranscript(shell, binding.style));
+    if (!(await findsNothing(shell, binding.style, true))) return;
+    shell.reader.setLoading(false);
     shell.notify(NOTHING_TO_CONTINUE);
     await shell.type(Buffer.from(`${commandLine(binding.fresh)}\r`));
     await shell.update({ conversation: null });

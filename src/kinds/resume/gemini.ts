@@ -4,6 +4,7 @@ export const geminiResume: ResumeStyle = {
   byId: (id) => ['--resume', id],
   latest: ['--resume', 'latest'],
   nothingToContinue: /no previous sessions? found|invalid session identifier/i,
+  transcriptRow: /^( [>!] |✦ )/,
   switches: anyOf(
     '-d --debug -s --sandbox -y --yolo --skip-trust --screen-reader --.*raw-output.* --no-.*',
   ),

@@ -7,6 +7,8 @@ export interface ResumeStyle {
   latest: string[];
   /** What it prints, before it exits, when there is no such conversation. */
   nothingToContinue: RegExp;
+  /** A row of the transcript, if it takes prompts before that is loaded and would answer without it. */
+  transcriptRow?: RegExp;
 
   /** Options that take no value, and those that take all the words that follow. Others take one. */
   switches: RegExp;
