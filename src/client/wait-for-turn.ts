@@ -65,10 +65,11 @@ export async function waitForTurn(
   refuseSelfWait(info);
   // By instance, since the name may pass to another process between two requests.
   const agent = { instance: info.instance };
+  const queued = info.held > 0;
   const ask = () => {
     const slice = Math.min(Math.max(deadline - performance.now(), 0), MAX_WAIT_MS);
     const options = { signal, timeoutMs: slice + STEP_TIMEOUT_MS };
-    return broker.call('wait', { agent, message, timeoutMs: slice }, options);
+    return broker.call('wait', { agent, message, queued, timeoutMs: slice }, options);
   };
   for (;;) {
     const end = await throughOutages(located, { deadline, signal }, ask).catch((error: unknown) =>

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { Sandbox } from '../support/sandbox';
+import { AGENTS_BIN, Sandbox } from '../support/sandbox';
 
 const RECORDER = `#!/usr/bin/env node
 const seen = JSON.stringify({ args: process.argv.slice(2), env: process.env });
@@ -79,6 +79,26 @@ test('a hook succeeds in silence when the broker is stalled, and when it is dead
 
   await box.ok('rm', 'a');
   expect(fs.readdirSync(join(box.home.runtime, 'launches'))).toEqual([]);
+});
+
+test('hooks work, also for a new launch, after the package has gone from under the broker', async () => {
+  const box = new Sandbox();
+  const [checkout, installed] = [join(AGENTS_BIN, '../..'), join(box.dir, 'package')];
+  for (const name of ['package.json', 'bin/agents.js', 'dist']) {
+    fs.cpSync(join(checkout, name), join(installed, name), { recursive: true });
+  }
+  fs.symlinkSync(join(checkout, 'node_modules'), join(installed, 'node_modules'));
+  const start = [join(installed, 'bin/agents.js'), 'broker', 'start'];
+  await promisify(execFile)(process.execPath, start, { env: box.env });
+  const before = await claudeHook(box);
+  fs.rmSync(installed, { recursive: true });
+  await before(stop('1', 'of the old launch'));
+  await answers(box, 'of the old launch');
+
+  await box.ok('rm', 'a');
+  const after = await claudeHook(box);
+  await after(stop('1', 'of the new launch'));
+  await answers(box, 'of the new launch');
 });
 
 test('the hook of an earlier instance of the name is ignored', async () => {

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BrokerClient } from '../../src/client/broker-client';
 import { localTransport } from '../../src/client/local-broker';
@@ -93,6 +95,25 @@ test("a shell's prompt closes the turn of a command that was interrupted", async
   expect(await outcome('wait', 'a')).toMatchObject({ outcome: 'done', answer: null });
 });
 
+test('a wait is for the prompt given to spawn, and for a message that was queued before it', async () => {
+  const box = new Sandbox();
+  mkdirSync(box.home.state);
+  writeFileSync(box.home.configFile, '[kinds.caps]\ncommand = "reporter"\nprompt = "^ask> "');
+  const reporter = ['node', join(AGENTS_BIN, '../../test/support/reporter.js')];
+  await box.spawn('a', reporter, ['--prompt', 'first']);
+  expect(await box.ok('wait', 'a')).toBe('FIRST\n');
+
+  await box.ok('send', 'a', 'slow');
+  const client = new BrokerClient(localTransport(box.home));
+  const earlier = client.call('wait', { agent: { name: 'a' }, timeoutMs: 15_000 });
+  expect((await box.run(['send', 'a', 'queued'])).code).toBe(3);
+  const later = box.ok('wait', 'a');
+  await box.ok('ls');
+  writeFileSync(join(box.env.HOME, 'go'), '');
+  expect(await later).toBe('QUEUED\n');
+  expect(await earlier).toMatchObject({ answer: 'SLOW' });
+});
+
 test.each([[['kill', 'a']], [['rm', 'a']], [['broker', 'stop']]])(
   'a waiter settles on %j',
   async (command) => {
@@ -132,7 +153,7 @@ test('a bad report is refused with its cause, and changes nothing', async () => 
   for (const [args, code, cause] of [
     [['a', 'finish'], 2, 'start, tool, blocked, stop'],
     [['a', 'start', '--answer', 'x'], 2, '--answer goes with stop'],
-    [['a', 'start', '--session', '--yolo'], 1, 'an id is 1 to 128'],
+    [['a', 'start', '--session', '--yolo'], 2, 'an id is 1 to 128'],
     [['nobody', 'start'], 1, 'no agent named nobody'],
   ]) {
     const stderr = expect.stringContaining(cause);

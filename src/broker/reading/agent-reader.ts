@@ -196,7 +196,8 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
   private read(flags: TerminalFlags | null): Seen {
     const { kind } = this.process;
     const shown = kind.read(this.screen, this.facts, this.process.view(flags));
-    const isEarly = this.loading && kind.isAgent && shown.activity === 'idle' && shown.composer !== 'none';
+    const isEarly =
+      this.loading && kind.isAgent && shown.activity === 'idle' && shown.composer !== 'none';
     return { kind, reading: isEarly ? { ...shown, activity: 'starting' } : shown };
   }
 

@@ -10,16 +10,16 @@ const ANSWERED_MS = 750;
 type Outcome = Response<'wait'>['outcome'];
 
 /** A queued message is about to be the latest prompt, with nobody doing anything. */
-function promptIsDue({ courier, reader, source }: Agent): boolean {
+function promptIsDue({ courier, reader, source, turns }: Agent): boolean {
+  if (!source || turns.status === 'blocked') return false;
   const { kind, reading } = reader.current;
   const isFinishing = kind.isAgent && reading.activity === 'working' && !reading.background;
-  return !!source && (courier.busy || (isFinishing && courier.queue.length > 0));
+  return courier.busy || (isFinishing && courier.queue.length > 0);
 }
 
 /** The outcome, or how long until time alone could bring one. */
 function outcomeOf(agent: Agent, turn: Turn | undefined, isOwn: boolean): Outcome | number {
   const { turns, source, reader } = agent;
-  if (!isOwn && turns.status !== 'blocked' && promptIsDue(agent)) return Infinity;
   if (turn && !isOpen(turn) && (turn.heard !== 'nothing' || turn.stated)) {
     // A user's own stop hook can send the agent back to work, and the answer is then revised.
     const { activity, background } = reader.current.reading;
@@ -41,7 +41,7 @@ function outcomeOf(agent: Agent, turn: Turn | undefined, isOwn: boolean): Outcom
 /** Waits for the turn of a message, or for that of whichever prompt is the latest. */
 export function waitForTurn(
   agent: Agent,
-  { message, timeoutMs }: Omit<Request<'wait'>, 'agent'>,
+  { message, queued, timeoutMs }: Omit<Request<'wait'>, 'agent'>,
   signal: AbortSignal,
 ): Promise<Response<'wait'>> {
   const { turns, courier } = agent;
@@ -73,7 +73,8 @@ export function waitForTurn(
     const disposed = () => finish('exited');
     const abandoned = () => finish('timeout');
     const check = () => {
-      const outcome = outcomeOf(agent, find(), isOwn);
+      const isEarly = queued && !isOwn && promptIsDue(agent);
+      const outcome = isEarly ? Infinity : outcomeOf(agent, find(), isOwn);
       const left = deadline - performance.now();
       if (typeof outcome === 'string') return finish(outcome);
       if (left <= 0) return finish('timeout');

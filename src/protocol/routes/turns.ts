@@ -38,6 +38,8 @@ export const turnRoutes = {
   wait: {
     request: OneAgent.extend({
       message: z.string().optional(),
+      /** Messages were queued when the wait began, so one that is about to go is waited for. */
+      queued: z.boolean().optional(),
       timeoutMs: z.number().min(0).max(MAX_WAIT_MS),
     }),
     response: z.object({
