@@ -11,7 +11,8 @@ test('Claude Code and Codex side by side: prompt, switch, zoom, resize, detach, 
   const ask = async (prompt) => {
     terminal.type(prompt);
     await terminal.waitFor(prompt);
-    terminal.type('\r');
+    // Codex takes an Enter right after a burst of letters as pasted, unless another key ends the burst.
+    terminal.type('\x1b[F\r');
     await terminal.waitFor(answerTo(prompt));
   };
   const shown = (...prompts) =>
@@ -45,7 +46,9 @@ test('Claude Code and Codex side by side: prompt, switch, zoom, resize, detach, 
 
   expect(box.model.prompts('claude')).toEqual(['first for claude', 'zoomed for claude']);
   expect(box.model.prompts('codex')).toEqual(['first for codex', 'again for codex']);
-  await expect.poll(() => box.run(['result', 'right'])).toMatchObject({
-    stdout: `${answerTo('again for codex')}\n`,
-  });
+  await expect
+    .poll(() => box.run(['result', 'right']))
+    .toMatchObject({
+      stdout: `${answerTo('again for codex')}\n`,
+    });
 });
