@@ -85,6 +85,19 @@ test("Python's prompt is empty, and a password or a sleep behind the same text i
   await pane.is(RUNNING, /600\)\n>>>/);
 });
 
+test.each([
+  [BASH, `read -e -p '$ ' answer`],
+  [BASH, `read -p '$ ' answer`],
+  [['python3', '-q'], `answer = input('>>> ')`],
+])('%s: %s asks, although it looks like the prompt', async (command, line) => {
+  const pane = await start(command);
+  await pane.is(EMPTY);
+  await pane.enter(line);
+  await pane.is(ASKING);
+  await pane.enter('yes');
+  await pane.is(EMPTY);
+});
+
 test('Node started from a shell is empty at its prompt, and not while it waits', async () => {
   const pane = await start(BASH);
   await pane.is(EMPTY);

@@ -84,9 +84,21 @@ describe('the main set', () => {
 });
 
 describe('the further sets', () => {
-  const checkpoints = ['a', 'b']
-    .flatMap((set) => recordingsIn(`more-recordings/${set}`))
-    .flatMap(checkpointsOf);
+  const [a, b, c] = ['a', 'b', 'c'].map((set) => recordingsIn(`more-recordings/${set}`).flatMap(checkpointsOf));
+  const checkpoints = [...a, ...b, ...c];
+
+  test('they score as docs/kinds.md says', () => {
+    const scoreOf = (set) => {
+      const right = (field, among = set) => among.filter((it) => it.label[field] === it.reading[field]).length;
+      const drafts = set.filter(({ label }) => label.composer === 'draft');
+      return [set.length, right('composer'), right('activity'), right('draft', drafts)];
+    };
+    expect([a, b, c].map(scoreOf)).toEqual([
+      [522, 515, 518, 145],
+      [1846, 1837, 1840, 637],
+      [1246, 1242, 1244, 430],
+    ]);
+  });
 
   test('only spaces that zsh erases exactly as it steps over them pass for an empty line', () => {
     expect(namesWhere(checkpoints, falselyEmpty)).toEqual([
@@ -103,6 +115,9 @@ describe('the further sets', () => {
       'ksh-93-emacs-80x24 spaces-cleared',
       'mksh-59-default-72x18 after-unterminated-output',
       'tcsh-6.24-default-64x20 spaces-cleared',
+      'dash-0.5-named-60x14 long-cleared',
+      'tcsh-6.24-percent-90x24 spaces-cleared',
+      'tcsh-6.24-percent-90x24 after-unterminated-output',
     ]);
   });
 

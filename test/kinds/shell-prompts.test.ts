@@ -19,6 +19,7 @@ const prompts = fc.constantFrom(
   '[0] <api> # ',
   '➜  api ',
   'λ ',
+  '❯ ',
   'api>',
   '~/api ',
 );
@@ -50,7 +51,18 @@ test.each([
     'a theme that adds the branch later',
     [`${ZSH}➜ api \x1b[K${ON}`, `${ZSH}➜ api git:(main) \x1b[K`],
   ],
+  ['a prompt that has lost its last part', [`${ON}➜ api ✗ `, ENTER, `${ON}➜ api `]],
+  ['a first prompt in two writes', [`${ON}me@b`, 'ox $ ']],
+  ['a prompt in two writes, cut at a space', [`${ON}➜ api $ `, ENTER, `${ON}➜ api `, '$ ']],
   ['a prompt that was just set to "> "', [`${ON}$ `, `PS1='> '`, ENTER, `${ON}> `]],
 ])('%s is empty', (_, writes) => {
   expect(read(writes).composer).toBe('empty');
+});
+
+test.each([
+  ['keys in one write with a redrawn prompt', [`${ZSH}% \x1b[K${ON}`, `${ZSH}% ls \x1b[K`], 'ls '],
+  ['a prompt typed after a command', ['$ ', 'true', '\r\n$ ', '$ '], '$ '],
+  ['a pasted line like the prompt', [`${ON}$ `, 'a\r\n$ '], 'a\n$ '],
+])('%s: a draft', (_, writes, draft) => {
+  expect(read(writes)).toMatchObject({ composer: 'draft', draft });
 });

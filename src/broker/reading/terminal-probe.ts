@@ -19,7 +19,8 @@ export interface Process {
 async function ask(tool: string, args: string[]): Promise<string> {
   const env = {
     PATH: `/bin:/usr/bin:/usr/sbin:${process.env.PATH}`,
-    LC_ALL: LINUX ? 'C' : 'UTF-8',
+    // Otherwise the `ps` of macOS escapes every character outside ASCII.
+    LC_CTYPE: LINUX ? 'C.UTF-8' : 'UTF-8',
   };
   return (await promisify(execFile)(tool, args, { env, timeout: TOOL_TIMEOUT_MS })).stdout;
 }

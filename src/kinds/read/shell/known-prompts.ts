@@ -15,7 +15,15 @@ import {
 /** Enough for a shell in a few folders and the REPLs that it starts. */
 const MAX_KNOWN = 16;
 const CHANGES_FOLDER = /(^|[;&])\s*(cd|pushd|popd)\b[^;&|]*$/;
+/** As in `(Pdb) ` and `(lldb) `. */
+const DEBUGGER = /^\(\w*db\+*\) $/;
 const ASKS = /(^|[;&|])\s*(read|vared)\s|\b(input|getpass)\(/;
+
+/** Whether the command quotes this text as its question, which may be the very image of a prompt. */
+function asksWith(command: string, text: string): boolean {
+  const quoted = command.includes(`${text}'`) || command.includes(`${text}"`);
+  return quoted && ASKS.test(command) && !command.endsWith('^C');
+}
 
 export interface Circumstances {
   /** Bracketed paste is on, so a line editor is reading. */
@@ -45,13 +53,12 @@ export class KnownPrompts {
   /** The known prompt with which the text starts, maybe with another count or time in it. */
   startOf(text: string, bracketed: boolean): string | undefined {
     const starts = this.texts(bracketed).flatMap((known) => startLike(known, text) ?? []);
-    const longest = starts.sort((a, b) => b.length - a.length)[0];
-    // A read may have ended just before the last space of the prompt that was learned.
-    return longest !== undefined && /\S$/.test(longest) && `${longest} ` === text ? text : longest;
+    return starts.sort((a, b) => b.length - a.length)[0];
   }
 
-  /** Whether the text is as yet only the first part of a known prompt. */
+  /** Whether the text is as yet only part of a known prompt. After a space, it may be a shorter one. */
   isPartial(text: string, bracketed: boolean): boolean {
+    if (text.endsWith(' ')) return false;
     const known = this.texts(bracketed);
     return !known.includes(text) && known.some((prompt) => prompt.startsWith(text));
   }
@@ -74,12 +81,12 @@ export class KnownPrompts {
   }
 
   /** The prompt in a line. Keys typed ahead can arrive in the same write as the prompt. */
-  promptIn(line: string, bracketed: boolean): string {
+  promptIn(line: string, bracketed: boolean, entered: string): string {
     return (
       this.startOf(line, bracketed) ??
       continuationIn(line) ??
       (bracketed ? undefined : this.afterEcho(line)) ??
-      this.cut(line, bracketed) ??
+      (startsRepl(entered) && /^(\S)\1+ $/.test(line) ? line : this.cut(line, bracketed)) ??
       cutUnseen(line)
     );
   }
@@ -93,6 +100,7 @@ export class KnownPrompts {
   roleOf(text: string, { bracketed, announced, entered }: Circumstances): Role {
     this.announces ||= announced;
     if (announced) return 'primary';
+    if (asksWith(entered, text)) return 'question';
     return bracketed ? this.roleInEditor(text, entered) : this.roleInOutput(text, entered);
   }
 
@@ -120,10 +128,12 @@ export class KnownPrompts {
     if (known.length === 0 || /\b(PS1|PROMPT)=/.test(entered)) {
       return couldBePrompt(text) ? 'primary' : 'output';
     }
-    if (unfinished || continuationIn(text) === text) return 'continuation';
+    if (unfinished || (continuationIn(text) === text && !startsRepl(entered))) return 'continuation';
     // bash uses its editor for `read` only with `-e`. The shells that announce their prompts always do.
     const asks = ASKS.test(entered) && (this.announces || /\s-\w*e|\(/.test(entered));
     if (asks || text === 'read> ') return 'question';
+    const labelsAsk = !startsRepl(entered) && !known.some((prompt) => prompt.endsWith(': '));
+    if (isQuestion(text, labelsAsk)) return 'question';
     if (known.some((prompt) => resemble(prompt, text)) || endingOf(text)) return 'primary';
     return startsRepl(entered) && couldBePrompt(text) ? 'primary' : 'question';
   }
@@ -135,7 +145,7 @@ export class KnownPrompts {
     if (known.length > 0 && continuationIn(text) === text && !startsRepl(entered)) {
       return 'continuation';
     }
-    if (ASKS.test(entered) && entered.includes(text)) return 'question';
+    if (DEBUGGER.test(text)) return 'primary';
     const ending = endingOf(text);
     if (ending === undefined || !/[$#%>❯] $/.test(ending)) return 'output';
     if (!this.any() || startsRepl(entered)) return 'primary';

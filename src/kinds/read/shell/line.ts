@@ -19,13 +19,21 @@ function wrappedRow(screen: Screen, y: number): string {
   return textBefore(screen, Math.max(cols - 1, screen.writtenCols(y)), y);
 }
 
+/** Once a row is full the cursor stays in its last cell, although the caret is after it. */
+function textBeforeCaret(screen: Screen): string {
+  const { x, y } = screen.cursor;
+  const { cols } = screen.size;
+  const full = x === cols - 1 && screen.writtenCols(y) === cols && !screen.isWrapped(y + 1);
+  return textBefore(screen, full ? cols : x, y);
+}
+
 /** Stops early at the row that makes the text `enough` characters long. */
 export function lineFrom(screen: Screen, first: number, enough = Infinity): Line {
-  const { x, y } = screen.cursor;
+  const { y } = screen.cursor;
   let text = '';
   let caret: number | null = null;
   for (let last = first; ; last++) {
-    if (last === y) caret = text.length + textBefore(screen, x, y).length;
+    if (last === y) caret = text.length + textBeforeCaret(screen).length;
     if (text.length >= enough || !screen.isWrapped(last + 1))
       return { first, last, text: text + screen.rowText(last), caret };
     text += wrappedRow(screen, last);
@@ -40,8 +48,8 @@ export interface Lead {
 
 /** Follows wrapped rows upward, but not past the row numbered `from`. */
 export function leadToCursor(screen: Screen, from?: number): Lead {
-  const { x, y } = screen.cursor;
-  let text = textBefore(screen, x, y);
+  const { y } = screen.cursor;
+  let text = textBeforeCaret(screen);
   let first = y;
   while (y - first < MAX_PROMPT_ROWS && screen.topRow + first !== from && screen.isWrapped(first)) {
     text = wrappedRow(screen, --first) + text;

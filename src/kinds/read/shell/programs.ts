@@ -1,7 +1,7 @@
 import { invocationsOf, type Invocation } from '../../invocation';
 
 const SHELLS = /^((ba|da|a|z|k|mk|c|tc|ya)?sh|fish|nu|pwsh|xonsh|elvish)(-[\d.]+)?$/;
-const REPLS = /^([ib]python\d?|irb|pry|psql|mysql|sqlite3|redis-cli|ghci|iex|R)$/;
+const REPLS = /^([ib]python\d?|irb|pry|psql|mysql|sqlite3|redis-cli|gdb|lldb|ghci|iex|R)$/;
 /** These are a REPL only when they are given nothing to run. */
 const INTERPRETERS = /^((python|pypy)[\d.]*|node|nodejs|deno|lua[\d.]*|julia)$/;
 

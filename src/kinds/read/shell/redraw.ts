@@ -3,7 +3,7 @@ import type { Screen } from '../../../terminal/screen';
 import { cellsAt } from '../rows';
 import { lineFrom, type Lead } from './line';
 import { stands, type Prompt } from './prompt';
-import { isQuestion } from './prompt-shape';
+import { endingOf, isQuestion } from './prompt-shape';
 
 /** As after a list of completions: the same line, under other text. */
 function isRepeated(screen: Screen, prompt: Prompt, lead: Lead): boolean {
@@ -26,6 +26,16 @@ export function hasMoved(screen: Screen, prompt: Prompt, lead: Lead): boolean {
   const isGone =
     prompt.row < screen.topRow ? screen.cursor.y < screen.size.rows - 1 : !stands(screen, prompt);
   return isGone || isRepeated(screen, prompt, lead) || hasSameColours(screen, prompt, lead);
+}
+
+/** After zsh has drawn a changed prompt: it ends where the text that was `typed` starts. */
+export function restyled(prompt: Prompt, lead: Lead, typed: string): Prompt | undefined {
+  if (lead.text.startsWith(prompt.lead) && endingOf(prompt.lead)) return undefined;
+  // Leaving vi's insert mode also steps back by one character.
+  const tails = typed.length > 1 ? [typed, typed.slice(0, -1)] : [typed];
+  const tail = tails.find((it) => lead.text.endsWith(` ${it}`));
+  const text = tail === undefined ? '' : lead.text.slice(0, lead.text.length - tail.length);
+  return text.trim() === '' ? undefined : { ...prompt, row: lead.row, lead: text };
 }
 
 /** The prompt with one symbol swapped in place, which is how a mode such as vi's is shown. */
