@@ -84,12 +84,15 @@ describe('the main set', () => {
 });
 
 describe('the further sets', () => {
-  const [a, b, c] = ['a', 'b', 'c'].map((set) => recordingsIn(`more-recordings/${set}`).flatMap(checkpointsOf));
+  const [a, b, c] = ['a', 'b', 'c'].map((set) =>
+    recordingsIn(`more-recordings/${set}`).flatMap(checkpointsOf),
+  );
   const checkpoints = [...a, ...b, ...c];
 
   test('they score as docs/kinds.md says', () => {
     const scoreOf = (set) => {
-      const right = (field, among = set) => among.filter((it) => it.label[field] === it.reading[field]).length;
+      const right = (field, among = set) =>
+        among.filter((it) => it.label[field] === it.reading[field]).length;
       const drafts = set.filter(({ label }) => label.composer === 'draft');
       return [set.length, right('composer'), right('activity'), right('draft', drafts)];
     };

@@ -128,7 +128,8 @@ export class KnownPrompts {
     if (known.length === 0 || /\b(PS1|PROMPT)=/.test(entered)) {
       return couldBePrompt(text) ? 'primary' : 'output';
     }
-    if (unfinished || (continuationIn(text) === text && !startsRepl(entered))) return 'continuation';
+    if (unfinished || (continuationIn(text) === text && !startsRepl(entered)))
+      return 'continuation';
     // bash uses its editor for `read` only with `-e`. The shells that announce their prompts always do.
     const asks = ASKS.test(entered) && (this.announces || /\s-\w*e|\(/.test(entered));
     if (asks || text === 'read> ') return 'question';

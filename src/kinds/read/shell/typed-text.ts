@@ -32,7 +32,10 @@ export function typedText(
   let joint = '';
   for (let y = Math.max(0, top); y <= end;) {
     const line = lineFrom(screen, y);
-    const shown = y === top || line.caret !== null ? withoutRightPrompt(screen, line, y === top ? indent.length : 0) : line.text;
+    const shown =
+      y === top || line.caret !== null
+        ? withoutRightPrompt(screen, line, y === top ? indent.length : 0)
+        : line.text;
     // zsh and fish erase the start of a row that they have wrapped into, and with it the mark.
     const runsOn = shown === line.text && screen.writtenCols(line.last) === cols && line.last < end;
     const blanks = runsOn
