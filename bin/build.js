@@ -37,7 +37,6 @@ await Promise.all([
     ...shared,
     entryPoints: { cli: 'src/cli/main.ts', demo: 'src/cli/demo/main.ts' },
     splitting: true,
-    inject: ['src/cli/core.ts'],
     plugins: [inkPlugin],
   }),
   // One file, so that replacing the package cannot pull code from under a running broker.
