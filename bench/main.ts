@@ -6,21 +6,25 @@ import { floor } from './sections/floor';
 import { growth } from './sections/growth';
 import { race } from './sections/race';
 import { reading } from './sections/reading';
+import { remote } from './sections/remote';
 import { scrollback } from './sections/scrollback';
 import { search } from './sections/search';
 import { startup } from './sections/startup';
 
-const SECTIONS: Section[] = [race, floor, growth, scrollback, reading, startup, search];
+const SECTIONS: Section[] = [race, floor, growth, scrollback, reading, startup, search, remote];
 
 function usage(problem: string): never {
   const list = SECTIONS.map(({ name, about }) => `  ${name.padEnd(12)}${about}`).join('\n');
-  console.error(`${problem}\nUsage: npm run bench -- [--quick] [SECTION...]\n${list}`);
+  console.error(`${problem}\nUsage: npm run bench -- [--quick] [--json] [SECTION...]\n${list}`);
   process.exit(2);
 }
 
 function readArguments() {
   try {
-    return parseArgs({ options: { quick: { type: 'boolean' } }, allowPositionals: true });
+    return parseArgs({
+      options: { quick: { type: 'boolean' }, json: { type: 'boolean' } },
+      allowPositionals: true,
+    });
   } catch (error) {
     return usage(error.message);
   }
@@ -38,13 +42,13 @@ for (const signal of ['SIGINT', 'SIGTERM']) {
 }
 
 const effort = values.quick ? { runs: 1, seconds: 2 } : { runs: 3, seconds: 8 };
-console.log(
-  `${cpus().length} x ${cpus()[0].model}, Node ${process.version}, median of ${effort.runs}`,
-);
+// With --json, stdout has one line for each section: its figures.
+const say = values.json ? () => {} : console.log;
+say(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, median of ${effort.runs}`);
 for (const section of chosen.length ? chosen : SECTIONS) {
-  console.log(`\n## ${section.name}: ${section.about}\n`);
+  say(`\n## ${section.name}: ${section.about}\n`);
   try {
-    console.log(table(await section.run(effort)));
+    console.log((values.json ? JSON.stringify : table)(await section.run(effort)));
   } catch (error) {
     console.error(`${section.name} failed:`, error);
     process.exitCode = 1;

@@ -10,7 +10,7 @@ const outfile = new URL('../dist.bench/main.mjs', import.meta.url);
 const keepLocations = {
   name: 'keep-locations',
   setup: (bundler) =>
-    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+    bundler.onLoad({ filter: /\.[jt]s$/ }, async ({ path }) => ({
       loader: 'ts',
       contents: (await readFile(path, 'utf8')).replaceAll(
         'import.meta.url',

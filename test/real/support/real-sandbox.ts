@@ -1,30 +1,19 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import * as toml from 'smol-toml';
 import { expect, onTestFinished } from 'vitest';
 import { BrokerClient } from '../../../src/client/broker-client';
 import { localTransport } from '../../../src/client/local-broker';
 import { Sandbox } from '../../support/sandbox';
+import { installed, requireLoopbackOnly } from '../isolation.js';
 import { RECIPES, type LaunchOptions, type RealKind } from './launch';
 import { MockModel } from './mock-model';
 
 export { KINDS } from './launch';
 export { answerTo } from './mock-model';
 
-const installed = (path) => fileURLToPath(new URL(`../node_modules/${path}`, import.meta.url));
 export const RELAY_BROKER = installed('@agent-relay/broker-linux-x64/bin/agent-relay-broker');
-
-/** Throws unless this process can route to nothing but itself. */
-function requireLoopbackOnly() {
-  const routes = readFileSync('/proc/net/route', 'utf8').trim().split('\n').slice(1);
-  const addresses = JSON.parse(execFileSync('ip', ['-json', 'address'], { encoding: 'utf8' }));
-  const outward = addresses.filter((it) => it.ifname !== 'lo' && it.flags.includes('UP'));
-  if (routes.length || outward.length) {
-    throw new Error('Real agents run only in a loopback-only namespace. Use "npm run test:real".');
-  }
-}
 
 /** A sandbox with the four real agents on its PATH, a git repository, and a mock model. */
 export class RealSandbox extends Sandbox {
