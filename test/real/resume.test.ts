@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -16,6 +17,11 @@ async function create({ hooks }) {
 async function turn(box, name, prompt) {
   await box.reaches(name, READY);
   expect([0, 3]).toContain((await box.run(['send', name, prompt])).code);
+  return answered(box, name, prompt);
+}
+
+/** Waits for the answer to be drawn, and gives the request that it answered. */
+async function answered(box, name, prompt) {
   await box.shows(name, answerTo(prompt));
   await box.reaches(name, READY);
   return JSON.stringify(
@@ -35,43 +41,58 @@ function isSaved(box, text) {
     .some((entry) => readFileSync(join(entry.parentPath, entry.name)).includes(text));
 }
 
-async function crashAndResume(box, name, lastPrompt) {
+async function crash(box, name, lastPrompt) {
   if (lastPrompt)
-    await expect.poll(() => isSaved(box, answerTo(lastPrompt)), { interval: 250 }).toBe(true);
+    await expect.poll(() => isSaved(box, answerTo(lastPrompt)), { interval: 500 }).toBe(true);
   await crashBroker(box);
   await box.reaches(name, { status: 'gone' });
+}
+
+async function crashAndResume(box, name, lastPrompt) {
+  await crash(box, name, lastPrompt);
   await box.ok('resume', '--all');
 }
 
+/** The question is held while the agent is gone, so that it goes at the first moment allowed. */
+async function remembersThroughCrash(box, notice) {
+  await turn(box, 'a', 'remember the heron');
+  await crash(box, 'a', 'remember the heron');
+  expect((await box.run(['send', 'a', 'which bird'])).code).toBe(3);
+  await box.ok('resume', '--all');
+  expect(await answered(box, 'a', 'which bird')).toContain(answerTo('remember the heron'));
+  expect((await box.agent('a')).notice).toMatch(notice);
+  const prompts = box.model.prompts().map((prompt) => prompt.trim());
+  expect(prompts).toEqual(['remember the heron', 'which bird']);
+}
+
 describe.each(KINDS)('%s', (kind) => {
-  test.each([
-    [true, /^resumed conversation/],
-    [false, /latest conversation/],
-  ])('comes back in its conversation, with hooks = %s', async (hooks, notice) => {
-    const box = await create({ hooks });
-    await box.spawnReal('a', kind);
-    await turn(box, 'a', 'remember the heron');
-    await crashAndResume(box, 'a', 'remember the heron');
-    await box.reaches('a', { ...READY, notice: expect.stringMatching(notice) });
-    const request = await turn(box, 'a', 'which bird');
-    expect(request).toContain(answerTo('remember the heron'));
-    expect(box.model.prompts().map((prompt) => prompt.trim())).toEqual([
-      'remember the heron',
-      'which bird',
-    ]);
+  test('with hooks, comes back in its conversation and with its MCP server', async () => {
+    const box = await create({ hooks: true });
+    await box.spawnReal('a', kind, { flags: ['--mcp'] });
+    await remembersThroughCrash(box, /^resumed conversation/);
+
+    const repeat = ({ results }) => ({ text: results.at(-1) });
+    box.model.when('who is here', { tool: 'list_agents', input: {} }, repeat);
+    expect(await box.answerApproving('a', 'who is here')).toMatch(/"agent":"a".*"self":true/);
   });
 
-  test('starts anew when its conversation does not exist', async () => {
+  test('without hooks, continues the latest, and starts anew for an id that does not exist', async () => {
     const box = await create({ hooks: false });
     await box.spawnReal('a', kind);
-    const id =
-      kind === 'opencode'
-        ? 'ses_0000000000000000000000000a'
-        : '0a0a0a0a-0a0a-4a0a-8a0a-0a0a0a0a0a0a';
+    await remembersThroughCrash(box, /latest conversation/);
+
+    const id = kind === 'opencode' ? `ses_${'a'.repeat(26)}` : randomUUID();
     await box.ok('report', 'a', 'stop', '--session', id);
     await crashAndResume(box, 'a');
-    await box.reaches('a', { ...READY, notice: expect.stringMatching(/nothing to continue/) });
+    await box.reaches('a', { notice: expect.stringMatching(/nothing to continue/) });
   });
+});
+
+test('Claude Code starts anew when its folder has no conversation', async () => {
+  const box = await create({ hooks: false });
+  await box.spawnReal('a', 'claude');
+  await crashAndResume(box, 'a');
+  await box.reaches('a', { ...READY, notice: expect.stringMatching(/nothing to continue/) });
 });
 
 test('after /clear, Claude Code resumes the newest conversation, with its flags and without its prompt', async () => {

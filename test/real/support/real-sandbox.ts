@@ -63,6 +63,19 @@ export class RealSandbox extends Sandbox {
     return agent;
   }
 
+  /** Sends a prompt, approves the tools that the agent asks about, and gives its answer. */
+  async answerApproving(name, prompt) {
+    const end = async (...args) =>
+      JSON.parse((await this.run([...args, '--timeout', '120', '--json'])).stdout);
+    let last = await end('send', name, prompt, '--wait');
+    while (last.outcome === 'blocked') {
+      await this.ok('keys', name, 'Enter');
+      last = await end('wait', name);
+    }
+    expect(last, await this.ok('read', name)).toMatchObject({ outcome: 'done' });
+    return last.answer;
+  }
+
   /** The command is for what the local broker cannot say: it has crashed, or the agent is remote. */
   async agent(name) {
     return this.broker.call('get', { agent: { name } }).catch(() => super.agent(name));
