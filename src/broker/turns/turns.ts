@@ -8,15 +8,22 @@ import { logged } from '../log';
 import { CommandWatch } from './command-watch';
 import { EnterWatch } from './enter-watch';
 import { advance, ledgerWith, type LedgerEvent } from './ledger';
-import { DIALOG_DUE_MS, endsTurn, patienceMs, statusOf, type Situation } from './progress';
+import {
+  ANSWERED_MS,
+  DIALOG_DUE_MS,
+  endsTurn,
+  patienceMs,
+  statusOf,
+  type Situation,
+} from './progress';
 import { isOpen, type Ledger, type Turn } from './turn';
 
 /** Keeps one instance's ledger in step with its screen, its keys and its reports. */
 export class Turns extends EventEmitter<{ change: [] }> {
   /** The kind whose hooks this launch has. */
   hooked?: string;
-  /** When a person last typed, by `performance.now`. */
-  typedAt = -Infinity;
+  /** Until then, by `performance.now`, a dialog on the screen may be one that was just answered. */
+  answeredUntil = -Infinity;
   private ledger: Ledger;
   private readonly enters = new EnterWatch();
   private readonly command = new CommandWatch();
@@ -147,6 +154,8 @@ export class Turns extends EventEmitter<{ change: [] }> {
       this.sawWork ||= reading.activity === 'working' && this.activity === 'idle';
       this.activity = reading.activity;
       this.stirredAt = performance.now();
+      // The next dialog is a new one, though this one may take another frame to go.
+      this.answeredUntil = Math.min(this.answeredUntil, this.stirredAt + ANSWERED_MS.other);
       const isBlocked = kind.isAgent && reading.activity === 'blocked';
       this.dialogDueBy = isBlocked ? this.stirredAt + DIALOG_DUE_MS : -Infinity;
     }
@@ -166,9 +175,10 @@ export class Turns extends EventEmitter<{ change: [] }> {
 
   private onKeys(bytes: Buffer): void {
     if (isPassive(bytes)) return;
-    this.typedAt = performance.now();
     this.command.onKeys(bytes);
     const { kind, reading } = this.agent.reader.current;
+    const isAsking = kind.isAgent && reading.composer === 'dialog';
+    this.answeredUntil = performance.now() + ANSWERED_MS[isAsking ? 'agent' : 'other'];
     const submits = this.enters.submits(bytes, reading, kind.isAgent);
     // Otherwise the Enter answers a question that the program reported.
     if (!submits || this.latest?.phase === 'blocked') return;

@@ -4,9 +4,6 @@ import type { Agent } from '../agent';
 import { screenText } from '../screen-text';
 import { isOpen, type Turn } from './turn';
 
-/** A dialog that a person has just answered takes a moment to leave the screen. */
-const ANSWERED_MS = 750;
-
 type Outcome = Response<'wait'>['outcome'];
 
 /** A queued message is about to be the latest prompt, with nobody doing anything. */
@@ -29,7 +26,7 @@ function outcomeOf(agent: Agent, turn: Turn | undefined, isOwn: boolean): Outcom
   if (isOwn && turn && !isOpen(turn)) return 'quiet';
   if (!source) return 'exited';
   if (turns.status === 'blocked') {
-    const left = turns.typedAt + ANSWERED_MS - performance.now();
+    const left = turns.answeredUntil - performance.now();
     return left > 0 ? left : 'blocked';
   }
   // A screen that is not being kept up to date is still for another reason.
@@ -77,7 +74,7 @@ export function waitForTurn(
       const outcome = isEarly ? Infinity : outcomeOf(agent, find(), isOwn);
       const left = deadline - performance.now();
       if (typeof outcome === 'string') return finish(outcome);
-      if (left <= 0) return finish('timeout');
+      if (left <= 0) return finish(turns.status === 'blocked' ? 'blocked' : 'timeout');
       clearTimeout(timer);
       timer = setTimeout(check, Math.min(outcome, left));
     };
