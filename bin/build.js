@@ -1,4 +1,5 @@
 import { readFileSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { inkPlugin } from './ink-plugin.js';
@@ -30,6 +31,18 @@ const shared = {
   },
 };
 
+/** Imports src/cli/core.ts into each of our files. `inject` would also wrap them, and deadlock the TUI. */
+const corePlugin = {
+  name: 'core',
+  setup(bundler) {
+    const core = JSON.stringify(resolve('src/cli/core.ts'));
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: `import ${core};${readFileSync(path, 'utf8')}`,
+      loader: 'ts',
+    }));
+  },
+};
+
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   // Split, so that each verb loads only what it needs.
@@ -37,7 +50,7 @@ await Promise.all([
     ...shared,
     entryPoints: { cli: 'src/cli/main.ts', demo: 'src/cli/demo/main.ts' },
     splitting: true,
-    plugins: [inkPlugin],
+    plugins: [inkPlugin, corePlugin],
   }),
   // One file, so that replacing the package cannot pull code from under a running broker.
   build({ ...shared, entryPoints: { broker: 'src/broker/main.ts' } }),
