@@ -113,6 +113,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
 
   /** Ends an agent and forgets it. */
   async remove(agent: Agent): Promise<void> {
+    // First, so that a sender who waits hears that, and not only that the process has ended.
+    this.mailbox.cancelQueue(agent.id);
     await agent.kill();
     await this.agentStore.forget(agent.id);
     const current = this.registry.find({ id: agent.id });

@@ -69,9 +69,10 @@ export class Delivery {
     };
     if (message.noEnter) typing.wrote(Buffer.from(paste));
     else typing.draft = undefined;
+    const deadline = plan.pastedAt + plan.patienceMs;
     let retract: (() => void) | undefined;
     return lookout.run<SubmitState, Outcome>(
-      { phase: 'pasted', deadline: plan.pastedAt + plan.patienceMs, enters: 0 },
+      { state: { phase: 'pasted', deadline, enters: 0 }, wakeAt: deadline },
       (state, sight) => advanceSubmit(plan, state, sight),
       (bytes) => {
         retract?.();
@@ -170,7 +171,7 @@ export class Delivery {
     };
     this.write(bytes);
     return lookout.run(
-      { count: 1, at: now, outputs },
+      { state: { count: 1, at: now, outputs }, wakeAt: plan.deadline },
       (state, sight) => advancePress(plan, state, (this.sight = sight)),
       (again) => this.write(again),
     );

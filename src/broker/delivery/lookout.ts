@@ -9,18 +9,27 @@ export interface Sight extends Seen {
   now: number;
 }
 
-/** The end of a state machine, or its next state, with what to write and when to look again. */
-export type Step<State, Result> =
-  { result: Result } | { state: State; write?: string; wakeAt: number };
+/** The next state of a machine, with what to write and when to look again. */
+interface Pending<State> {
+  state: State;
+  write?: string;
+  wakeAt: number;
+}
+
+export type Step<State, Result> = { result: Result } | Pending<State>;
+
+/** The echo of a write of ours is read this soon, however recently the screen was last read. */
+const ECHO_MS = 5;
 
 /** Runs the steps of a delivery against a live screen, one at a time. */
 export class Lookout {
   private outputs = 0;
+  private awaitsEcho = false;
   private disposed = false;
   private wake?: () => void;
 
   constructor(private readonly agent: Agent) {
-    agent.on('output', () => this.outputs++);
+    agent.on('output', () => this.onOutput());
     agent.reader.on('read', () => this.wake?.());
     agent.on('dispose', () => {
       this.disposed = true;
@@ -52,18 +61,28 @@ export class Lookout {
     });
   }
 
-  /** Each write follows the look that allowed it with nothing in between. */
+  /** Call it just after a write. Each later one follows the look that allowed it with nothing in between. */
   async run<State, Result>(
-    first: State,
+    first: Pending<State>,
     advance: (state: State, sight: Sight) => Step<State, Result>,
     write: (bytes: string) => void,
   ): Promise<Result> {
-    for (let state = first; ;) {
+    this.awaitsEcho = true;
+    for (let { state, wakeAt } = first; ;) {
+      await this.changeOr(wakeAt);
       const step = advance(state, await this.look());
       if ('result' in step) return step.result;
-      if (step.write !== undefined) write(step.write);
-      state = step.state;
-      await this.changeOr(step.wakeAt);
+      if (step.write !== undefined) {
+        this.awaitsEcho = true;
+        write(step.write);
+      }
+      ({ state, wakeAt } = step);
     }
+  }
+
+  private onOutput(): void {
+    this.outputs++;
+    if (this.awaitsEcho) setTimeout(() => this.wake?.(), ECHO_MS);
+    this.awaitsEcho = false;
   }
 }

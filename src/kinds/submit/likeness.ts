@@ -71,7 +71,9 @@ export class Likeness {
 
   /** For a text that is taller than the screen, of which line editors draw only the end faithfully. */
   endsIn({ draft }: Reading): boolean {
-    return draft !== null && /\S/.test(draft) && outline(draft).includes(this.tail);
+    if (draft === null) return false;
+    // Of many lines, fish 3 draws only blank rows.
+    return /\S/.test(draft) ? outline(draft).includes(this.tail) : draft.includes('\n');
   }
 
   /** The draft is the text, or the part of it that is in view. */
