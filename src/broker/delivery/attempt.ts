@@ -8,6 +8,7 @@ import { wouldBeCut } from './line-limit';
 import type { Sight } from './lookout';
 import type { Mailbox } from './mailbox';
 import type { Message, Outcome } from './message';
+import { restoreDraft } from './restore-draft';
 import type { SituationWatch } from './situation';
 import { textOfDraft } from './typed-draft';
 
@@ -93,7 +94,8 @@ async function setAside(errand: Errand): Promise<void> {
     else mailbox.finish(message, NOT_CLEARED);
     const notice = `your draft is set aside: see "agents inbox ${agent.address}"`;
     agent.notify(notice);
-    if ((await delivery.restore(draft)) && agent.notice === notice) agent.notify(null);
+    if ((await restoreDraft(errand, sight.kind, draft)) && agent.notice === notice)
+      agent.notify(null);
   });
   if (sight.kind.isAgent) await pause(sight.now + BETWEEN_CLEARS_MS - performance.now());
 }

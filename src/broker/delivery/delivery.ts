@@ -1,32 +1,22 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import type { Kind } from '../../kinds/kind';
 import type { Reading } from '../../kinds/read/reading';
-import { Likeness, mayOverflow } from '../../kinds/submit/likeness';
-import { bracketed, retyped, takesBrackets, typingFor } from '../../kinds/submit/paste';
+import { showing } from '../../kinds/submit/likeness';
+import { patienceFor, typingFor } from '../../kinds/submit/paste';
 import type { Presses } from '../../kinds/submit/style';
 import { wordingFor } from '../../kinds/submit/wording';
 import { key } from '../../terminal/input/events';
 import { encodeKey, parseKeyName } from '../../terminal/input/key-names';
 import type { Agent } from '../agent';
 import type { DueTurn } from './due-turn';
-import { isLine, type Keyboard } from './keyboard';
+import type { Keyboard } from './keyboard';
 import type { Lookout, Sight } from './lookout';
 import type { Message, Outcome } from './message';
 import { advancePress } from './press-steps';
 import { advanceSubmit, type SubmitState } from './submit-steps';
-import { textOfDraft, type TypedDraft } from './typed-draft';
 import type { TypingWatch } from './typing-watch';
 
-/** A line editor redraws a long text many times over while it takes it in. */
-const PATIENCE_MS_PER_CHARACTER = 0.25;
 /** Claude Code puts an interrupted prompt back a moment after it has gone idle. */
 const PROMPT_RETURN_MS = 300;
-/** For an approval that the message raises at once to be drawn, before the draft is put back. */
-const APPROVAL_MS = 150;
-/** For the caret to be drawn in its place, before the person's keys go on. */
-const CARET_MS = 500;
-/** A dialog that opens just then swallows the paste, so one try is not enough. */
-const RESTORE_TRIES = 3;
 /** Ctrl+G, with which every line editor gives up a command that has been begun. */
 const ABORT = '\x07';
 
@@ -63,8 +53,8 @@ export class Delivery {
       kind,
       raw: message.raw ?? false,
       enter: message.noEnter ? undefined : enter,
-      isPastedIn: this.showing(shown),
-      patienceMs: this.patienceFor(paste),
+      isPastedIn: showing(kind, shown, agent.screen.size),
+      patienceMs: patienceFor(this.kind, paste),
       pastedAt: performance.now(),
     };
     if (message.noEnter) typing.wrote(Buffer.from(paste));
@@ -110,54 +100,6 @@ export class Delivery {
     return this.press(this.kind.submit.clear, isFree);
   }
 
-  /** Waits for an empty line to put the draft in. Says whether the screen then shows it. */
-  async restore(draft: TypedDraft): Promise<boolean> {
-    const { keyboard, lookout, typing } = this.hands;
-    const isBack = this.showing(textOfDraft(draft));
-    const isWanted = (it: Reading) => isLine(it) && (it.composer === 'empty' || isBack(it));
-    if (this.kind.isAgent) await pause(APPROVAL_MS);
-    for (let tries = 0; tries < RESTORE_TRIES; tries++) {
-      let sight = await keyboard.awaitLine(isWanted);
-      if (sight?.kind.name !== this.kind.name) return false;
-      const bytes = sight.reading.composer === 'empty' ? this.retype(draft) : '';
-      if (bytes) this.write(bytes);
-      const deadline = sight.now + this.patienceFor(bytes);
-      while (isLine(sight.reading) && !isBack(sight.reading)) {
-        if (sight.now >= deadline) return false;
-        await lookout.changeOr(deadline);
-        sight = await lookout.look();
-      }
-      if (!isBack(sight.reading)) continue;
-      if (bytes) await this.moveCaretBack(draft.after);
-      typing.draft = draft;
-      return true;
-    }
-    return false;
-  }
-
-  /** Tells whether the input line shows the whole of a text that we have pasted. */
-  private showing(text: string): (reading: Reading) => boolean {
-    const likeness = new Likeness(text);
-    if (text.trim() === '') return (reading) => likeness.is(reading);
-    const overflows = !this.kind.isAgent && mayOverflow(text, this.hands.agent.screen.size);
-    return (reading) => likeness.isPastedIn(reading) || (overflows && likeness.endsIn(reading));
-  }
-
-  private retype({ earlier, before, after }: TypedDraft): string {
-    const { modes } = this.hands.agent.screen;
-    const brackets = takesBrackets(this.kind, modes.bracketedPaste);
-    const start = earlier.map(({ typed, pasted }) => retyped(typed, brackets) + bracketed(pasted));
-    return start.join('') + retyped(before + after, brackets);
-  }
-
-  /** Only once the draft is drawn: Gemini CLI and OpenCode let keys overtake a paste. */
-  private async moveCaretBack(over: string): Promise<void> {
-    if (over === '') return;
-    const { agent, lookout } = this.hands;
-    this.write(encodeKey(key('Left'), agent.screen.modes).repeat(Array.from(over).length));
-    await lookout.changeOr(performance.now() + CARET_MS);
-  }
-
   private press(presses: Presses, isDone: (reading: Reading) => boolean): Promise<boolean> {
     const { agent, lookout } = this.hands;
     const bytes = encodeKey(parseKeyName(presses.key) ?? key(presses.key), agent.screen.modes);
@@ -167,7 +109,7 @@ export class Delivery {
       kind: this.kind.name,
       bytes,
       isDone,
-      deadline: now + this.patienceFor(bytes),
+      deadline: now + patienceFor(this.kind, bytes),
     };
     this.write(bytes);
     return lookout.run(
@@ -175,10 +117,6 @@ export class Delivery {
       (state, sight) => advancePress(plan, state, (this.sight = sight)),
       (again) => this.write(again),
     );
-  }
-
-  private patienceFor(bytes: string): number {
-    return this.kind.submit.patienceMs + bytes.length * PATIENCE_MS_PER_CHARACTER;
   }
 
   /** A write that fails may still have landed, so only the screen says what came of it. */

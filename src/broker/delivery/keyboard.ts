@@ -4,6 +4,7 @@ import type { Reading } from '../../kinds/read/reading';
 import type { Agent } from '../agent';
 import { isPassive } from '../keystrokes';
 import { hasEnter, HeldKeys, type Piece } from './held-keys';
+import { isAsking, isLine } from './line-state';
 import type { Lookout, Sight } from './lookout';
 import type { SituationWatch } from './situation';
 
@@ -16,21 +17,20 @@ const BEFORE_ENTER_MS = 200;
 /** For a program to show what an Enter or an Esc has done, before it gets the next key. */
 const AFTER_ENTER_MS = 150;
 
+/** However late a turn is to show, the person gets the keyboard back after this long. */
+const TURN_MS = 5000;
+
 const WAITING = 'keys typed during a message wait for the input line';
 const dropped = (cause: string) => `keys typed during a message were dropped: ${cause}`;
 
 interface Holding {
   kind: Kind;
   keys: HeldKeys;
+  since: number;
   /** Text of ours may still be on the line, and the person has not seen it. */
   isShared: boolean;
   /** Held keys have gone, and only an Enter must still keep its distance from them. */
   isCaughtUp?: boolean;
-}
-
-/** Whether keys that were typed for the input line would reach it. */
-export function isLine({ composer, activity }: Reading): boolean {
-  return (composer === 'empty' || composer === 'draft') && activity !== 'blocked';
 }
 
 /** A person's keys on their way to a program. They wait while a message is typed. */
@@ -53,18 +53,20 @@ export class Keyboard {
     }
     if (held.isCaughtUp && !held.keys.next && !hasEnter(bytes)) return this.pass(bytes);
     held.keys.add(bytes, now);
+    if (now - held.since > COMMAND_MS) this.sayWaiting(true);
     if (this.awareAt < Infinity) this.awareAt = Math.max(this.awareAt, now + REACTION_MS);
   }
 
   /** Holds the keys during the work, and then passes them on, in order. */
   async holding(kind: Kind, work: () => Promise<void>): Promise<void> {
-    this.held = { kind, keys: new HeldKeys(), isShared: false };
+    this.held = { kind, keys: new HeldKeys(), since: performance.now(), isShared: false };
     try {
       await work();
       await this.untilTurnShows();
       await this.passOn(this.held);
     } finally {
       this.held = undefined;
+      this.sayWaiting(false);
     }
   }
 
@@ -91,26 +93,23 @@ export class Keyboard {
         if (sight.exit || (held?.kind.isAgent && held.kind.name !== kind.name)) return undefined;
         const isCommand = !kind.isAgent && reading.activity === 'working';
         if (isWanted(reading) || (isCommand && orCommand && now >= patientUntil)) return sight;
-        const isAsking = reading.composer === 'dialog' || reading.activity === 'blocked';
         const reaction = now + (held?.keys.next ? REACTION_MS : 0);
         // A line that is merely out of sight is often back with the next frame.
-        if (isAsking) this.awareAt = Math.min(this.awareAt, reaction);
+        if (isAsking(reading)) this.awareAt = Math.min(this.awareAt, reaction);
         else if (!isCommand || !orCommand) this.awareAt = Math.min(this.awareAt, patientUntil);
-        if (isAsking && held?.keys.next && this.agent.notice !== WAITING)
-          this.agent.notify(WAITING);
+        if (isAsking(reading) && held?.keys.next) this.sayWaiting(true);
         await this.lookout.changeOr(now < patientUntil ? patientUntil : Infinity);
       }
     } finally {
       this.awareAt = Infinity;
-      if (this.agent.notice === WAITING) this.agent.notify(null);
     }
   }
 
   /** OpenCode drops the keys that come while it changes screens for its first turn. */
   private async untilTurnShows(): Promise<void> {
-    const { dueTurn } = this.watch;
-    while (performance.now() < dueTurn.until && !this.lookout.exit)
-      await this.lookout.changeOr(dueTurn.until);
+    const latest = performance.now() + TURN_MS;
+    const until = () => Math.min(this.watch.dueTurn.until, latest);
+    while (performance.now() < until() && !this.lookout.exit) await this.lookout.changeOr(until());
   }
 
   private async passOn(held: Holding): Promise<void> {
@@ -134,6 +133,10 @@ export class Keyboard {
         await pause(BEFORE_ENTER_MS);
       }
     }
+  }
+
+  private sayWaiting(waiting: boolean): void {
+    if (waiting !== (this.agent.notice === WAITING)) this.agent.notify(waiting ? WAITING : null);
   }
 
   private pass(bytes: Buffer): Promise<void> {

@@ -1,6 +1,7 @@
 // Pressing a key of our own, such as Esc to interrupt, until it has had its effect. Pure.
 import type { Reading } from '../../kinds/read/reading';
 import type { Presses } from '../../kinds/submit/style';
+import { isAsking } from './line-state';
 import type { Sight, Step } from './lookout';
 
 export interface Pressing extends Presses {
@@ -22,8 +23,7 @@ export function advancePress(
   state: PressState,
   { kind, reading, exit, outputs, now }: Sight,
 ): Step<PressState, boolean> {
-  const isAsking = reading.composer === 'dialog' || reading.activity === 'blocked';
-  if (exit || kind.name !== plan.kind || isAsking) return { result: false };
+  if (exit || kind.name !== plan.kind || isAsking(reading)) return { result: false };
   if (plan.isDone(reading)) return { result: true };
   if (now >= plan.deadline) return { result: false };
   // A program that has drawn nothing has yet to read the last press.

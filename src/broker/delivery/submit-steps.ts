@@ -1,6 +1,8 @@
 // From the paste to the outcome: see it drawn, press Enter once, see it taken. Pure.
 import type { Kind } from '../../kinds/kind';
 import type { Reading } from '../../kinds/read/reading';
+import { gapFor } from '../../kinds/submit/paste';
+import { isAsking } from './line-state';
 import type { Sight, Step } from './lookout';
 import type { Outcome } from './message';
 
@@ -21,7 +23,6 @@ export type SubmitState = { deadline: number; enters: number } & (
   | { phase: 'entered'; draft: string | null }
 );
 
-const MAX_GAP_MS = 3000;
 const MAX_ENTERS = 3;
 
 type SubmitStep = Step<SubmitState, Outcome>;
@@ -29,26 +30,19 @@ type SubmitStep = Step<SubmitState, Outcome>;
 const DELIVERED: SubmitStep = { result: { state: 'delivered', reason: null } };
 const unconfirmed = (reason: string): SubmitStep => ({ result: { state: 'unconfirmed', reason } });
 
-/** The program counts the gap on its own clock, which runs as late as its drawing did. */
-function gapMs({ kind, pastedAt }: Submission, now: number): number {
-  const { enterGapMs } = kind.submit;
-  return enterGapMs && Math.min(enterGapMs + 2 * (now - pastedAt), MAX_GAP_MS);
-}
-
 function beforeEnter(plan: Submission, state: SubmitState, sight: Sight): SubmitStep {
   const { reading, now } = sight;
   const { deadline, enters } = state;
   const vetoed = (cause: string) =>
     unconfirmed(`${cause}, so Enter was not pressed${enters ? ' again' : ''}`);
   if (sight.exit || sight.kind.name !== plan.kind.name) return vetoed('the program ended');
-  if (reading.composer === 'dialog' || reading.activity === 'blocked') {
-    return vetoed('a dialog opened after the paste');
-  }
+  if (isAsking(reading)) return vetoed('a dialog opened after the paste');
   const isDrawn = reading.composer === 'draft' && plan.isPastedIn(reading);
   if (isDrawn && plan.enter === undefined) return DELIVERED;
   // A turn that the agent has begun by itself could raise an approval just as the Enter arrives.
   if (isDrawn && reading.activity === 'idle') {
-    const enterAt = state.phase === 'drawn' ? state.enterAt : now + gapMs(plan, now);
+    const enterAt =
+      state.phase === 'drawn' ? state.enterAt : now + gapFor(plan.kind, now - plan.pastedAt);
     if (now < enterAt)
       return { state: { phase: 'drawn', enterAt, deadline, enters }, wakeAt: enterAt };
     const wakeAt = now + plan.patienceMs;

@@ -1,4 +1,5 @@
 import type { Size } from '../../protocol/agent';
+import type { Kind } from '../kind';
 import type { Reading } from '../read/reading';
 
 /** The outline of what the agents draw in place of a long paste. */
@@ -34,7 +35,7 @@ function followInOrder(whole: string, parts: string[]): boolean {
 }
 
 /** Whether the text could be taller than the screen, if each character took as many cells as bytes. */
-export function mayOverflow(text: string, { cols, rows }: Size): boolean {
+function mayOverflow(text: string, { cols, rows }: Size): boolean {
   const lines = text.replaceAll('\t', ' '.repeat(8)).split('\n');
   const height = lines.reduce(
     (sum, line) => sum + Math.floor(Buffer.byteLength(line) / cols) + 1,
@@ -90,4 +91,12 @@ export class Likeness {
     // A message may quote a stand-in.
     return this.outline.includes(whole) ? [whole] : whole.split(STAND_IN);
   }
+}
+
+/** Tells whether an input line shows the whole of a text that has been pasted into it. */
+export function showing(kind: Kind, text: string, size: Size): (reading: Reading) => boolean {
+  const likeness = new Likeness(text);
+  if (text.trim() === '') return (reading) => likeness.is(reading);
+  const overflows = !kind.isAgent && mayOverflow(text, size);
+  return (reading) => likeness.isPastedIn(reading) || (overflows && likeness.endsIn(reading));
 }

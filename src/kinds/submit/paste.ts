@@ -6,11 +6,25 @@ const MESSAGE_PIECE = /[^\n]{1,390}\n?|\n/gu;
 /** OpenCode is the first to collapse a paste, from 150 units. */
 const TYPED_PIECE = /[^\n]{1,70}\n?|\n/gu;
 
+/** A line editor redraws a long text many times over while it takes it in. */
+const PATIENCE_MS_PER_CHARACTER = 0.25;
+const MAX_GAP_MS = 3000;
+
 /** The two writes that submit a text, and what the input line shows between them. */
 export interface Typing {
   paste: string;
   shown: string;
   enter: string;
+}
+
+/** How long the program has to show what we have written. */
+export function patienceFor({ submit }: Kind, written: string): number {
+  return submit.patienceMs + written.length * PATIENCE_MS_PER_CHARACTER;
+}
+
+/** From a drawn paste to the next key. The program's own clock runs as late as its drawing did. */
+export function gapFor({ submit }: Kind, drawingMs: number): number {
+  return submit.enterGapMs && Math.min(submit.enterGapMs + 2 * drawingMs, MAX_GAP_MS);
 }
 
 export function takesBrackets({ submit }: Kind, bracketedPaste: boolean): boolean {
