@@ -52,7 +52,8 @@ export async function openSession(
       }
       return (await tui).runSession(fleet, addresses.map(formatAddress), options);
     });
-    if (farewell) print(printableLine(farewell));
+    // Where it is all cleared up, nothing goes on running.
+    if (farewell && !clearUp) print(printableLine(farewell));
   } finally {
     await clearUp?.();
     setTimeout(() => process.exit(), EXIT_DEADLINE_MS).unref();

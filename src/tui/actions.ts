@@ -86,7 +86,9 @@ export const ACTIONS = {
     action('palette', [':'], 'command palette', (s) => s.open(palette(s))),
     action('help', ['?'], 'help', (s) => s.open(new Help(s))),
     action('redraw', ['C-l'], 'redraw', (s) => s.tty.emit('wiped')),
-    action('detach', ['d'], 'detach', (s) => s.end()),
+    action('detach', ['d'], 'detach', (s) =>
+      s.end({ farewell: 'detached; the agents go on running' }),
+    ),
   ],
   Look: [
     action('copy', ['[', 'PageUp'], 'copy mode', onPane(copyModeOf)),

@@ -26,7 +26,9 @@ test('three agents in worktrees: a prompt to all, an approval, a diff, a copy, d
   await terminal.waitFor('3 need you');
   await terminal.waitFor(/^┃ ❯ 1\. Yes/m);
   // Claude Code ignores a key that comes just as its dialog opens.
-  await expect.poll(() => (terminal.type('\r'), terminal.text()), { interval: 1500 }).toContain(ANSWER);
+  await expect
+    .poll(() => (terminal.type('\r'), terminal.text()), { interval: 1500 })
+    .toContain(ANSWER);
 
   terminal.type(`${PREFIX}g`);
   await terminal.waitFor(/note\.txt[^]*\+hello/);
@@ -40,6 +42,7 @@ test('three agents in worktrees: a prompt to all, an approval, a diff, a copy, d
 
   terminal.type(`${PREFIX}d`);
   expect(await terminal.exited).toBe(0);
+  expect(terminal.text()).toContain('the agents go on running');
   terminal = open();
   await terminal.waitFor((text) => text.includes(ANSWER) && text.includes('2 need you'));
 

@@ -63,10 +63,10 @@ test('shows only the named agents, and refuses a name that it does not know', as
 });
 
 test.each([
-  ['a detach', (terminal) => terminal.type(`${PREFIX}d`), 0],
-  ['SIGTERM', (terminal) => terminal.pty.kill('SIGTERM'), 143],
-  ['an exception', (terminal) => terminal.pty.kill('SIGUSR2'), 1],
-])('the terminal is restored after %s', async (_, end, code) => {
+  ['a detach', (terminal) => terminal.type(`${PREFIX}d`), 0, 'detached; the agents go on running'],
+  ['SIGTERM', (terminal) => terminal.pty.kill('SIGTERM'), 143, ''],
+  ['an exception', (terminal) => terminal.pty.kill('SIGUSR2'), 1, 'agents: boom'],
+])('the terminal is restored after %s', async (_, end, code, said) => {
   const box = new Sandbox();
   await box.spawn('a', keyLogger('\x1b[?1003h\x1b[5 q\x1b[?25l'));
   const thrower = "--import=data:text/javascript,process.on('SIGUSR2',()=>{throw(Error('boom'))})";
@@ -83,7 +83,7 @@ test.each([
   });
   for (const reset of ['\x1b[<u', '\x1b[>4;0m', '\x1b[0 q'])
     expect(terminal.output.slice(before)).toContain(reset);
-  expect(terminal.text().trim()).toBe(code === 1 ? 'agents: boom' : '');
+  expect(terminal.text().trim()).toBe(said);
 });
 
 test('a hang-up ends it quietly, and the agents live on', async () => {
