@@ -5,6 +5,7 @@ test('Claude Code starts Codex, asks it two questions and receives the answers',
   const box = await RealSandbox.create();
   box.prepare('codex');
   await box.spawnReal('lead', 'claude', { flags: ['--mcp'] });
+  expect(await box.listThroughMcp('lead')).toContain('"self":true');
   box.model.when(
     'consult a helper',
     { tool: 'spawn_agent', input: { name: 'helper', kind: 'codex', prompt: 'which bird' } },

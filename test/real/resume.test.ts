@@ -71,9 +71,7 @@ describe.each(KINDS)('%s', (kind) => {
     await box.spawnReal('a', kind, { flags: ['--mcp'] });
     await remembersThroughCrash(box, /^resumed conversation/);
 
-    const repeat = ({ results }) => ({ text: results.at(-1) });
-    box.model.when('who is here', { tool: 'list_agents', input: {} }, repeat);
-    expect(await box.answerApproving('a', 'who is here')).toMatch(/"agent":"a".*"self":true/);
+    expect(await box.listThroughMcp('a')).toMatch(/"agent":"a".*"self":true/);
   });
 
   test('without hooks, continues the latest, and starts anew for an id that does not exist', async () => {

@@ -14,6 +14,9 @@ const UNSHOWN_MS = 5000;
 /** An agent says that it is blocked before it draws the dialog: Codex, by up to a second. */
 export const DIALOG_DUE_MS = 2500;
 
+/** Claude Code ignores a key that comes on the heels of its dialog. */
+export const DIALOG_GUARD_MS = 500;
+
 /** A dialog that a person has just answered takes a moment to go, and seconds in a busy agent. */
 export const ANSWERED_MS = { agent: 8000, other: 750 };
 

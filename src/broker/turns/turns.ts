@@ -11,6 +11,7 @@ import { advance, ledgerWith, type LedgerEvent } from './ledger';
 import {
   ANSWERED_MS,
   DIALOG_DUE_MS,
+  DIALOG_GUARD_MS,
   endsTurn,
   patienceMs,
   statusOf,
@@ -109,6 +110,10 @@ export class Turns extends EventEmitter<{ change: [] }> {
     this.agent.changed();
   }
 
+  private get isInTurn(): boolean {
+    return this.latest !== undefined && isOpen(this.latest);
+  }
+
   private situation(): Situation {
     const { kind, reading } = this.agent.reader.current;
     return {
@@ -159,7 +164,10 @@ export class Turns extends EventEmitter<{ change: [] }> {
       const isBlocked = kind.isAgent && reading.activity === 'blocked';
       this.dialogDueBy = isBlocked ? this.stirredAt + DIALOG_DUE_MS : -Infinity;
     }
-    if (reading.composer === 'dialog') this.dialogDueBy = -Infinity;
+    if (reading.composer === 'dialog') {
+      const readyAt = this.isInTurn ? performance.now() + DIALOG_GUARD_MS : -Infinity;
+      this.dialogDueBy = Math.min(this.dialogDueBy, readyAt);
+    }
     this.noteWork();
     const { doubted } = this;
     if (reading.composer !== 'draft') this.doubted = undefined;
@@ -170,7 +178,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
 
   /** The work may show before the turn is heard of, or after. */
   private noteWork(): void {
-    this.sawWork ||= this.latest !== undefined && isOpen(this.latest) && isBusy(this.activity);
+    this.sawWork ||= this.isInTurn && isBusy(this.activity);
   }
 
   private onKeys(bytes: Buffer): void {

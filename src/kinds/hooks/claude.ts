@@ -53,7 +53,7 @@ export const claudeHooks: Hooks = {
     const { hook, mcp } = launch;
     if (SUBCOMMANDS.test(launch.args[0] ?? '')) return undefined;
     const { args, files } = hook ? withHooks(launch, hook) : { args: launch.args, files: {} };
-    // Otherwise the first turn may start without the tools, and the model has to search for them.
+    // Otherwise the model is given only the names of the tools, and has to search for them.
     const mcpServers = { [OWN_NAME]: { ...mcp, alwaysLoad: true } };
     // In two words, this option would also swallow an initial prompt.
     const server = `--mcp-config=${JSON.stringify({ mcpServers })}`;

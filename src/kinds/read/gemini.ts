@@ -107,13 +107,19 @@ function isOwnDialog(screen: Screen, near: string): boolean {
   return [2, 3, 4, 5].some((gap) => /^ ?[╭│]/.test(screen.rowText(command + gap)));
 }
 
+/** A finished tool call is a box too, and is the last thing drawn while the composer is redrawn. */
+function followsToolCall(screen: Screen): boolean {
+  const top = findRow(screen, screen.cursor.y, -1, (row) => row.startsWith('╭'));
+  return top !== undefined && /^│ [-✓x] {2}\S/.test(textAt(screen, top + 1));
+}
+
 function readWithoutComposer(screen: Screen): Reading {
   if (isBlank(screen)) return reading('none', 'starting', 'nothing is drawn yet');
   const { x, y, visible } = screen.cursor;
   const rows = nearCursor(screen);
   const announced = titleActivity(screen);
   const near = textBetween(screen, y - 6, y);
-  const boxed = !visible && /^\s*[│╰]/m.test(near);
+  const boxed = !visible && /^\s*[│╰]/m.test(near) && !followsToolCall(screen);
   if (!visible && !boxed && announced !== 'blocked' && MENU_COUNTER.test(near)) {
     const reason = 'a menu has pushed the draft off the screen';
     return draftReading({ text: '', complete: false }, announced ?? 'idle', reason, rows);

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { anthropic } from './model/anthropic';
-import type { Api, Entry, Output } from './model/api';
+import { NO_SUCH_TOOL, type Api, type Entry, type Output } from './model/api';
 import { chatCompletions } from './model/chat-completions';
 import { gemini } from './model/gemini';
 import { responses } from './model/responses';
@@ -141,6 +141,6 @@ function outputOf(step: Exclude<Step, { error: number }>, api: Api, body): Outpu
   if ('shell' in step) return { call: api.shell(step.shell) };
   if (api.script) return { script: api.script(step.tool, step.input) };
   const tool = api.tools(body).find(({ name }) => name?.endsWith(step.tool));
-  if (!tool) return { text: `${api.kind} offers its model no tool ${step.tool}` };
+  if (!tool) return { text: NO_SUCH_TOOL };
   return { call: { name: tool.name, input: step.input } };
 }

@@ -9,6 +9,7 @@ import { Sandbox } from '../../support/sandbox';
 import { installed, requireLoopbackOnly } from '../isolation.js';
 import { RECIPES, type LaunchOptions, type RealKind } from './launch';
 import { MockModel } from './mock-model';
+import { NO_SUCH_TOOL } from './model/api';
 
 export { KINDS } from './launch';
 export { answerTo } from './mock-model';
@@ -74,6 +75,17 @@ export class RealSandbox extends Sandbox {
     }
     expect(last, await this.ok('read', name)).toMatchObject({ outcome: 'done' });
     return last.answer;
+  }
+
+  /** Gives what `list_agents` tells the agent. It may take prompts before it has that tool. */
+  async listThroughMcp(name) {
+    const repeat = ({ results }) => ({ text: results.at(-1) });
+    this.model.when('who is here', { tool: 'list_agents', input: {} }, repeat);
+    let answer;
+    let tries = 0;
+    const ask = async () => (answer = await this.answerApproving(name, `who is here ${tries++}`));
+    await expect.poll(ask, { interval: 1000, timeout: 180_000 }).not.toContain(NO_SUCH_TOOL);
+    return answer;
   }
 
   /** The command is for what the local broker cannot say: it has crashed, or the agent is remote. */

@@ -4,6 +4,9 @@ export interface Entry {
   text: string;
 }
 
+/** The answer to a step whose tool the agent does not offer, as while its MCP server starts. */
+export const NO_SUCH_TOOL = 'I have no such tool.';
+
 export interface Tool {
   name: string;
 }

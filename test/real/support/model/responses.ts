@@ -1,4 +1,4 @@
-import { textsOf, type Api } from './api';
+import { NO_SUCH_TOOL, textsOf, type Api } from './api';
 
 /** What Codex itself puts into user messages. */
 const INJECTED = /^\s*(<(environment_context|turn_aborted)>|# AGENTS\.md instructions)/;
@@ -18,7 +18,8 @@ export const responses: Api = {
         .map((text) => ({ role: item.role, text }));
     }),
   script: (tool, input) =>
-    `text((await tools.mcp__agents__${tool}(${JSON.stringify(input)})).content[0].text)`,
+    `const tool = tools.mcp__agents__${tool};
+     text(tool ? (await tool(${JSON.stringify(input)})).content[0].text : '${NO_SUCH_TOOL}')`,
   sideAnswer: (body) => (body.text?.format ? '{"title":"Mock title"}' : undefined),
   shell: (cmd) => ({
     name: 'exec_command',
