@@ -64,8 +64,11 @@ export class Fleet {
   }
 
   /** The agents of every host. Those of a box that does not answer are `unreachable`. */
-  async list(onUnreachable?: (host: HostInfo) => void): Promise<AgentInfo[]> {
-    const [local, boxes] = await Promise.all([this.local.call('list', {}), this.survey()]);
+  async list(onUnreachable?: (host: HostInfo) => void, timeoutMs?: number): Promise<AgentInfo[]> {
+    const [local, boxes] = await Promise.all([
+      this.local.call('list', {}),
+      this.survey(undefined, timeoutMs),
+    ]);
     for (const { host } of boxes)
       if (host.type === 'ssh' && host.state !== 'connected') onUnreachable?.(host);
     return inCreationOrder([local, ...boxes.map(({ agents }) => agents)]);
@@ -103,8 +106,11 @@ export class Fleet {
     for (const { transport } of this.clients.values()) transport.close();
   }
 
-  private async survey(catchUp?: true): Promise<{ host: HostInfo; agents: AgentInfo[] }[]> {
-    const deadline = performance.now() + SURVEY_TIMEOUT_MS;
+  private async survey(
+    catchUp?: true,
+    timeoutMs = SURVEY_TIMEOUT_MS,
+  ): Promise<{ host: HostInfo; agents: AgentInfo[] }[]> {
+    const deadline = performance.now() + timeoutMs;
     const ask = async (host: KnownHost) => {
       if (host.type === 'relay') return { host, agents: [] };
       const { status, agents } = await (await this.clientOf(host)).survey(deadline);

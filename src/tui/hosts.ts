@@ -59,7 +59,7 @@ function isWell({ agent, role, input, output }: Pane): boolean {
 async function logIn({ tty, live, signal }: Session, host: LiveHost): Promise<void> {
   const { name, target, reason } = host;
   await tty.lend(signal, async () => {
-    process.stdout.write(`Logging in to ${name} (${printableLine(target)}): ${reason}.\n`);
+    process.stdout.write(`Logging in to ${name} (${printableLine(target)}): ${reason}\n`);
     process.stdout.write('Answer ssh or touch your key. Ctrl+C goes back.\n');
     await live.login(name).catch((error: unknown) => {
       process.stdout.write(`\n${messageOf(error)}\n`);

@@ -1,13 +1,17 @@
 import type { Command } from 'commander';
-import type { Fleet } from '../../client/fleet';
+import type { Fleet, HostInfo } from '../../client/fleet';
 import { resumeAgent, wasLost } from '../../client/resume-agents';
 import { formatAddress, parseAddress } from '../../protocol/address';
+import type { AgentInfo } from '../../protocol/agent';
 import { AgentsError, messageOf } from '../../protocol/errors';
 import type { Response } from '../../protocol/routes';
 import { printableLine } from '../../protocol/text';
 import { withAgent, withFleet } from '../connect';
 import { EXIT } from '../exit-codes';
 import { example, print, printError, printJson, type JsonOption } from '../output';
+
+/** Longer than a listing waits: after a reboot, a box's broker has to start first. */
+const HOST_TIMEOUT_MS = 20_000;
 
 interface Options extends JsonOption {
   all?: boolean;
@@ -45,10 +49,21 @@ export function define(command: Command): void {
     });
 }
 
+/** This machine's come first, and wait for no box. */
+async function* lostAgents(fleet: Fleet): AsyncGenerator<AgentInfo> {
+  const local = (await fleet.local.call('list', {})).filter(wasLost);
+  yield* local;
+  const skipped = ({ name, reason }: HostInfo) =>
+    printError(`${name} is unreachable, so nothing was resumed there: ${reason}`);
+  const all = await fleet.list(skipped, HOST_TIMEOUT_MS);
+  yield* all.filter((agent) => wasLost(agent) && !local.some(({ id }) => id === agent.id));
+}
+
 async function resumeAll(fleet: Fleet, json = false): Promise<void> {
-  const lost = (await fleet.list()).filter(wasLost);
   const agents = [];
-  for (const agent of lost) {
+  let lost = 0;
+  for await (const agent of lostAgents(fleet)) {
+    lost++;
     try {
       const located = { broker: await fleet.broker(agent.host), agent: { id: agent.id } };
       const reply = await resumeAgent(located, agent.host, { named: false });
@@ -60,7 +75,7 @@ async function resumeAll(fleet: Fleet, json = false): Promise<void> {
     }
   }
   if (json) printJson(agents);
-  else if (lost.length === 0) print('no agent is gone');
+  else if (lost === 0) print('no agent is gone');
 }
 
 function describe({ outcome, agent }: Response<'resume'>): void {

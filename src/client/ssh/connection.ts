@@ -15,7 +15,8 @@ import { asSocket, SESSION_OPTIONS } from './tunnel';
 const OPEN_TIMEOUT_MS = 20_000;
 /** The same with a person in it. sshd itself allows two minutes. */
 const PROMPTED_OPEN_TIMEOUT_MS = 140_000;
-const DRAIN_TIMEOUT_MS = 1500;
+/** A little longer than an input link takes to give up its last keys. */
+const DRAIN_TIMEOUT_MS = 2500;
 
 export interface ConnectOptions extends SshOptions {
   /** Nobody has asked for this connection, so it must not undo a `broker stop` on the box. */

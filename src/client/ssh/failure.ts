@@ -47,6 +47,12 @@ const CAUSES = {
     text: 'authentication needs a touch or a confirmation',
     hint: () => 'Run this on a terminal, and confirm the use of your key.',
   },
+  cancelled: {
+    code: 'unreachable',
+    needs: 'person',
+    text: 'the login was cancelled',
+    hint: tryByHand,
+  },
   silent: { code: 'unreachable', text: 'no answer', hint: tryByHand },
   lost: { code: 'unreachable', text: 'the connection was lost', hint: tryByHand },
   noConnection: { code: 'unreachable', text: 'no connection', hint: tryByHand },

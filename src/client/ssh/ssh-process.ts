@@ -100,7 +100,11 @@ export class SshProcess {
       };
       const exited = (code: number | null) => {
         this.hear('\n');
-        finish(code, diagnose(host, code, this.lines));
+        const cancelled = this.child.signalCode === 'SIGINT';
+        finish(
+          code,
+          cancelled ? new LinkFailure(host, 'cancelled') : diagnose(host, code, this.lines),
+        );
       };
       this.child.on('error', (error) =>
         finish(null, new LinkFailure(host, 'noSsh', error.message)),

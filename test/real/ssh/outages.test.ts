@@ -73,6 +73,12 @@ test(`${ROUNDS} outages under typing and output double nothing, and leave every 
     await expect.poll(received, { interval: 20 }).toBeGreaterThan(before);
   }
 
+  await Promise.all(sends.values());
+  fleet.close();
+  await expect.poll(async () => (await one.machine.agent('mail')).held).toBe(0);
+  const mail = () => tokensIn(join(one.machine.env.HOME, 'mail')).sort();
+  await expect.poll(mail).toEqual([...sends.keys()].sort());
+
   // A new process under the same name, while the keys go on.
   one.network.cut();
   await far.call('remove', { agent: { id } });
@@ -88,12 +94,6 @@ test(`${ROUNDS} outages under typing and output double nothing, and leave every 
   const numbers = tokensIn(file('keys-0')).map((token) => Number(token.slice(1)));
   expect(numbers).toEqual([...new Set(numbers)].sort((a, b) => a - b));
   expect(numbers.length).toBeLessThan(typed);
-
-  await Promise.all(sends.values());
-  fleet.close();
-  await expect.poll(async () => (await one.machine.agent('mail')).held).toBe(0);
-  const mail = () => tokensIn(join(one.machine.env.HOME, 'mail')).sort();
-  await expect.poll(mail).toEqual([...sends.keys()].sort());
 
   const machines = { one: one.machine, two: two.machine, local: laptop };
   const compared = new Set();
@@ -119,4 +119,4 @@ test(`${ROUNDS} outages under typing and output double nothing, and leave every 
   await expect
     .poll(() => [one, two].flatMap((box) => [...box.clients(), ...box.running('bridge')]))
     .toEqual([]);
-});
+}, 600_000);

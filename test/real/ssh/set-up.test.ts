@@ -1,8 +1,8 @@
 // `host add` and `host install`.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../../../src/config/find-program';
 import { AGENTS_BIN, Sandbox } from '../../support/sandbox';
 import { DevBox } from '../support/dev-box';
@@ -141,3 +141,20 @@ test.each(['zsh', 'fish', 'dash'])(
     await laptop.shows('a@box', /^yes$/m);
   },
 );
+
+test('a shared connection that the person has opened spares the passphrase, and is left open', async () => {
+  const laptop = new Sandbox();
+  const box = await DevBox.create();
+  const { sshd } = box;
+  sshd.write('sshd_config', ['MaxSessions 10', readFileSync(sshd.path('sshd_config'), 'utf8')]);
+  sshd.append('ssh_config', 'ControlMaster auto', `ControlPath ${sshd.path('shared')}`);
+  const master = spawn('ssh', ['-F', sshd.clientConfig, '-N', 'box'], { stdio: 'ignore' });
+  onTestFinished(() => void master.kill());
+  await expect.poll(() => existsSync(sshd.path('shared'))).toBe(true);
+  sshd.lockKey('open sesame');
+
+  await laptop.ok(...box.addArgs());
+  await laptop.spawn('a@box');
+  expect(box.network.attempts).toBe(1);
+  await expect.poll(() => [box.clients(), box.running('bridge')]).toEqual([[master.pid], []]);
+});

@@ -145,6 +145,7 @@ test('a box that needs a passphrase is marked, and prefix r lends the terminal t
   await terminal.waitFor('Enter passphrase');
   expect(terminal.xterm.buffer.active.type).toBe('normal');
   terminal.type('\x03');
+  await terminal.waitFor('the login was cancelled');
   await paneShows(terminal, 'far@box', 'logs in', 'bottom');
 
   // It works from another pane too, for a box that has none.

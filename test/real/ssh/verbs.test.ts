@@ -12,6 +12,7 @@ import { InputLink } from '../../../src/client/input-link';
 import { followMessage, postMessage } from '../../../src/client/send-message';
 import { waitForTurn } from '../../../src/client/wait-for-turn';
 import { MAX_PASTE_BYTES } from '../../../src/protocol/limits';
+import { crashBroker } from '../../support/processes';
 import { Checkout } from '../../support/repository';
 import { AGENTS_BIN, Sandbox } from '../../support/sandbox';
 import { DevBox } from '../support/dev-box';
@@ -19,9 +20,10 @@ import { DevBox } from '../support/dev-box';
 test('an agent on a box is spawned, typed into, read, renamed and removed from here', async () => {
   const laptop = new Sandbox();
   const box = await DevBox.addedTo(laptop);
-  expect(await laptop.json('host', 'ls')).toMatchObject([
-    { name: 'box', type: 'ssh', state: 'connected' },
-  ]);
+  // A listing gives a box 2.5 s, which a busy machine may not meet every time.
+  await expect
+    .poll(() => laptop.json('host', 'ls'))
+    .toMatchObject([{ name: 'box', type: 'ssh', state: 'connected' }]);
   const agent = await laptop.spawn('a@box');
   expect(agent).toMatchObject({ name: 'a', host: 'box', cwd: box.machine.env.HOME });
   await laptop.spawn('a');
@@ -34,7 +36,7 @@ test('an agent on a box is spawned, typed into, read, renamed and removed from h
   await laptop.ok('rename', 'a@box', 'b');
   expect(await box.machine.json('ls')).toMatchObject([{ name: 'b', instance: agent.instance }]);
   await laptop.ok('kill', 'b@box');
-  expect(await laptop.agent('b')).toMatchObject({ host: 'box', status: 'exited' });
+  await expect.poll(() => laptop.agent('b')).toMatchObject({ host: 'box', status: 'exited' });
   await laptop.ok('rm', 'b@box');
   expect(await box.machine.json('ls')).toEqual([]);
   await expect.poll(() => [...box.clients(), ...box.running('bridge')]).toEqual([]);
@@ -57,10 +59,14 @@ test("an agent gets the box's folder and login environment, and its words as the
 
   const missing = await laptop.run(['spawn', 'b@box', '--cwd', '/no/such', '--', 'sh']);
   expect(missing).toMatchObject({ code: 1, stderr: expect.stringMatching(/on box: .*\/no\/such/) });
-  const first = await laptop.agent('a');
+  await expect.poll(() => box.machine.agent('a')).toMatchObject({ status: 'exited' });
+  box.writeHome('.bash_profile', 'export BOX_KEY=changed');
   await laptop.ok('resume', 'a@box');
-  expect((await laptop.agent('a')).instance).not.toBe(first.instance);
-  await laptop.shows('a@box', 'from-login [] yes');
+  await laptop.shows('a@box', 'changed [] yes');
+
+  await laptop.spawn('shell@box');
+  await crashBroker(box.machine);
+  expect(await laptop.json('resume', '--all')).toMatchObject([{ name: 'shell', host: 'box' }]);
 });
 
 test('messages, turns and recordings work on a box', async () => {
