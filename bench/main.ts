@@ -9,9 +9,20 @@ import { reading } from './sections/reading';
 import { remote } from './sections/remote';
 import { scrollback } from './sections/scrollback';
 import { search } from './sections/search';
+import { hook } from './sections/hook';
 import { startup } from './sections/startup';
 
-const SECTIONS: Section[] = [race, floor, growth, scrollback, reading, startup, search, remote];
+const SECTIONS: Section[] = [
+  race,
+  floor,
+  growth,
+  scrollback,
+  reading,
+  startup,
+  hook,
+  search,
+  remote,
+];
 
 function usage(problem: string): never {
   const list = SECTIONS.map(({ name, about }) => `  ${name.padEnd(12)}${about}`).join('\n');
