@@ -117,15 +117,6 @@ test('a shell without a line editor is empty only while it has the foreground', 
   await pane.is(EMPTY);
 });
 
-test('a shell without a line editor is empty after its prompts for several lines at once', async () => {
-  const pane = await start(['dash']);
-  await pane.is(EMPTY);
-  await pane.enter('for n in 1 2\rdo true\rdone\rtrue');
-  await pane.is(EMPTY, '> > $ $');
-  await pane.type('$ ');
-  await pane.is({ composer: 'draft' });
-});
-
 test("a command's own report of its state counts until the next prompt", async () => {
   const pane = await start(BASH);
   await pane.is(EMPTY);

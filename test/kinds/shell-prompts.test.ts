@@ -54,6 +54,8 @@ test.each([
   ['a prompt that has lost its last part', [`${ON}➜ api ✗ `, ENTER, `${ON}➜ api `]],
   ['a first prompt in two writes', [`${ON}me@b`, 'ox $ ']],
   ['a prompt in two writes, cut at a space', [`${ON}➜ api $ `, ENTER, `${ON}➜ api `, '$ ']],
+  ['the last of the prompts for several lines', ['$ ', 'if a\r\nthen b\r\nfi\r\n', '> ', '> $ ']],
+  ['the same, with a prompt amid the echo', ['$ ', 'if a\r\n> ', 'then b\r\nfi\r\n', '> $ ']],
   ['a prompt that was just set to "> "', [`${ON}$ `, `PS1='> '`, ENTER, `${ON}> `]],
 ])('%s is empty', (_, writes) => {
   expect(read(writes).composer).toBe('empty');
@@ -62,6 +64,7 @@ test.each([
 test.each([
   ['keys in one write with a redrawn prompt', [`${ZSH}% \x1b[K${ON}`, `${ZSH}% ls \x1b[K`], 'ls '],
   ['a prompt typed after a command', ['$ ', 'true', '\r\n$ ', '$ '], '$ '],
+  ['one prompt more than lines', ['$ ', 'a\r\nb\r\n', '$ $ ', '$ '], '$ '],
   ['a pasted line like the prompt', [`${ON}$ `, 'a\r\n$ '], 'a\n$ '],
 ])('%s: a draft', (_, writes, draft) => {
   expect(read(writes)).toMatchObject({ composer: 'draft', draft });

@@ -72,7 +72,7 @@ export class PromptFollower {
     while (start > y && start >= 0 && screen.isWrapped(start)) start--;
     const stays = start < 0 ? prompt.role === 'primary' : start === y && stands(screen, prompt);
     if (!stays) {
-      if (prompt.role === 'primary') this.owed = Math.max(this.owed - 1, screen.cursor.y - y);
+      if (prompt.role !== 'output') this.owed = Math.max(this.owed - 1, screen.cursor.y - y);
       return 'left';
     }
     if (prompt.role === 'output' && this.known.follows(lead.text)) return null;
