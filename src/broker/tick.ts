@@ -2,7 +2,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { log } from './log';
 
 /** With the TUI's own frame clock, this keeps a visible pane within 100 ms. */
-export const TICK_MS = 40;
+export const TICK_MS = 55;
 /** Reading a hundred agents takes several milliseconds, which a key should not wait out. */
 const READ_SLICE_MS = 0.5;
 

@@ -74,3 +74,15 @@ test('an echo is sent at once, and a flood as snapshots', () => {
   expect(watcher.copy.rowText(5)).toBe('999');
   expect(watcher.bytes).toBeLessThan(12_000);
 });
+
+test('the rest of a large redraw in the focused pane follows the acknowledgement at once', () => {
+  const screen = new Screen({ size: { cols: 200, rows: 50 }, scrollback: 0 });
+  const sent = [];
+  const viewer = new Viewer(screen, (data) => sent.push(data));
+  const total = () => sent.reduce((sum, data) => sum + data.length, 0);
+  const snapshot = total();
+  for (let read = 0; read < 3; read++) viewer.output(screen.write('x'.repeat(4000)));
+  expect(total() - snapshot).toBeLessThan(12_000);
+  viewer.acknowledge(total());
+  expect(total() - snapshot).toBe(12_000);
+});

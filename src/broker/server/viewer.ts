@@ -45,8 +45,7 @@ export class Viewer {
       this.backlogBytes += bytes.length;
       if (this.backlogBytes > this.backlogLimit()) this.backlog = 'stale';
     }
-    if (this.focused && this.withinBurst(bytes.length)) this.flush();
-    else onNextTick('send', this.flush);
+    this.pass(bytes.length);
   }
 
   /** A viewer has no scrollback to reflow, so it gets the result. A recording gets the event. */
@@ -73,11 +72,16 @@ export class Viewer {
   acknowledge(bytes: number): void {
     const waited = this.isWindowFull();
     this.acknowledged = bytes;
-    if (waited) onNextTick('send', this.flush);
+    if (waited) this.pass(0);
   }
 
   dispose(): void {
     this.disposed = true;
+  }
+
+  private pass(newBytes: number): void {
+    if (this.focused && this.withinBurst(newBytes)) this.flush();
+    else onNextTick('send', this.flush);
   }
 
   private skip(): void {

@@ -10,7 +10,7 @@ import { FrameClock } from './frame-clock';
  * The least time between frames. The broker batches the output of unfocused panes on a clock of
  * its own, and the two waits together keep a pane within 100 ms of its program.
  */
-const GAP_MS = { chrome: 8, focused: 25, unfocused: 33 };
+const GAP_MS = { chrome: 8, output: 25 };
 
 /** Decides when to draw. While the terminal is behind, frames are skipped and never queued. */
 export class Painter {
@@ -26,7 +26,7 @@ export class Painter {
       this.clock.request(GAP_MS.chrome);
     });
     session.on('output', (pane, echo) => this.output(pane, echo));
-    session.tty.on('drain', () => this.owed && this.clock.request(GAP_MS.focused));
+    session.tty.on('drain', () => this.owed && this.clock.request(GAP_MS.output));
     session.tty.on('wiped', () => this.compositor.invalidate());
   }
 
@@ -36,9 +36,9 @@ export class Painter {
 
   private output(pane: Pane, echo: boolean): void {
     const { tty, panes } = this.session;
-    if (pane !== panes.focused) return this.clock.request(GAP_MS.unfocused);
-    if (echo && tty.hasRoom(true) && !this.compositor.spoiled) this.write([pane]);
-    else this.clock.request(GAP_MS.focused);
+    const isAwaited = echo && pane === panes.focused;
+    if (isAwaited && tty.hasRoom(true) && !this.compositor.spoiled) this.write([pane]);
+    else this.clock.request(GAP_MS.output);
   }
 
   private paintAll(): void {
