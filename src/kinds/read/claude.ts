@@ -8,6 +8,7 @@ import { COLLAPSED, draftIn, inkIn, inShellMode, isAtStart, type TextArea } from
 
 const NO_BREAK_SPACE = '\u00a0';
 const RULE = /^─/;
+const STARTS_DRAFT = /^(❯|─+ ↑ \d+ )/;
 const WORKING_TITLE = /^[◐◑◒◓\u2800-\u28ff]/;
 const SPINNER_ROW = /^[·*✢✳✶✻✽] \S.*…/m;
 /** A question to the person, by its last line or by the option to answer in one's own words. */
@@ -20,9 +21,12 @@ function findComposer(screen: Screen): TextArea | undefined {
   const { x, y } = screen.cursor;
   const startsAtEdge = (text: string) => /^\S/.test(text);
   const edge = findRow(screen, y, -1, startsAtEdge);
-  const bottom = findRow(screen, y + 1, 1, startsAtEdge);
-  if (x < 2 || edge === undefined || bottom === undefined) return undefined;
-  if (!RULE.test(textAt(screen, bottom))) return undefined;
+  if (x < 2 || edge === undefined) return undefined;
+  const below = findRow(screen, y + 1, 1, startsAtEdge);
+  // In a low pane, a draft pushes the lower rule off the screen.
+  const isCutOff = below === undefined && edge < y && STARTS_DRAFT.test(textAt(screen, edge));
+  const bottom = below ?? screen.size.rows;
+  if (!isCutOff && !(below !== undefined && RULE.test(textAt(screen, below)))) return undefined;
   const area = { first: edge, last: bottom - 1, left: 2, right: screen.size.cols - 2 };
   if (!RULE.test(textAt(screen, edge))) {
     // The agents view has a look-alike, with a plain space after its glyph.
