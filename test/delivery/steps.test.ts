@@ -21,14 +21,14 @@ const readings = fc.oneof(
 );
 
 /** Shows the paste of "hi" one screen after another, 5 s apart. Gives the screens that got Enter. */
-function submitAgainst(kind, screens) {
+function submitAgainst(kind, screens, redrawMs = 0) {
   const likeness = new Likeness('hi');
   const isPastedIn = (reading) => likeness.isPastedIn(reading);
   const plan = { kind, raw: false, enter: '\r', isPastedIn, patienceMs: 20_000, pastedAt: 0 };
   let state = { phase: 'pasted', deadline: plan.patienceMs, enters: 0 };
   const entered = [];
   for (const [index, reading] of screens.entries()) {
-    const step = advanceSubmit(plan, state, { kind, reading, now: index * 5000 });
+    const step = advanceSubmit({ ...plan, redrawMs }, state, { kind, reading, now: index * 5000 });
     if (step.result) return { entered, ...step.result };
     if (step.write) entered.push(reading);
     state = step.state;
@@ -79,6 +79,13 @@ describe('Enter', () => {
       if (state === 'delivered') expect(entered).toHaveLength(1);
     };
     fc.assert(fc.property(fc.array(readings), property), { numRuns: 2000 });
+  });
+
+  test('waits out a redraw of an agent that is starting, but not a dialog that stays', () => {
+    const [text, dialog] = [drafted('hi '), seen('dialog')];
+    expect(submitAgainst(gemini, [dialog, text, text], 3000).entered).toEqual([text]);
+    const stays = submitAgainst(gemini, [dialog, dialog, text, text], 3000);
+    expect(stays).toMatchObject({ entered: [], state: 'unconfirmed' });
   });
 
   test('is repeated for Gemini CLI only when the screen shows that it became a newline', () => {

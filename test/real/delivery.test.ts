@@ -76,6 +76,10 @@ describe.each(KINDS)('%s', (kind) => {
       await desk.deliver(text, options);
       await desk.received(expected);
     };
+    await arrives('hello');
+    await desk.deliver(PICKER[kind], { raw: true });
+    await desk.reaches({ composer: 'dialog' });
+    await desk.finger('Escape');
     for (const command of ['/model', ' /model', '/nosuch thing', '/help', '!touch made']) {
       await arrives(command, `[message] ${command}`);
     }
@@ -100,8 +104,6 @@ describe.each(KINDS)('%s', (kind) => {
     await desk.reaches({ composer: 'draft' });
     await desk.finger('Enter');
     await desk.received('left for you');
-    await desk.deliver(PICKER[kind], { raw: true });
-    await desk.reaches({ composer: 'dialog' });
   });
 
   test('a draft holds a message, or is set aside and put back', async () => {

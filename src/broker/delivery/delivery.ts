@@ -56,6 +56,7 @@ export class Delivery {
       isPastedIn: showing(kind, shown, agent.screen.size),
       patienceMs: patienceFor(this.kind, paste),
       pastedAt: performance.now(),
+      redrawMs: dueTurn.isWarm ? 0 : 2 * (kind.submit.settleMs ?? 0),
     };
     if (message.noEnter) typing.wrote(Buffer.from(paste));
     else typing.draft = undefined;

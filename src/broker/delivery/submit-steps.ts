@@ -15,15 +15,20 @@ export interface Submission {
   /** How long the program has to draw the paste, and again to take it. */
   patienceMs: number;
   pastedAt: number;
+  /** How long what reads as a dialog may be only a redraw of a program that is still starting. */
+  redrawMs?: number;
 }
 
 export type SubmitState = { deadline: number; enters: number } & (
   | { phase: 'pasted' }
+  | { phase: 'hidden'; vetoAt: number }
   | { phase: 'drawn'; enterAt: number }
   | { phase: 'entered'; draft: string | null }
 );
 
 const MAX_ENTERS = 3;
+/** Enter runs the chosen row of a command menu, which is filtered only after the text is drawn. */
+const MENU_MS = 400;
 
 type SubmitStep = Step<SubmitState, Outcome>;
 
@@ -36,13 +41,18 @@ function beforeEnter(plan: Submission, state: SubmitState, sight: Sight): Submit
   const vetoed = (cause: string) =>
     unconfirmed(`${cause}, so Enter was not pressed${enters ? ' again' : ''}`);
   if (sight.exit || sight.kind.name !== plan.kind.name) return vetoed('the program ended');
-  if (isAsking(reading)) return vetoed('a dialog opened after the paste');
+  if (isAsking(reading)) {
+    const vetoAt = state.phase === 'hidden' ? state.vetoAt : now + (plan.redrawMs ?? 0);
+    if (now >= vetoAt) return vetoed('a dialog opened after the paste');
+    return { state: { phase: 'hidden', vetoAt, deadline, enters }, wakeAt: vetoAt };
+  }
   const isDrawn = reading.composer === 'draft' && plan.isPastedIn(reading);
   if (isDrawn && plan.enter === undefined) return DELIVERED;
   // A turn that the agent has begun by itself could raise an approval just as the Enter arrives.
   if (isDrawn && reading.activity === 'idle') {
-    const enterAt =
-      state.phase === 'drawn' ? state.enterAt : now + gapFor(plan.kind, now - plan.pastedAt);
+    const opensMenu = plan.kind.isAgent && reading.draft?.startsWith('/');
+    const gapMs = gapFor(plan.kind, now - plan.pastedAt) + (opensMenu ? MENU_MS : 0);
+    const enterAt = state.phase === 'drawn' ? state.enterAt : now + gapMs;
     if (now < enterAt)
       return { state: { phase: 'drawn', enterAt, deadline, enters }, wakeAt: enterAt };
     const wakeAt = now + plan.patienceMs;
