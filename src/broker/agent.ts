@@ -10,6 +10,7 @@ import type { Mailbox } from './delivery/mailbox';
 import type { AttachedHooks } from './hooks/attached-hooks';
 import { Intake } from './intake';
 import { AgentReader } from './reading/agent-reader';
+import { ReplyWriter } from './reply-writer';
 import { Survivors } from './resume/survivors';
 import { SizeArbiter } from './size-arbiter';
 import type { Source } from './source';
@@ -71,12 +72,11 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.source = options.source;
     const lost = !this.source && this.record.host === LOCAL_HOST;
     this.survivors = lost ? Survivors.of(this.record) : new Survivors();
+    const replies = new ReplyWriter((bytes) => this.write(bytes));
     this.screen = new Screen({
       size: this.record.size,
       scrollback: options.config().scrollback,
-      onReply: this.source?.answersQueries
-        ? undefined
-        : (reply) => void this.write(Buffer.from(reply)).catch(() => {}),
+      onReply: this.source?.answersQueries ? undefined : (reply) => replies.add(reply),
     });
     this.intake = new Intake(this.screen, this.source, (bytes, costly) => {
       if (bytes.length > 0) this.emit('output', bytes, costly);

@@ -63,9 +63,8 @@ export class WriteQueue {
   abandon(): void {
     clearTimeout(this.timer);
     this.pendingBytes = 0;
-    for (const write of this.writes.splice(0)) {
-      write.reject(new AgentsError('not_running', 'the program has ended'));
-    }
+    const ended = new AgentsError('not_running', 'the program has ended');
+    for (const write of this.writes.splice(0)) write.reject(ended);
     this.setBackpressure(false);
   }
 
