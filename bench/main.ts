@@ -6,6 +6,7 @@ import { floor } from './sections/floor';
 import { growth } from './sections/growth';
 import { race } from './sections/race';
 import { reading } from './sections/reading';
+import { release } from './sections/release';
 import { remote } from './sections/remote';
 import { scrollback } from './sections/scrollback';
 import { search } from './sections/search';
@@ -18,6 +19,7 @@ const SECTIONS: Section[] = [
   growth,
   scrollback,
   reading,
+  release,
   startup,
   hook,
   search,
