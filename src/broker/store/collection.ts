@@ -6,7 +6,7 @@ import { AgentsError, codeOf, messageOf } from '../../protocol/errors';
 import { removeDurably, TEMPORARY_SUFFIX, writeDurably } from './atomic-file';
 
 /** Raise it, and migrate in `read`, only for a change that an earlier release would misread. */
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 
 const Envelope = z.object({ version: z.int().min(1), data: z.unknown().optional() });
 

@@ -18,7 +18,7 @@ export interface DiffRow {
   file: number;
 }
 
-export function fileRow({ status, path, from, added, removed }: ChangedFile, bold = false): Span[] {
+function fileRow({ status, path, from, added, removed }: ChangedFile, bold = false): Span[] {
   return [
     { text: `${status.charAt(0).toUpperCase()} `, tone: STATUS_TONES[status] },
     { text: from === null ? path : `${from} -> ${path}`, bold },

@@ -1,5 +1,5 @@
 /** Asks for a status report, which a terminal gives only after drawing all that came before. */
-export const PROBE = '\x1b[5n';
+const PROBE = '\x1b[5n';
 export const PROBE_REPLY = '\x1b[0n';
 
 /** A probe costs four bytes, so echoes go without and large frames each carry one. */
