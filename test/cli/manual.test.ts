@@ -7,10 +7,15 @@ const PAGES = readdirSync(new URL('docs', ROOT))
   .map((name) => `docs/${name}`);
 
 const read = (url) => readFileSync(url, 'utf8');
-const linksOf = (page) => [...read(new URL(page, ROOT)).matchAll(/\]\((?!https?:)([^)\s]+)\)/g)].map(([, link]) => link);
+const linksOf = (page) =>
+  [...read(new URL(page, ROOT)).matchAll(/\]\((?!https?:)([^)\s]+)\)/g)].map(([, link]) => link);
 const anchorsOf = (url) =>
   (read(url).match(/(?<=^#+ ).*/gm) ?? []).map(
-    (heading) => `#${heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-')}`,
+    (heading) =>
+      `#${heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-')}`,
   );
 
 test('every link in the manual leads to a file and a heading', () => {
