@@ -12,7 +12,10 @@ import { DevBox } from '../support/dev-box';
 function logIn(box, command, { env = {}, ...size } = {}) {
   const ssh = ['ssh', '-F', box.sshd.clientConfig, '-t', '-A', 'box', command];
   const { PATH } = box.machine.env;
-  const terminal = new TestTerminal(ssh, { ...size, env: { PATH, TERM: 'xterm-256color', ...env } });
+  const terminal = new TestTerminal(ssh, {
+    ...size,
+    env: { PATH, TERM: 'xterm-256color', ...env },
+  });
   onTestFinished(() => terminal.close());
   return terminal;
 }
@@ -45,7 +48,8 @@ test.each([
 
 test('on a slow link frames are skipped, and a dropped login leaves the agents running', async () => {
   const box = await DevBox.create();
-  const flood = 'while [ ! -e ~/stop ]; do head -c 9000 /dev/urandom | base64; done; echo over; cat';
+  const flood =
+    'while [ ! -e ~/stop ]; do head -c 9000 /dev/urandom | base64; done; echo over; cat';
   await box.machine.spawn('a', keyLogger());
   const before = await box.machine.spawn('flood', ['sh', '-c', flood]);
   Object.assign(box.network, { roundTripMs: 100, bitsPerSecond: 500_000 });

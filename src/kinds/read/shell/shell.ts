@@ -36,7 +36,8 @@ function readRunning(screen: Screen, { prompt, reported }: PromptTracker, reason
   }
   const { text, row } = leadToCursor(screen);
   // Output rested at the question before the answer was begun.
-  const begun = prompt?.row === row && (prompt.role === 'question' || isQuestion(prompt.lead, false));
+  const begun =
+    prompt?.row === row && (prompt.role === 'question' || isQuestion(prompt.lead, false));
   return begun || isQuestion(text, true)
     ? reading('dialog', 'blocked', 'a program is asking a question', rows)
     : reading('none', 'working', reason, rows);
