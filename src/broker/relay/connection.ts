@@ -11,8 +11,8 @@ import { RelayEvent, type Listing } from './wire';
 
 /** Relay answers no ping of ours, and sends its own every 30 s. */
 const SILENCE_MS = 40_000;
-/** Less than Relay takes to put a new worker in the place of another. */
-const LISTING_FRESH_MS = 200;
+/** Less than a release takes. A key that reaches Relay after one can wait out the next spawn there. */
+const LISTING_FRESH_MS = 5;
 /** The events after which a name may belong to another process, or to none. */
 const SUCCESSION = /^agent_(spawned|exit|exited|released|restart|permanently_dead)/;
 
@@ -78,8 +78,8 @@ export class RelayConnection extends EventEmitter<ConnectionEvents> {
       throw error;
     });
     if (open !== this.open) throw this.problem;
-    if (successions === this.successions) this.listedAt = performance.now();
     this.emit('listed', workers);
+    if (successions === this.successions) this.listedAt = performance.now();
   });
 
   /** Resolves when the list is as new as it can be had. An attempt that already hangs is not waited for. */

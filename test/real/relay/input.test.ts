@@ -87,6 +87,8 @@ describe.each([
       isCut || fault.endsWith('open') ? setInterval(() => tui.type('k'), 10) : undefined;
     try {
       await relay.release('a');
+      // Relay would keep a key that is already on its way until the spawn has ended.
+      if (typing) await expect.poll(() => front.open(INPUT).length, { interval: 1 }).toBe(0);
       await relay.spawn('a', keyLogger());
       await relay.shows('a', 'ready');
       if (isCut) front.restore();
