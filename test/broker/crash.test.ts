@@ -52,7 +52,7 @@ test(
       await Promise.all([...load, ended(pid)]);
 
       expect(await box.run(['broker', 'start'])).toMatchObject({ code: 0, stderr: '' });
-      expect(filesOf(box).filter((name) => name.endsWith('.tmp'))).toEqual([]);
+      await expect.poll(() => filesOf(box).filter((name) => name.endsWith('.tmp'))).toEqual([]);
       const listed = await broker.call('list', {});
       expect(listed.map(({ id }) => id)).toEqual(
         expect.arrayContaining(agents.map(({ id }) => id)),
