@@ -20,6 +20,9 @@ export const DIALOG_GUARD_MS = 500;
 /** A dialog that a person has just answered takes a moment to go, and seconds in a busy agent. */
 export const ANSWERED_MS = { agent: 8000, other: 750 };
 
+/** Until its first prompt, an agent may show this much work of its own, such as starting servers. */
+export const START_UP_MS = 30_000;
+
 export interface Situation {
   /** The turn of the latest prompt. */
   turn?: Turn;

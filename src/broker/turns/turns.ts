@@ -14,6 +14,7 @@ import {
   DIALOG_GUARD_MS,
   endsTurn,
   patienceMs,
+  START_UP_MS,
   statusOf,
   type Situation,
 } from './progress';
@@ -39,6 +40,8 @@ export class Turns extends EventEmitter<{ change: [] }> {
   private doubted?: () => void;
   private stirredAt = performance.now();
   private dialogDueBy = -Infinity;
+  /** Until then, work that only the screen shows is an agent's start-up. Undefined with no agent. */
+  private startsUntil?: number;
   private timer?: NodeJS.Timeout;
 
   constructor(private readonly agent: Agent) {
@@ -89,6 +92,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
     this.seen = ended;
     this.doubted = undefined;
     this.sawWork = false;
+    if (this.agent.reader.current.kind.isAgent) this.startsUntil = -Infinity;
     this.command.reset();
     this.apply({ type: 'submit', prompt, message }).catch(logged('withdrawing an answer'));
     const number = this.latest?.number ?? 0;
@@ -152,6 +156,9 @@ export class Turns extends EventEmitter<{ change: [] }> {
 
   private onReading(): void {
     const { kind, reading } = this.agent.reader.current;
+    this.startsUntil = kind.isAgent
+      ? (this.startsUntil ?? performance.now() + START_UP_MS)
+      : undefined;
     this.enters.onReading(reading);
     this.command.onReading(reading, performance.now());
     if (reading.activity !== this.activity) {
@@ -212,7 +219,8 @@ export class Turns extends EventEmitter<{ change: [] }> {
     this.doubted?.();
     this.doubted = undefined;
     const now = this.situation();
-    if (endsTurn(now)) this.ended++;
+    const wasStartUp = this.heard !== 'turn' && performance.now() < (this.startsUntil ?? 0);
+    if (endsTurn(now) && !wasStartUp) this.ended++;
     const stated = this.hasHooks && now.sawWork && now.statesActivity;
     this.sawWork = false;
     this.apply({ type: 'settle', stated }).catch(logged('closing a turn'));
