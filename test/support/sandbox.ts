@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { findHome } from '../../src/config/home';
 import { TestTerminal } from './terminal';
 
@@ -96,7 +96,8 @@ export class Sandbox {
     await Promise.all(this.terminals.map((terminal) => terminal.close()));
     await this.run(['broker', 'stop']);
     for (const folder of [this.dir, this.home.runtime]) {
-      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+      // An agent's own daemon may still be writing, and rm's retries do not look for new files.
+      await vi.waitFor(() => rmSync(folder, { recursive: true, force: true }), 30_000);
     }
   }
 }
