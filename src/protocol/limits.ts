@@ -15,6 +15,8 @@ export const MAX_HISTORY_PAGE_ROWS = 500;
 
 /** Input that a program has yet to read: the largest paste, and the keys around it. */
 export const MAX_PENDING_INPUT_BYTES = MAX_PASTE_BYTES + MIB;
+/** What each waiting write counts for besides its bytes, so that single keys are capped too. */
+export const INPUT_OVERHEAD_BYTES = 256;
 
 /** A viewer acknowledges its output in steps of this size, so that an echo costs no reply. */
 export const OUTPUT_ACK_BYTES = 2 * KIB;

@@ -1,9 +1,7 @@
 import { AgentsError } from '../../protocol/errors';
-import { MAX_PENDING_INPUT_BYTES } from '../../protocol/limits';
+import { INPUT_OVERHEAD_BYTES, MAX_PENDING_INPUT_BYTES } from '../../protocol/limits';
 import { PASTE_END, PASTE_START } from '../../terminal/input/paste';
 
-/** What a waiting piece costs besides its bytes. */
-const OVERHEAD_BYTES = 256;
 /** In the legacy and the kitty encoding, but not Alt+Enter. */
 const ENTER = /(?<!\x1b)\r|\x1b\[13(?:;1)?u/;
 const MARKS = new RegExp(`(\\x1b\\[20[01]~|${ENTER.source})`);
@@ -29,7 +27,7 @@ export class HeldKeys {
 
   add(bytes: Buffer, at: number): void {
     const parts = bytes.toString('latin1').split(MARKS).filter(Boolean);
-    const size = this.size + bytes.length + OVERHEAD_BYTES;
+    const size = this.size + bytes.length + INPUT_OVERHEAD_BYTES;
     if (size > MAX_PENDING_INPUT_BYTES) {
       throw new AgentsError('limit', 'too many keys are waiting for a message');
     }

@@ -1,12 +1,10 @@
 import { AgentsError, codeOf } from '../../protocol/errors';
-import { MAX_PENDING_INPUT_BYTES } from '../../protocol/limits';
+import { INPUT_OVERHEAD_BYTES, MAX_PENDING_INPUT_BYTES } from '../../protocol/limits';
 
 /** Node cannot wait for a PTY to become writable, so a full one is retried with backoff. */
 const MAX_RETRY_MS = 100;
 /** A program that is merely slow to take a paste is not reported. */
 const BACKPRESSURE_AFTER_MS = 500;
-/** What a waiting write costs besides its bytes, so that single keys are capped too. */
-const WRITE_OVERHEAD_BYTES = 256;
 
 interface Write {
   rest: Uint8Array;
@@ -36,7 +34,7 @@ export class WriteQueue {
       if (this.pendingBytes + bytes.length > MAX_PENDING_INPUT_BYTES) {
         throw new AgentsError('limit', 'the program is not reading its input');
       }
-      this.pendingBytes += bytes.length + WRITE_OVERHEAD_BYTES;
+      this.pendingBytes += bytes.length + INPUT_OVERHEAD_BYTES;
       if (this.writes.push({ rest: bytes, resolve, reject }) === 1) this.flush();
     });
   }
@@ -49,7 +47,7 @@ export class WriteQueue {
         this.pendingBytes -= taken;
         this.stalledMs = 0;
         if (write.rest.length > 0) continue;
-        this.pendingBytes -= WRITE_OVERHEAD_BYTES;
+        this.pendingBytes -= INPUT_OVERHEAD_BYTES;
         this.writes.shift()?.resolve();
       }
     } catch (error) {

@@ -4,7 +4,7 @@ import { Link, type DialEvents } from '../../client/link';
 import type { LinkState } from '../../client/recovery';
 import { parseFrame } from '../../client/socket';
 import { AgentsError } from '../../protocol/errors';
-import { MAX_PENDING_INPUT_BYTES, MIB } from '../../protocol/limits';
+import { INPUT_OVERHEAD_BYTES, MAX_PENDING_INPUT_BYTES, MIB } from '../../protocol/limits';
 import type { RelayConnection } from './connection';
 import { InputReply } from './wire';
 
@@ -14,8 +14,6 @@ const PIECE_BYTES = MIB;
 const BACKPRESSURE_AFTER_MS = 1500;
 /** A pong waits behind every stalled write, ours and other clients', for 5 s each. */
 const STALLED_PATIENCE_MS = 60_000;
-/** What a waiting write costs besides its bytes, so that single keys are capped too. */
-const WRITE_OVERHEAD_BYTES = 256;
 
 const REFUSALS: Record<string, string> = {
   pty_write_queue_full: 'the program is not reading its input',
@@ -85,7 +83,7 @@ export class WorkerInput {
     if (this.refusal) throw new AgentsError('failed', this.refusal);
     if (this.lost) throw lostError();
     if (!isUtf8(bytes)) throw new AgentsError('unsupported', 'Relay takes only UTF-8 as input');
-    const overhead = this.waiting.length * WRITE_OVERHEAD_BYTES;
+    const overhead = this.waiting.length * INPUT_OVERHEAD_BYTES;
     if (this.waitingBytes + overhead + bytes.length > MAX_PENDING_INPUT_BYTES)
       throw new AgentsError('limit', 'the program is not reading its input');
     const written = piecesOf(bytes).map(
