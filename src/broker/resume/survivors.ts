@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentRecord } from '../agent-record';
-import { endProcessGroups, signalGroup } from '../process-group';
+import { endProcessGroups, signalGroup } from '../../client/process-group';
 import {
   groupOf,
   identify,

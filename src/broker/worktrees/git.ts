@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { AgentsError, codeOf } from '../../protocol/errors';
 import { KIB, MAX_DIFF_BYTES, WORKTREE_TIMEOUT_MS } from '../../protocol/limits';
-import { endProcessGroups } from '../process-group';
+import { endProcessGroups } from '../../client/process-group';
 import { checkFolder } from '../pty/check-launch';
 import { coverTerminals } from '../pty/cover-terminals';
 

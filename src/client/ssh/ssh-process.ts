@@ -2,6 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import type { SshHost } from '../../protocol/host';
 import { printableLine } from '../../protocol/text';
+import { signalGroup } from '../process-group';
 import { diagnose, LinkFailure, NO_SSH } from './failure';
 
 /** Enough of stderr to hold the cause of a failure. */
@@ -154,13 +155,5 @@ export class SshProcess {
     // Such as "Permission denied, please try again". After the login, the terminal is not ours.
     if (this.options.prompts && this.stage !== 'authenticated')
       process.stderr.write(`${printableLine(line)}\n`);
-  }
-}
-
-function signalGroup(leader: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-leader, signal);
-  } catch {
-    // All of it has ended already.
   }
 }
