@@ -8,13 +8,14 @@ const layers = [
   ['cli', 'mcp'],
   ['tui'],
   ['broker'],
+  ['git'],
   ['client'],
   ['config'],
   ['kinds'],
   ['terminal'],
   ['protocol'],
 ];
-const alsoForbidden = { tui: ['broker'] };
+const alsoForbidden = { tui: ['broker', 'git'] };
 const withoutIo = ['kinds', 'terminal', 'protocol'];
 const io = {
   regex: '^(node:(fs|net|http|http2|child_process|tty|os)(/.*)?|ws|node-pty)$',

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Size } from '../protocol/agent';
 import { Environment } from '../protocol/routes/agents';
 import { ProcessIdentity } from './process-identity';
-import { Worktree } from './worktrees/worktree';
+import { Worktree } from '../git/worktree';
 
 /** What is stored of an agent. A field that is added needs a default, so that old files open. */
 export const AgentRecord = z.object({

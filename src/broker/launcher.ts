@@ -14,7 +14,7 @@ import { identify } from './process-identity';
 import { checkLaunch } from './pty/check-launch';
 import { paneEnvironment } from './pty/pane-environment';
 import { PtySource, type Launch } from './pty/pty-source';
-import { startCommitOf } from './worktrees/repository';
+import { startCommitOf } from '../git/repository';
 
 const DEFAULT_SIZE = { cols: 80, rows: 24 };
 

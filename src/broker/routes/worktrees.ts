@@ -2,8 +2,8 @@ import { resolveFolder } from '../../config/folders';
 import { LOCAL_HOST } from '../../protocol/address';
 import { AgentsError } from '../../protocol/errors';
 import type { worktreeRoutes } from '../../protocol/routes/worktrees';
-import { diffOf } from '../worktrees/diff';
-import { projectOf } from '../worktrees/project';
+import { diffOf } from '../../git/diff';
+import { projectOf } from '../../git/project';
 import type { Handlers } from './handlers';
 
 export const worktreeHandlers: Handlers<typeof worktreeRoutes> = {

@@ -1,15 +1,15 @@
 // Reads what `git diff -z --raw --numstat --patch` prints: those three parts, each in the same order.
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { AgentsError } from '../../protocol/errors';
+import { AgentsError } from '../protocol/errors';
 import {
   KIB,
   MAX_DIFF_BYTES,
   MAX_DIFFED_FILE_BYTES,
   MAX_PATCH_BYTES,
   MIB,
-} from '../../protocol/limits';
-import type { ChangedFile } from '../../protocol/routes/worktrees';
+} from '../protocol/limits';
+import type { ChangedFile } from '../protocol/routes/worktrees';
 import type { GitResult } from './git';
 
 const RAW = /:[^\0]* (?:([RC])\d*\0([^\0]*)|(\w)\d*)\0([^\0]*)\0/gy;

@@ -1,6 +1,6 @@
-import { AgentsError } from '../../protocol/errors';
-import type { Response } from '../../protocol/routes';
-import { counted } from '../../protocol/text';
+import { AgentsError } from '../protocol/errors';
+import type { Response } from '../protocol/routes';
+import { counted } from '../protocol/text';
 import { fieldsOf, git, gitFailure, tryGit } from './git';
 import { checkoutsOf, countCommits, currentBranch, tipOf } from './repository';
 import { commitEverything, countUncommitted } from './uncommitted';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { AgentsError } from '../../protocol/errors';
+import { AgentsError } from '../protocol/errors';
 import { git, tryGit } from './git';
 import type { Project } from './project';
 import { commitOf, currentBranch } from './repository';

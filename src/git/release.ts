@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { counted } from '../../protocol/text';
+import { counted } from '../protocol/text';
 import { compareCopies } from './copies';
 import { git, tryGit } from './git';
 import { commitOf, countCommits, tipOf } from './repository';

@@ -1,12 +1,12 @@
 import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { MAX_DIFFED_FILE_BYTES } from '../../protocol/limits';
-import type { Response } from '../../protocol/routes';
-import type { AgentRecord } from '../agent-record';
+import { MAX_DIFFED_FILE_BYTES } from '../protocol/limits';
+import type { Response } from '../protocol/routes';
 import { parseDiff } from './diff-output';
 import { askGit, git, gitFailure, tryGit } from './git';
 import { tipOf, topOf } from './repository';
 import { announceNewFiles } from './uncommitted';
+import type { Worktree } from './worktree';
 
 /** One format, whatever the person has configured. Past the threshold, git reads no content. */
 const DIFF = [
@@ -22,9 +22,16 @@ const DIFF = [
   ...['--src-prefix=a/', '--dst-prefix=b/'],
 ];
 
-/** All that differs between an agent's base and its files. `scratch` is a folder to work in. */
+/** A folder, and the worktree that holds it or else the commit that work there started from. */
+export interface Workplace {
+  cwd: string;
+  worktree?: Worktree;
+  startCommit?: string;
+}
+
+/** All that differs between a folder's base and its files. `scratch` is a folder to work in. */
 export async function diffOf(
-  record: AgentRecord,
+  record: Workplace,
   scratch: string,
   signal: AbortSignal,
 ): Promise<Response<'diff'>> {
@@ -47,7 +54,7 @@ export async function diffOf(
 
 /** A worktree is compared with where it last met its base, so that others' commits never show. */
 async function baseOf(
-  { worktree, startCommit }: AgentRecord,
+  { worktree, startCommit }: Workplace,
   folder: string,
 ): Promise<{ label: string; tree: string }> {
   const tip = worktree && (await tipOf(folder, worktree.base));

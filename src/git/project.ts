@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { loadTeamFile, TEAM_FILE } from '../../config/team-file';
+import { loadTeamFile, TEAM_FILE } from '../config/team-file';
 import { checkoutsOf, topOf } from './repository';
 
 /** A checkout, and what its agents.toml asks for each worktree. */

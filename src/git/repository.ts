@@ -1,8 +1,8 @@
 // Questions about a git repository. None of them changes it.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { AgentsError } from '../../protocol/errors';
-import { checkFolder } from '../pty/check-launch';
+import { AgentsError } from '../protocol/errors';
+import { checkFolder } from '../config/folders';
 import { askGit, git } from './git';
 
 export interface Checkout {
