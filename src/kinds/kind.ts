@@ -1,7 +1,7 @@
-import type { Hooks } from './hooks/hooks';
+import type { Hooks } from './hooks';
 import type { Invocation } from './invocation';
 import type { Reader } from './read/reading';
-import type { ResumeStyle } from './resume/resume';
+import type { ResumeStyle } from './resume';
 import type { SubmitStyle } from './submit/style';
 
 /** All that is particular to one program. Pure: a kind does no I/O and keeps no state. */

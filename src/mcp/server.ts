@@ -5,7 +5,7 @@ import type * as mcp from '@modelcontextprotocol/sdk/types.js';
 import { Fleet } from '../client/fleet';
 import { senderName } from '../client/send-message';
 import { findHome } from '../config/home';
-import { OWN_NAME } from '../kinds/hooks/hooks';
+import { OWN_NAME } from '../kinds/hooks';
 import { AgentsError, messageOf } from '../protocol/errors';
 import { VERSION } from '../protocol/version';
 import type { Tool } from './tool';

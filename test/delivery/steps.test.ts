@@ -6,7 +6,7 @@ import { advanceSubmit } from '../../src/broker/delivery/submit-steps';
 import { claude } from '../../src/kinds/claude';
 import { gemini } from '../../src/kinds/gemini';
 import { shell } from '../../src/kinds/shell';
-import { Likeness } from '../../src/kinds/submit/likeness';
+import { TextMatch } from '../../src/kinds/submit/text-match';
 import { messageText } from '../../src/protocol/message-text';
 
 const seen = (composer, activity = 'idle', draft = null, draftComplete = true) => ({
@@ -22,8 +22,8 @@ const readings = fc.oneof(
 
 /** Shows the paste of "hi" one screen after another, 5 s apart. Gives the screens that got Enter. */
 function submitAgainst(kind, screens, redrawMs = 0) {
-  const likeness = new Likeness('hi');
-  const isPastedIn = (reading) => likeness.isPastedIn(reading);
+  const match = new TextMatch('hi');
+  const isPastedIn = (reading) => match.isPastedIn(reading);
   const plan = { kind, raw: false, enter: '\r', isPastedIn, patienceMs: 20_000, pastedAt: 0 };
   let state = { phase: 'pasted', deadline: plan.patienceMs, enters: 0 };
   const entered = [];
@@ -100,8 +100,8 @@ describe('Enter', () => {
 });
 
 test('a paste is known when it is wrapped, collapsed or scrolled, but not behind other text', () => {
-  const likeness = new Likeness('first line\nsecond line');
-  const shows = (text) => likeness.isPastedIn(drafted(text, false));
+  const match = new TextMatch('first line\nsecond line');
+  const shows = (text) => match.isPastedIn(drafted(text, false));
   expect(['first li\nne second line', '[Pasted ~2 lines]', 'second line'].every(shows)).toBe(true);
   expect(['first li', 'my first line\nsecond line', 'my [Pasted ~2 lines]'].some(shows)).toBe(
     false,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { codexHooks } from '../../src/kinds/hooks/codex';
-import { opencodeHooks } from '../../src/kinds/hooks/opencode';
+import { codexHooks } from '../../src/kinds/codex/hooks';
+import { opencodeHooks } from '../../src/kinds/opencode/hooks';
 
 test.each([
   ['Generate a short task title of five words.\n\nUser prompt:\nhello', 'Say hello', false],

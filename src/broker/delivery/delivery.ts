@@ -1,9 +1,8 @@
 import type { Kind } from '../../kinds/kind';
 import type { Reading } from '../../kinds/read/reading';
-import { showing } from '../../kinds/submit/likeness';
-import { patienceFor, typingFor } from '../../kinds/submit/paste';
+import { showing } from '../../kinds/submit/text-match';
+import { patienceFor, typingFor, wordingFor } from '../../kinds/submit/paste';
 import type { Presses } from '../../kinds/submit/style';
-import { wordingFor } from '../../kinds/submit/wording';
 import { key } from '../../terminal/input/events';
 import { encodeKey, parseKeyName } from '../../terminal/input/key-names';
 import type { Agent } from '../agent';

@@ -1,3 +1,4 @@
+import { isCommand } from '../../kinds/submit/paste';
 import type { Agent } from '../agent';
 import { isOpen } from '../turns/turn';
 
@@ -25,8 +26,8 @@ export class DueTurn {
   submitted(prompt: string): void {
     const { kind, reading } = this.agent.reader.current;
     if (reading.activity !== 'idle') return;
-    const { startsLate, patienceMs, turnLagMs, commands } = kind.submit;
-    const isFirst = startsLate && !this.isWarm && !commands?.test(prompt);
+    const { startsLate, patienceMs, turnLagMs } = kind.submit;
+    const isFirst = startsLate && !this.isWarm && !isCommand(kind.submit, prompt);
     this.lagMs = isFirst ? patienceMs : turnLagMs;
     this.until = performance.now() + this.lagMs;
   }

@@ -1,5 +1,5 @@
 import { textAt, textBefore } from '../../kinds/read/rows';
-import { Likeness } from '../../kinds/submit/likeness';
+import { TextMatch } from '../../kinds/submit/text-match';
 import type { Screen } from '../../terminal/screen';
 import type { Seen } from '../reading/agent-reader';
 import { textOfDraft, type TypedDraft } from './typed-draft';
@@ -33,6 +33,6 @@ export function knownDraft(
   // An agent's shell mode is no part of the text: a paste does not always open it.
   if (reading.draft === null || (kind.isAgent && reading.draft.startsWith('!'))) return undefined;
   const text = typed ? textOfDraft(typed) : '';
-  if (text !== '' && new Likeness(text).is(reading)) return typed;
+  if (text !== '' && new TextMatch(text).is(reading)) return typed;
   return reading.draftComplete ? fromScreen(screen, reading.draft) : undefined;
 }

@@ -2,7 +2,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Kind } from '../../kinds/kind';
 import type { Reading } from '../../kinds/read/reading';
-import { showing } from '../../kinds/submit/likeness';
+import { showing } from '../../kinds/submit/text-match';
 import { bracketed, gapFor, patienceFor, retyped, takesBrackets } from '../../kinds/submit/paste';
 import { key } from '../../terminal/input/events';
 import { encodeKey } from '../../terminal/input/key-names';

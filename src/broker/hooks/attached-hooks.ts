@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { EventSource, Report } from '../../kinds/hooks/hooks';
+import type { EventSource, Report } from '../../kinds/hooks';
 import type { Request } from '../../protocol/routes';
 import { ConversationId } from '../../protocol/routes/turns';
 import { MAX_HOOK_EVENT_BYTES } from '../../protocol/turns';

@@ -3,7 +3,7 @@ import { get, type IncomingMessage } from 'node:http';
 import { createServer, type AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { EventSource } from '../../kinds/hooks/hooks';
+import type { EventSource } from '../../kinds/hooks';
 
 const LOOPBACK = '127.0.0.1';
 /** Short, since whatever happens before we connect is never reported. */

@@ -1,8 +1,15 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Home } from '../../config/home';
-import type { Attachment } from '../../kinds/hooks/hooks';
+import type { Attachment } from '../../kinds/hooks';
 import { log } from '../log';
 
 /** The files of one launch. Each is private, since an agent's settings may hold keys. */

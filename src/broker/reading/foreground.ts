@@ -1,7 +1,7 @@
 import { recognise } from '../../kinds';
 import { invocationsOf, type Invocation } from '../../kinds/invocation';
 import type { Kind, UserKinds } from '../../kinds/kind';
-import { isInteractive } from '../../kinds/read/shell/programs';
+import { isInteractive } from '../../kinds/shell/programs';
 import type { Process } from './terminal-probe';
 
 /** The process that has an agent's terminal. */

@@ -1,4 +1,4 @@
-import { leadToCursor } from '../../kinds/read/shell/line';
+import { leadToCursor } from '../../kinds/shell/line';
 import type { Screen } from '../../terminal/screen';
 import type { Seen } from '../reading/agent-reader';
 

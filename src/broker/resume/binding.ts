@@ -2,8 +2,8 @@
 import { findKind, recognise } from '../../kinds';
 import { programName } from '../../kinds/invocation';
 import type { Kind, UserKinds } from '../../kinds/kind';
-import { isInteractive, isShell } from '../../kinds/read/shell/programs';
-import { isConversationId, readLaunch, type ResumeStyle } from '../../kinds/resume/resume';
+import { isInteractive, isShell } from '../../kinds/shell/programs';
+import { isConversationId, readLaunch, type ResumeStyle } from '../../kinds/resume';
 import type { AgentRecord } from '../agent-record';
 
 /** A coding agent, and the ways to start it again. */

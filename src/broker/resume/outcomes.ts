@@ -1,5 +1,5 @@
 // What to wait for after an agent has been started again.
-import type { ResumeStyle } from '../../kinds/resume/resume';
+import type { ResumeStyle } from '../../kinds/resume';
 import type { Agent } from '../agent';
 
 /** "At once", for a program that takes many seconds to start on a busy machine. */

@@ -1,5 +1,5 @@
 // Which turn a report is about. Where in doubt, an answer is lost before it is given to a later turn.
-import type { Report } from '../../kinds/hooks/hooks';
+import type { Report } from '../../kinds/hooks';
 import { fingerprint, isOpen, type Ledger, type Turn } from './turn';
 
 /** `new`: a turn whose submit we did not see. `none`: the report is dropped. */

@@ -1,5 +1,5 @@
 // The turns of one instance. Pure. Reports come late, twice, out of order or never.
-import type { Report } from '../../kinds/hooks/hooks';
+import type { Report } from '../../kinds/hooks';
 import { ownerOf } from './attribution';
 import { fingerprint, isOpen, type Ledger, type Turn } from './turn';
 

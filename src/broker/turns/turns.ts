@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
-import type { Report } from '../../kinds/hooks/hooks';
-import { reportedActivity } from '../../kinds/read/reported-activity';
+import type { Report } from '../../kinds/hooks';
+import { reportedActivity } from '../../kinds/read/reading';
 import type { Activity, Status } from '../../protocol/agent';
 import type { Agent } from '../agent';
 import { isPassive } from '../keystrokes';

@@ -1,6 +1,6 @@
 import type { Screen } from '../../terminal/screen';
-import { ClaudeSpaces } from './claude-spaces';
-import { PromptTracker } from './shell/prompt-tracker';
+import { ClaudeSpaces } from '../claude/spaces';
+import { PromptTracker } from '../shell/prompt-tracker';
 
 const BRACKETED_PASTE = 2004;
 const TITLES = [0, 2];

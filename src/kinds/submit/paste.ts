@@ -1,5 +1,6 @@
 import { PASTE_END, PASTE_START } from '../../terminal/input/paste';
 import type { Kind } from '../kind';
+import type { SubmitStyle } from './style';
 
 /** Claude Code collapses a paste of over 800 UTF-16 units, and a code point takes up to two. */
 const MESSAGE_PIECE = /[^\n]{1,390}\n?|\n/gu;
@@ -60,4 +61,29 @@ export function typingFor(kind: Kind, text: string, bracketedPaste: boolean): Ty
 /** Puts text into a composer as if it were typed, but in a form that no dialog takes for an answer. */
 export function retyped(text: string, brackets: boolean): string {
   return brackets ? text.replace(TYPED_PIECE, bracketed) : asKeys(text);
+}
+
+/** A leading space would not do: Claude Code runs the command all the same. */
+const DEFUSER = '[message] ';
+
+export interface Wording {
+  text: string;
+  from: string | null;
+  raw?: boolean;
+}
+
+/** Whether the program would act on the text as a command, were it sent as it is. */
+export function isCommand({ commandPrefixes, commandWords }: SubmitStyle, text: string): boolean {
+  const bare = text.trim().toLowerCase();
+  return (
+    commandWords.includes(bare) || Array.from(commandPrefixes).some((it) => bare.startsWith(it))
+  );
+}
+
+/** A message as it is typed into a program of this kind. */
+export function wordingFor({ isAgent, submit }: Kind, { text, from, raw }: Wording): string {
+  if (!isAgent || raw) return text;
+  const defuser = isCommand(submit, text) ? DEFUSER : '';
+  // The space closes the picker that `@` or `$` opens, and keeps `\` from escaping the Enter.
+  return `${from === null ? defuser : `[from ${from}] `}${text} `;
 }

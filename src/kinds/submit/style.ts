@@ -6,7 +6,7 @@ export interface Presses {
   gapMs: number;
 }
 
-/** How a program takes a message. */
+/** How a program takes a message. Plain data, so that it can be stored. */
 export interface SubmitStyle {
   /**
    * `whole` is one bracketed paste. `pieces` is many short ones, for a program that treats a long
@@ -27,16 +27,16 @@ export interface SubmitStyle {
   interrupt: Presses;
   /** Empties a composer that holds a draft. */
   clear: Presses;
-  /** Text that the program would act on as a command, were it sent as it is. */
-  commands: RegExp | null;
+  /** The characters that make a command of a text that starts with one. */
+  commandPrefixes: string;
+  /** The words that are a command when they are the whole text, in lower case. */
+  commandWords: string[];
 }
 
 /** Never twice: a second one ends most programs. */
 const CTRL_C: Presses = { key: 'C-c', atMost: 1, gapMs: 0 };
 /** With vi keys, the first Esc only leaves insert mode. */
 const ESCAPE: Presses = { key: 'Escape', atMost: 2, gapMs: 1500 };
-const SLASH_OR_BANG = /^\s*[/!]/;
-const ALSO_BARE_EXIT = /^\s*([/!]|(exit|quit|:w?q!?)\s*$)/i;
 
 export const LINE_EDITOR: SubmitStyle = {
   paste: 'by-mode',
@@ -45,33 +45,21 @@ export const LINE_EDITOR: SubmitStyle = {
   patienceMs: 6000,
   interrupt: CTRL_C,
   clear: CTRL_C,
-  commands: null,
+  commandPrefixes: '',
+  commandWords: [],
 };
 
-export const LINE_AGENT: SubmitStyle = { ...LINE_EDITOR, commands: ALSO_BARE_EXIT };
-
-const AGENT: SubmitStyle = { ...LINE_AGENT, paste: 'whole', turnLagMs: 100, interrupt: ESCAPE };
-
-const SLOW_AGENT: SubmitStyle = { ...AGENT, startsLate: true, patienceMs: 20_000 };
-
-export const CLAUDE_SUBMIT: SubmitStyle = { ...AGENT, paste: 'pieces' };
-
-export const CODEX_SUBMIT: SubmitStyle = { ...AGENT, commands: SLASH_OR_BANG };
-
-export const GEMINI_SUBMIT: SubmitStyle = {
-  ...SLOW_AGENT,
-  // An Enter within 40 ms of a paste is taken for a newline.
-  enterGapMs: 80,
-  // It draws its composer, turns on bracketed paste, and only then asks whether to trust the folder.
-  settleMs: 1500,
-  // Two Ctrl+C within 3 s quit, whoever presses them. One Esc closes a menu, and two clear.
-  clear: { key: 'Escape', atMost: 3, gapMs: 120 },
+export const LINE_AGENT: SubmitStyle = {
+  ...LINE_EDITOR,
+  commandPrefixes: '/!',
+  commandWords: ['exit', 'quit', ':q', ':q!', ':wq', ':wq!'],
 };
 
-export const OPENCODE_SUBMIT: SubmitStyle = {
-  ...SLOW_AGENT,
-  // It empties the box, and only then asks its server to start the turn.
-  turnLagMs: 1000,
-  // The first Esc asks for a second.
-  interrupt: { key: 'Escape', atMost: 4, gapMs: 300 },
+export const AGENT: SubmitStyle = {
+  ...LINE_AGENT,
+  paste: 'whole',
+  turnLagMs: 100,
+  interrupt: ESCAPE,
 };
+
+export const SLOW_AGENT: SubmitStyle = { ...AGENT, startsLate: true, patienceMs: 20_000 };

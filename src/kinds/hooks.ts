@@ -1,0 +1,61 @@
+import type { Environment } from '../protocol/routes/agents';
+
+/** What a hook or `agents report` says. `session` only names the conversation. */
+export interface Report {
+  event: 'start' | 'tool' | 'blocked' | 'stop' | 'session';
+  turn?: string;
+  prompt?: string;
+  answer?: string;
+  conversation?: string;
+  /** The turn went on after an earlier stop, and this answer replaces that one. */
+  revises?: boolean;
+  /** Subagents report in the same way, and differ only in their conversation and prompt. */
+  unproven?: boolean;
+}
+
+/** One launch of an agent, and what the broker offers it. */
+export interface Launch {
+  /** The program's own arguments. */
+  args: string[];
+  env: Environment;
+  cwd: string;
+  /** Private, and removed when the agent ends. */
+  folder: string;
+  /** A shell command that takes an event on stdin. Absent when hooks are turned off. */
+  hook?: string;
+  /** The MCP server, if this launch is to have it. */
+  mcp?: { command: string; args: string[] };
+  read(path: string): string | undefined;
+  freePort(): Promise<number>;
+}
+
+/** Server-sent events on a loopback port. */
+export interface EventSource {
+  port: number;
+  path: string;
+  auth?: string;
+}
+
+/** How a launch changes. Nothing here touches a file of the user's. */
+export interface Attachment {
+  args?: string[];
+  env?: Environment;
+  /** By their paths within the launch's folder. */
+  files?: Record<string, string>;
+  /** Makes the launch's folder a view of `of`, with `files` added. `shared` folders must exist. */
+  mirror?: { of: string; shared: string[] };
+  events?: EventSource;
+}
+
+export interface Hooks {
+  /** Gives nothing for a launch that is best left as it is, such as of a subcommand. */
+  attach(launch: Launch): Attachment | undefined | Promise<Attachment | undefined>;
+  /** Makes the reader of one launch's events. It gives nothing for those that do not matter. */
+  decoder(): (payload: unknown) => Report | undefined;
+}
+
+/** The name under which an agent knows our MCP server, and our Gemini extension. */
+export const OWN_NAME = 'agents';
+
+/** A wait has its own deadline, so the agent's limit on a tool call is put out of the way. */
+export const MCP_TIMEOUT_MS = 86_400_000;

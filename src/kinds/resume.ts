@@ -1,0 +1,98 @@
+import { ConversationId } from '../protocol/routes/turns';
+
+/** How one program gets back into a conversation, and what its command line means. */
+export interface ResumeStyle {
+  /** The arguments for the conversation with this id, and for the folder's latest. */
+  byId(id: string): string[];
+  latest: string[];
+  /** What it prints, before it exits, when there is no such conversation. */
+  nothingToContinue: RegExp;
+  /** A row of the transcript, if it takes prompts before that is loaded and would answer without it. */
+  transcriptRow?: RegExp;
+
+  /** Options that take no value, and those that take all the words that follow. Others take one. */
+  switches: RegExp;
+  lists?: RegExp;
+  /** Options whose value is the id of the conversation that the process has. */
+  naming?: RegExp;
+  /** A subcommand whose first word is that id. */
+  namingCommand?: string;
+  /** Options with which that is not so, as when it has a copy of the conversation named. */
+  inexact?: RegExp;
+  /** Other options that a resume leaves out: they pick a conversation or carry the first prompt. */
+  dropped: RegExp;
+  /** Options and subcommands with which it is no interactive agent. */
+  batch: RegExp;
+  /** Whether a bare word is a setting, such as a folder. Otherwise it is the first prompt. */
+  keepsWords?: boolean;
+}
+
+/** What a resume needs from the arguments that an agent was started with. */
+export interface LaunchArguments {
+  flags: string[];
+  conversation?: string;
+}
+
+/** It must not read as an option, a path or a shell's syntax. */
+export function isConversationId(text: string): boolean {
+  return ConversationId.safeParse(text).success;
+}
+
+/** Nothing if the command is not an interactive agent, and so has no conversation to go back to. */
+export function readLaunch(style: ResumeStyle, args: string[]): LaunchArguments | undefined {
+  const { options, words } = split(style, args);
+  const names = [
+    ...options.map(({ name }) => name),
+    ...words.slice(0, 1).filter((word) => !word.startsWith('-')),
+  ];
+  if (names.some((name) => style.batch.test(name))) return undefined;
+
+  const named =
+    style.namingCommand !== undefined && words[0] === style.namingCommand
+      ? words[1]
+      : options.findLast(({ name }) => style.naming?.test(name))?.value;
+  const inexact = names.some((name) => style.inexact?.test(name));
+  // Gemini CLI also takes `latest`, and a place in its list, neither of which stays true.
+  const exact = named && !inexact && isConversationId(named) && !/^(latest|\d+)$/.test(named);
+  const kept = options.filter(
+    ({ name }) =>
+      ![style.naming, style.inexact, style.dropped].some((pattern) => pattern?.test(name)),
+  );
+  return {
+    flags: [...(style.keepsWords ? words : []), ...kept.flatMap(({ args }) => args)],
+    conversation: exact ? named : undefined,
+  };
+}
+
+interface Option {
+  name: string;
+  value?: string;
+  args: string[];
+}
+
+function split(style: ResumeStyle, args: string[]): { options: Option[]; words: string[] } {
+  const options: Option[] = [];
+  const words: string[] = [];
+  let open: Option | undefined;
+  for (const [index, arg] of args.entries()) {
+    if (arg === '--') return { options, words: [...words, ...args.slice(index + 1)] };
+    const [, name, attached] = /^(--[\w-]+|-\w)=?(.+)?$/s.exec(arg) ?? [];
+    if (name) {
+      const option = { name, value: attached, args: [arg] };
+      options.push(option);
+      open = attached === undefined && !style.switches.test(name) ? option : undefined;
+    } else if (open) {
+      open.value ??= arg;
+      open.args.push(arg);
+      if (!style.lists?.test(open.name)) open = undefined;
+    } else {
+      words.push(arg);
+    }
+  }
+  return { options, words };
+}
+
+/** A pattern for exactly these names, each of which may itself be a pattern. */
+export function anyOf(names: string): RegExp {
+  return new RegExp(`^(${names.trim().split(/\s+/).join('|')})$`);
+}
