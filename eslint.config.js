@@ -11,11 +11,12 @@ const layers = [
   ['git'],
   ['client'],
   ['config'],
+  ['system'],
   ['kinds'],
   ['terminal'],
   ['protocol'],
 ];
-const alsoForbidden = { tui: ['broker', 'git'] };
+const alsoForbidden = { tui: ['broker', 'git'], broker: ['client'], git: ['client'] };
 const withoutIo = ['kinds', 'terminal', 'protocol'];
 const io = {
   regex: '^(node:(fs|net|http|http2|child_process|tty|os)(/.*)?|ws|node-pty)$',

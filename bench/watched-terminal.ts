@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import xterm from '@xterm/headless';
 import { spawn } from 'node-pty';
-import { withDeadline } from '../src/protocol/deadline';
+import { withDeadline } from '../src/system/wait';
 import type { Workspace } from './workspace';
 
 export const SIZE = { cols: 200, rows: 50 };

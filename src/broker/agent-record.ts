@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Size } from '../protocol/agent';
 import { Environment } from '../protocol/routes/agents';
-import { ProcessIdentity } from './process-identity';
 import { Worktree } from '../git/worktree';
+import { ProcessIdentity } from '../system/process-identity';
 
 /** What is stored of an agent. A field that is added needs a default, so that old files open. */
 export const AgentRecord = z.object({

@@ -4,10 +4,10 @@
 import { readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isBrokerListening } from '../client/local-broker';
 import type { Home } from '../config/home';
 import { AgentsError, codeOf } from '../protocol/errors';
-import { identify, isAlive, ProcessIdentity } from './process-identity';
+import { identify, isAlive, ProcessIdentity } from '../system/process-identity';
+import { isListening } from '../system/unix-socket';
 
 /** An owner that does not listen is starting or stopping, and should be done well within this. */
 const OWNER_TIMEOUT_MS = 30_000;
@@ -16,7 +16,7 @@ const RETRY_MS = 25;
 /** True if this process now owns the home; false if another broker does, and is listening. */
 export async function claimHome(home: Home): Promise<boolean> {
   const deadline = performance.now() + OWNER_TIMEOUT_MS;
-  while (!(await isBrokerListening(home))) {
+  while (!(await isListening(home.socket))) {
     const latest = Math.max(0, ...claims(home));
     const owner = ownerOf(home, latest);
     if ((!owner || !isAlive(owner)) && claim(home, latest + 1)) return true;

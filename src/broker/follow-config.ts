@@ -1,6 +1,7 @@
 import type { Home } from '../config/home';
 import { lastGoodFile, LiveConfig } from '../config/live-config';
 import { readText } from '../config/toml-file';
+import { oneAtATime } from '../system/serial-queue';
 import { logged } from './log';
 import { writeDurably } from './store/atomic-file';
 
@@ -8,12 +9,11 @@ import { writeDurably } from './store/atomic-file';
 export function followConfig(home: Home): LiveConfig {
   const config = new LiveConfig(home);
   const copy = lastGoodFile(home);
-  let writing = Promise.resolve();
-  const write = async () => {
+  const write = oneAtATime(async () => {
     const { text } = config;
     if (text !== undefined && text !== (readText(copy) ?? '')) await writeDurably(copy, text);
-  };
-  const keep = () => void (writing = writing.then(write).catch(logged('copying the config')));
+  });
+  const keep = () => void write().catch(logged('copying the config'));
   keep();
   return config.on('change', keep);
 }

@@ -1,9 +1,9 @@
 // The broker's process: started on demand with a channel to report on, or by `agents broker run`.
 import { chmodSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { StartReport } from '../client/start-broker';
 import { checkRuntimeOwner, findHome, type Home } from '../config/home';
 import { AgentsError, codeOf, messageOf } from '../protocol/errors';
+import type { StartReport } from '../protocol/routes/broker';
 import { printableLine } from '../protocol/text';
 import { VERSION } from '../protocol/version';
 import { Broker } from './broker';

@@ -1,9 +1,10 @@
 import type { AgentInfo } from '../protocol/agent';
 import { EventFrame } from '../protocol/frames';
+import { Link } from '../system/link';
+import { RETRIES, type LinkState } from '../system/recovery';
+import { parseFrame } from '../system/websocket';
 import type { BrokerClient } from './broker-client';
-import { Link } from './link';
-import { RETRIES, type LinkState } from './recovery';
-import { dialBroker, parseFrame } from './socket';
+import { dialBroker } from './socket';
 
 export type Topic = Extract<EventFrame, { type: 'changed' }>['topic'];
 

@@ -1,10 +1,14 @@
+import { EventEmitter } from 'node:events';
 import type { AgentInfo, Size } from '../protocol/agent';
 import { InputFrame, type DriverFrame } from '../protocol/frames';
 import { MAX_PENDING_INPUT_BYTES } from '../protocol/limits';
+import { Link, type Dial, type LinkSocket } from '../system/link';
+import { PendingInput } from '../system/pending-input';
+import { RETRIES, type LinkState } from '../system/recovery';
+import { waitUntil } from '../system/wait';
+import { parseFrame } from '../system/websocket';
 import type { BrokerClient } from './broker-client';
-import { Link, type Dial, type LinkSocket } from './link';
-import { RETRIES, type LinkState } from './recovery';
-import { dialBroker, parseFrame } from './socket';
+import { dialBroker } from './socket';
 
 /** How long a detach may wait for the keys typed just before it. */
 const CLOSE_TIMEOUT_MS = 2000;
@@ -31,10 +35,11 @@ export class InputLink {
   followsOutage = false;
   private readonly link: Link;
   /** Keys typed while the first socket opens. Once anything has gone wrong, nothing is kept. */
-  private early?: { chunks: Uint8Array[]; bytes: number } = { chunks: [], bytes: 0 };
+  private early? = new PendingInput<{ bytes: Uint8Array }>();
   private size?: { size: Size; take: boolean };
   private lastNotice?: InputNotice['kind'];
-  private onProgress?: () => void;
+  /** Says that keys have gone out, or that they never will. */
+  private readonly sending = new EventEmitter<{ progress: [] }>();
 
   constructor(
     broker: BrokerClient,
@@ -60,17 +65,16 @@ export class InputLink {
   write(keys: Uint8Array | string): boolean {
     const bytes = typeof keys === 'string' ? Buffer.from(keys) : keys;
     const socket = this.link.live;
-    const pending = socket?.bufferedAmount ?? this.early?.bytes;
-    if (pending === undefined) return false;
-    if (pending + bytes.length > MAX_PENDING_INPUT_BYTES) {
+    const hasRoom = socket
+      ? socket.bufferedAmount + bytes.length <= MAX_PENDING_INPUT_BYTES
+      : this.early?.hasRoomFor(bytes.length);
+    if (hasRoom === undefined) return false;
+    if (!hasRoom) {
       this.say('dropped', 'keys dropped: too much input is waiting');
       return false;
     }
     if (socket) this.send(socket, bytes);
-    else if (this.early) {
-      this.early.chunks.push(bytes);
-      this.early.bytes += bytes.length;
-    }
+    else this.early?.add({ bytes });
     return true;
   }
 
@@ -87,24 +91,20 @@ export class InputLink {
   /** Keys that were taken before it still go out, unless the link is down or too slow. */
   async close(): Promise<void> {
     if (this.hasUnsent()) {
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, CLOSE_TIMEOUT_MS);
-        this.onProgress = () => {
-          if (this.hasUnsent()) return;
-          clearTimeout(timer);
-          resolve();
-        };
+      await waitUntil(() => !this.hasUnsent() || undefined, {
+        on: [[this.sending, 'progress']],
+        withinMs: CLOSE_TIMEOUT_MS,
       });
     }
     this.link.close();
   }
 
   private hasUnsent(): boolean {
-    return Boolean(this.link.live?.bufferedAmount ?? this.early?.bytes);
+    return Boolean(this.link.live?.bufferedAmount ?? this.early?.waiting.length);
   }
 
   private send(socket: LinkSocket, bytes: Uint8Array): void {
-    socket.send(bytes, () => this.onProgress?.());
+    socket.send(bytes, () => this.sending.emit('progress'));
   }
 
   private sendSize(): void {
@@ -131,7 +131,7 @@ export class InputLink {
     if (state.phase !== 'checking') this.early = undefined;
     if (state.phase === 'live') {
       this.sendSize();
-      for (const keys of early?.chunks ?? []) this.write(keys);
+      for (const { bytes } of early?.take() ?? []) this.write(bytes);
       if (!early || this.followsOutage) this.sayOutage(false);
     } else if (state.phase === 'waiting') {
       this.sayOutage(true);
@@ -139,7 +139,7 @@ export class InputLink {
       this.say(state.phase, `input ${state.phase}: ${state.reason}`);
     }
     this.listener.state?.(state);
-    this.onProgress?.();
+    this.sending.emit('progress');
   }
 
   private sayOutage(active: boolean): void {

@@ -1,22 +1,16 @@
-import { once } from 'node:events';
-import { connect, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { checkRuntimeOwner, type Home } from '../config/home';
-import { AgentsError, codeOf, messageOf } from '../protocol/errors';
+import { AgentsError, messageOf } from '../protocol/errors';
+import { connectTo, meansNobodyListens } from '../system/unix-socket';
 import type { Transport } from './broker-client';
-
-const NOBODY_LISTENS = ['ENOENT', 'ECONNREFUSED', 'ENOTDIR'];
 
 /** Connects to this home's broker, or gives nothing when none is listening. */
 async function dial(home: Home, signal?: AbortSignal): Promise<Socket | undefined> {
-  let socket: Socket | undefined;
   try {
     checkRuntimeOwner(home);
-    socket = connect(home.socket);
-    await once(socket, 'connect', { signal });
-    return socket;
+    return await connectTo(home.socket, signal);
   } catch (error) {
-    socket?.destroy();
-    if (NOBODY_LISTENS.includes(codeOf(error) ?? '')) return undefined;
+    if (meansNobodyListens(error)) return undefined;
     throw new AgentsError('unreachable', `cannot reach the broker: ${messageOf(error)}`);
   }
 }

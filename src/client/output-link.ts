@@ -1,10 +1,11 @@
 import type { AgentInfo, Size } from '../protocol/agent';
 import { OutputFrame, type ViewerFrame } from '../protocol/frames';
 import { OUTPUT_ACK_BYTES } from '../protocol/limits';
+import { Link } from '../system/link';
+import { RETRIES, type LinkState } from '../system/recovery';
+import { parseFrame } from '../system/websocket';
 import type { BrokerClient } from './broker-client';
-import { Link } from './link';
-import { RETRIES, type LinkState } from './recovery';
-import { dialBroker, parseFrame } from './socket';
+import { dialBroker } from './socket';
 
 export interface OutputListener {
   /** Replaces everything before it: write `data` to a reset screen of this size. */

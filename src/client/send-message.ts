@@ -3,8 +3,8 @@ import { AgentsError, codeOf, messageOf } from '../protocol/errors';
 import type { Manner, MessageStatus } from '../protocol/message';
 import { isWaiting, messageText } from '../protocol/message-text';
 import { MAX_WAIT_MS } from '../protocol/turns';
+import { STEP_TIMEOUT_MS } from '../system/recovery';
 import type { Fleet, Located } from './fleet';
-import { STEP_TIMEOUT_MS } from './recovery';
 import { refuseSelfWait, throughOutages, waitForTurn, type TurnEnd } from './wait-for-turn';
 
 /** Short enough to type after `agents cancel`, and too long to be made twice. */

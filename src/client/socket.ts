@@ -1,10 +1,9 @@
 import { WebSocket } from 'ws';
-import type { ZodType } from 'zod';
 import { codeOf, messageOf } from '../protocol/errors';
 import { MIB } from '../protocol/limits';
+import type { Dial } from '../system/link';
+import { keepAlive } from '../system/websocket';
 import { PROTOCOL_HEADERS, type BrokerClient } from './broker-client';
-import { keepAlive } from './heartbeat';
-import type { Dial } from './link';
 
 /** Room for a snapshot of the largest screen with a colour in every cell. */
 const MAX_FRAME_BYTES = 64 * MIB;
@@ -41,13 +40,4 @@ export function dialBroker(
       });
     });
   };
-}
-
-/** A text frame that fits the schema. Anything else, such as a later release's frame, is nothing. */
-export function parseFrame<T>(schema: ZodType<T>, data: Buffer): T | undefined {
-  try {
-    return schema.safeParse(JSON.parse(data.toString())).data;
-  } catch {
-    return undefined;
-  }
 }

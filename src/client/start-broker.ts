@@ -2,15 +2,13 @@ import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import type { Home } from '../config/home';
 import { AgentsError } from '../protocol/errors';
+import type { StartReport } from '../protocol/routes/broker';
 
 /** Longer than a starting broker waits for an earlier one to end. */
 const START_TIMEOUT_MS = 45_000;
 
 /** Every file of the build lies in one folder. */
 export const BROKER_ENTRY = new URL('broker.js', import.meta.url);
-
-/** What a broker that was started on demand tells its starter. Losing a race is a success. */
-export type StartReport = { warnings: string[] } | { error: string; hint?: string };
 
 export function startBroker(home: Home): Promise<string[]> {
   const child = spawn(process.execPath, [fileURLToPath(BROKER_ENTRY)], {

@@ -4,9 +4,9 @@ import { AgentsError, codeOf } from '../protocol/errors';
 import type { Response } from '../protocol/routes';
 import { printable } from '../protocol/text';
 import { MAX_WAIT_MS } from '../protocol/turns';
+import { MAX_BACKOFF_MS, FIRST_BACKOFF_MS, STEP_TIMEOUT_MS } from '../system/recovery';
 import type { BrokerClient } from './broker-client';
 import type { Located } from './fleet';
-import { MAX_BACKOFF_MS, FIRST_BACKOFF_MS, STEP_TIMEOUT_MS } from './recovery';
 
 /** Long enough for a laptop to change networks, or for a dev box's sshd to restart. */
 const MAX_OUTAGE_MS = 300_000;

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { AgentsError, codeOf } from '../protocol/errors';
 import { KIB, MAX_DIFF_BYTES, WORKTREE_TIMEOUT_MS } from '../protocol/limits';
-import { endProcessGroups } from '../client/process-group';
 import { checkFolder } from '../config/folders';
 import { coverTerminals } from '../system/cover-terminals';
+import { endProcessGroups } from '../system/process-group';
 
 /** A broker started from a git hook has these, and they would point every command at that repository. */
 const REPOSITORY_VARIABLE =

@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeFromPs, groupOf } from '../../src/broker/process-identity';
+import { describeFromPs, groupOf } from '../../src/system/process-identity';
 import { clientOf, drive } from '../support/clients';
 import { crashBroker, ended, isRunningPid, killAfterTest } from '../support/processes';
 import { BASH, Sandbox } from '../support/sandbox';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from 'vitest';
-import { identify, isAlive } from '../../src/broker/process-identity';
+import { identify, isAlive } from '../../src/system/process-identity';
 
 export const isRunningPid = (pid) => identify(pid) !== undefined;
 

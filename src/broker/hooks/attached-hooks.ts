@@ -4,9 +4,9 @@ import type { EventSource, Report } from '../../kinds/hooks';
 import type { Request } from '../../protocol/routes';
 import { ConversationId } from '../../protocol/routes/turns';
 import { MAX_HOOK_EVENT_BYTES } from '../../protocol/turns';
+import { identify, isAlive, type ProcessIdentity } from '../../system/process-identity';
 import type { Agent } from '../agent';
 import { logged } from '../log';
-import { identify, isAlive, type ProcessIdentity } from '../process-identity';
 import { followEvents } from './event-stream';
 import type { LaunchFolder } from './launch-folder';
 

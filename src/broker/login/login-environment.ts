@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { basename, delimiter } from 'node:path';
-import { parseFrame } from '../../client/socket';
 import { MIB } from '../../protocol/limits';
 import { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
+import { parseFrame } from '../../system/websocket';
 import { log } from '../log';
 
 /** Start-up files that take longer are waiting for something that will not come. */

@@ -4,7 +4,7 @@ import { spawn, type IPty } from 'node-pty';
 import type { Size } from '../../protocol/agent';
 import { AgentsError } from '../../protocol/errors';
 import type { Environment } from '../../protocol/routes/agents';
-import { endProcessGroups } from '../../client/process-group';
+import { endProcessGroups } from '../../system/process-group';
 import type { Source, SourceEvents } from '../source';
 import { PtyReader, type PtyStream } from './pty-reader';
 import { WriteQueue } from './write-queue';

@@ -1,5 +1,5 @@
 import { AgentsError, codeOf } from '../../protocol/errors';
-import { INPUT_OVERHEAD_BYTES, MAX_PENDING_INPUT_BYTES } from '../../protocol/limits';
+import { PendingInput } from '../../system/pending-input';
 
 /** Node cannot wait for a PTY to become writable, so a full one is retried with backoff. */
 const MAX_RETRY_MS = 100;
@@ -7,7 +7,8 @@ const MAX_RETRY_MS = 100;
 const BACKPRESSURE_AFTER_MS = 500;
 
 interface Write {
-  rest: Uint8Array;
+  bytes: Uint8Array;
+  written: number;
   resolve(): void;
   reject(error: Error): void;
 }
@@ -17,8 +18,7 @@ interface Write {
  * the program is not reading, and sends every key through the thread pool.
  */
 export class WriteQueue {
-  private readonly writes: Write[] = [];
-  private pendingBytes = 0;
+  private readonly writes = new PendingInput<Write>();
   private timer?: NodeJS.Timeout;
   private stalledMs = 0;
   private backpressure = false;
@@ -31,24 +31,18 @@ export class WriteQueue {
 
   write(bytes: Uint8Array): Promise<void> {
     return new Promise((resolve, reject) => {
-      if (this.pendingBytes + bytes.length > MAX_PENDING_INPUT_BYTES) {
-        throw new AgentsError('limit', 'the program is not reading its input');
-      }
-      this.pendingBytes += bytes.length + INPUT_OVERHEAD_BYTES;
-      if (this.writes.push({ rest: bytes, resolve, reject }) === 1) this.flush();
+      this.writes.checkRoomFor(bytes.length);
+      this.writes.add({ bytes, written: 0, resolve, reject });
+      if (this.writes.waiting.length === 1) this.flush();
     });
   }
 
   private flush(): void {
     try {
-      for (let write = this.writes[0]; write; write = this.writes[0]) {
-        const taken = this.writeSome(write.rest);
-        write.rest = write.rest.subarray(taken);
-        this.pendingBytes -= taken;
+      for (let write; (write = this.writes.waiting[0]);) {
+        write.written += this.writeSome(write.bytes.subarray(write.written));
         this.stalledMs = 0;
-        if (write.rest.length > 0) continue;
-        this.pendingBytes -= INPUT_OVERHEAD_BYTES;
-        this.writes.shift()?.resolve();
+        if (write.written === write.bytes.length) this.writes.take(1)[0]?.resolve();
       }
     } catch (error) {
       if (codeOf(error) === 'EAGAIN') return this.retryLater();
@@ -60,9 +54,8 @@ export class WriteQueue {
   /** Fails whatever is waiting: the terminal has closed. */
   abandon(): void {
     clearTimeout(this.timer);
-    this.pendingBytes = 0;
     const ended = new AgentsError('not_running', 'the program has ended');
-    for (const write of this.writes.splice(0)) write.reject(ended);
+    for (const write of this.writes.take()) write.reject(ended);
     this.setBackpressure(false);
   }
 

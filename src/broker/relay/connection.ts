@@ -1,12 +1,12 @@
 import { EventEmitter, once } from 'node:events';
-import { Link, type DialEvents } from '../../client/link';
-import { parseFrame } from '../../client/socket';
 import { AgentsError, messageOf } from '../../protocol/errors';
 import type { HostStatus, RelayHost } from '../../protocol/host';
+import { Link, type DialEvents } from '../../system/link';
+import { oneAtATime } from '../../system/serial-queue';
+import { parseFrame } from '../../system/websocket';
 import { RelayApi } from './api';
 import { findEndpoint } from './endpoint';
 import { labelOf } from './failure';
-import { oneAtATime } from './one-at-a-time';
 import { RelayEvent, type Listing } from './wire';
 
 /** Relay answers no ping of ours, and sends its own every 30 s. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { codeOf } from '../../protocol/errors';
+import { oneAtATime } from '../../system/serial-queue';
 import type { RelayApi } from './api';
-import { oneAtATime } from './one-at-a-time';
 
 const RETRY_MS = 2000;
 /** How long the border says that the mode was refused. */

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { keepAlive } from '../../client/heartbeat';
-import { Link, type DialEvents } from '../../client/link';
-import type { LinkState } from '../../client/recovery';
-import { parseFrame } from '../../client/socket';
 import { AgentsError } from '../../protocol/errors';
-import { INPUT_OVERHEAD_BYTES, MAX_PENDING_INPUT_BYTES, MIB } from '../../protocol/limits';
+import { MIB } from '../../protocol/limits';
+import { Link, type DialEvents } from '../../system/link';
+import { PendingInput } from '../../system/pending-input';
+import type { LinkState } from '../../system/recovery';
+import { keepAlive, parseFrame } from '../../system/websocket';
 import type { RelayConnection } from './connection';
 import { InputReply } from './wire';
 
@@ -47,8 +47,7 @@ export class WorkerInput {
   /** Writes are refused, not kept for later. */
   lost = false;
   private link?: Link;
-  private waiting: Write[] = [];
-  private waitingBytes = 0;
+  private readonly waiting = new PendingInput<Write>();
   /** The writes in the frame that is out, or `listing` while the list for the next one is fetched. */
   private out?: Write[] | 'listing';
   private stall?: NodeJS.Timeout;
@@ -83,16 +82,11 @@ export class WorkerInput {
     if (this.refusal) throw new AgentsError('failed', this.refusal);
     if (this.lost) throw lostError();
     if (!isUtf8(bytes)) throw new AgentsError('unsupported', 'Relay takes only UTF-8 as input');
-    const overhead = this.waiting.length * INPUT_OVERHEAD_BYTES;
-    if (this.waitingBytes + overhead + bytes.length > MAX_PENDING_INPUT_BYTES)
-      throw new AgentsError('limit', 'the program is not reading its input');
+    this.waiting.checkRoomFor(bytes.length);
     const written = piecesOf(bytes).map(
       (piece) =>
-        new Promise<void>((resolve, reject) =>
-          this.waiting.push({ bytes: piece, resolve, reject }),
-        ),
+        new Promise<void>((resolve, reject) => this.waiting.add({ bytes: piece, resolve, reject })),
     );
-    this.waitingBytes += bytes.length;
     this.open();
     this.flush();
     await Promise.all(written);
@@ -141,12 +135,12 @@ export class WorkerInput {
 
   private flush(): void {
     const socket = this.link?.live;
-    if (!socket || this.out || this.waiting.length === 0) return;
+    const { waiting } = this.waiting;
+    if (!socket || this.out || waiting.length === 0) return;
     if (!this.connection.isFresh) return this.listFirst();
     let bytes = 0;
-    const count = this.waiting.findIndex((write) => (bytes += write.bytes.length) >= PIECE_BYTES);
-    this.out = this.waiting.splice(0, count < 0 ? this.waiting.length : count + 1);
-    this.waitingBytes -= bytes;
+    const count = waiting.findIndex((write) => (bytes += write.bytes.length) >= PIECE_BYTES);
+    this.out = this.waiting.take(count < 0 ? Infinity : count + 1);
     // Relay would unwrap a text frame that looks like its JSON envelope.
     socket.send(Buffer.concat(this.out.map((write) => write.bytes)));
     this.stall = setTimeout(() => this.setStalled(true), BACKPRESSURE_AFTER_MS);
@@ -181,10 +175,8 @@ export class WorkerInput {
   }
 
   private drop(reason: Error): void {
-    const writes = [...(Array.isArray(this.out) ? this.out : []), ...this.waiting];
+    const writes = [...(Array.isArray(this.out) ? this.out : []), ...this.waiting.take()];
     this.out = undefined;
-    this.waiting = [];
-    this.waitingBytes = 0;
     clearTimeout(this.stall);
     this.setStalled(false);
     for (const write of writes) write.reject(reason);

@@ -1,7 +1,7 @@
 import { noSuchHost } from '../../protocol/address';
-import { withDeadline } from '../../protocol/deadline';
 import type { HostStatus, RelayHost } from '../../protocol/host';
 import type { Request } from '../../protocol/routes';
+import { withDeadline } from '../../system/wait';
 import type { Agent } from '../agent';
 import type { Broker } from '../broker';
 import { logged } from '../log';

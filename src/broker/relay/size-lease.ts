@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Size } from '../../protocol/agent';
+import { oneAtATime } from '../../system/serial-queue';
 import type { RelayApi } from './api';
-import { oneAtATime } from './one-at-a-time';
 
 /** Relay lets another client take over after 300 s without a request. */
 const RENEW_MS = 60_000;

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Size } from '../../protocol/agent';
-import { withDeadline } from '../../protocol/deadline';
 import { AgentsError } from '../../protocol/errors';
+import { withDeadline } from '../../system/wait';
 import type { Agent } from '../agent';
 import type { AgentRecord } from '../agent-record';
 import { logged } from '../log';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { identify } from '../../system/process-identity';
 import type { Agent } from '../agent';
 import type { AgentRecord } from '../agent-record';
 import { logged } from '../log';
-import { identify } from '../process-identity';
 
 /** A `cd` shows only as a new prompt. This bounds the looks, each a subprocess on macOS. */
 const MIN_INTERVAL_MS = 250;

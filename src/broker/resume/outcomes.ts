@@ -1,5 +1,6 @@
 // What to wait for after an agent has been started again.
 import type { ResumeStyle } from '../../kinds/resume';
+import { waitUntil } from '../../system/wait';
 import type { Agent } from '../agent';
 
 /** "At once", for a program that takes many seconds to start on a busy machine. */
@@ -15,24 +16,24 @@ const LOADING_MS = 20_000;
 const TRANSCRIPT_ROWS = 1000;
 
 /** Resolves to whether the condition came true, before the deadline and while the instance lasted. */
-export function until(agent: Agent, withinMs: number, condition: () => boolean): Promise<boolean> {
-  return new Promise((resolve) => {
-    const finish = (met: boolean) => {
-      clearTimeout(timer);
-      agent.reader.off('read', check);
-      agent.off('exit', check).off('dispose', giveUp);
-      resolve(met);
-    };
-    const giveUp = () => finish(false);
-    const check = () => {
-      if (condition()) finish(true);
-      else if (agent.record.exit) giveUp();
-    };
-    const timer = setTimeout(giveUp, withinMs);
-    agent.reader.on('read', check);
-    agent.on('exit', check).on('dispose', giveUp);
-    check();
+export async function until(
+  agent: Agent,
+  withinMs: number,
+  condition: () => boolean,
+): Promise<boolean> {
+  const disposed = new AbortController();
+  const giveUp = () => disposed.abort();
+  agent.on('dispose', giveUp);
+  const met = await waitUntil(() => condition() || (agent.record.exit ? false : undefined), {
+    on: [
+      [agent.reader, 'read'],
+      [agent, 'exit'],
+    ],
+    withinMs,
+    signal: disposed.signal,
   });
+  agent.off('dispose', giveUp);
+  return met ?? false;
 }
 
 export function isAtPrompt({ reader }: Agent): boolean {

@@ -2,6 +2,7 @@ import { AgentsError, messageOf } from '../../protocol/errors';
 import type { Request, Response } from '../../protocol/routes';
 import type { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
+import { SerialQueue } from '../../system/serial-queue';
 import type { Agent } from '../agent';
 import type { Broker } from '../broker';
 import { launch } from '../launcher';
@@ -26,7 +27,7 @@ interface Choice {
 
 /** Brings agents back, one at a time, so that two requests for one agent start one process. */
 export class Resumer {
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
 
   constructor(private readonly broker: Broker) {
     broker.registry.on('added', (agent) => {
@@ -40,7 +41,7 @@ export class Resumer {
     const { registry } = this.broker;
     const { id } = registry.get(request.agent);
     registry.get({ id }).checkOwn('resume');
-    return this.inTurn(async () => {
+    return this.queue.run(async () => {
       await registry.get({ id }).survivors.ended(HANG_UP_GRACE_MS);
       const agent = registry.get({ id });
       if (agent.source) return { outcome: 'running', agent: agent.info() };
@@ -52,12 +53,6 @@ export class Resumer {
         throw error;
       }
     });
-  }
-
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(work);
-    this.queue = result.catch(() => {});
-    return result;
   }
 
   private comeback(agent: Agent) {
@@ -137,7 +132,7 @@ export class Resumer {
     else
       this.inBackground(
         agent,
-        nothing.then(() => this.inTurn(fallBack)),
+        nothing.then(() => this.queue.run(fallBack)),
       );
   }
 

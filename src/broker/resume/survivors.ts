@@ -1,16 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentRecord } from '../agent-record';
-import { endProcessGroups, signalGroup } from '../../client/process-group';
+import { endProcessGroups, signalGroup } from '../../system/process-group';
 import {
   groupOf,
   identify,
   isAlive,
   processesWith,
   type ProcessIdentity,
-} from '../process-identity';
+} from '../../system/process-identity';
+import { pollUntil } from '../../system/wait';
+import type { AgentRecord } from '../agent-record';
 
-/** Nothing announces the end of a process that is not our child. */
-const CHECK_INTERVAL_MS = 50;
 const KILL_TIMEOUT_MS = 5000;
 
 /** The processes of an instance that have outlived the broker that started them. */
@@ -36,11 +34,8 @@ export class Survivors {
   }
 
   /** Gives them time to act on the hang-up that they got. False if one is still running. */
-  async ended(withinMs: number): Promise<boolean> {
-    for (let waited = 0; this.pid && waited < withinMs; waited += CHECK_INTERVAL_MS) {
-      await sleep(CHECK_INTERVAL_MS);
-    }
-    return !this.pid;
+  ended(withinMs: number): Promise<boolean> {
+    return pollUntil(() => !this.pid, withinMs, 50);
   }
 
   async end(): Promise<boolean> {

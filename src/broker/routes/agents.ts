@@ -1,7 +1,7 @@
 import { LOCAL_HOST } from '../../protocol/address';
-import { withDeadline } from '../../protocol/deadline';
 import { AgentsError } from '../../protocol/errors';
 import type { agentRoutes } from '../../protocol/routes/agents';
+import { withDeadline } from '../../system/wait';
 import { encodeKey, parseKeyName } from '../../terminal/input/key-names';
 import { spawnAgent } from '../launcher';
 import { historyPage, screenText } from '../screen-text';

@@ -1,6 +1,6 @@
-import { parseFrame } from '../../client/socket';
 import { messageOf } from '../../protocol/errors';
 import { DriverFrame, type InputFrame } from '../../protocol/frames';
+import { parseFrame } from '../../system/websocket';
 import { isPassive } from '../keystrokes';
 import type { SocketRoute } from './server';
 

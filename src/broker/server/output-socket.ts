@@ -1,6 +1,6 @@
-import { parseFrame } from '../../client/socket';
 import type { Size } from '../../protocol/agent';
 import { ViewerFrame } from '../../protocol/frames';
+import { parseFrame } from '../../system/websocket';
 import type { SocketRoute } from './server';
 import { Viewer } from './viewer';
 

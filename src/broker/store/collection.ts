@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { unescape } from 'node:querystring';
 import * as z from 'zod';
 import { AgentsError, codeOf, messageOf } from '../../protocol/errors';
+import { KeyedQueue } from '../../system/serial-queue';
 import { removeDurably, TEMPORARY_SUFFIX, writeDurably } from './atomic-file';
 
 /** Raise it, and migrate in `read`, only for a change that an earlier release would misread. */
@@ -12,8 +13,8 @@ const Envelope = z.object({ version: z.int().min(1), data: z.unknown().optional(
 
 /** A folder with one JSON file for each value, so that a change costs the same however many there are. */
 export class Collection<T> {
-  /** The last change to each file that has one under way. Changes to a file apply in order. */
-  private readonly changes = new Map<string, Promise<void>>();
+  /** Changes to a file apply in order. */
+  private readonly changes = new KeyedQueue();
 
   constructor(
     private readonly folder: string,
@@ -47,25 +48,21 @@ export class Collection<T> {
     );
   }
 
-  async settledFor(key: string): Promise<void> {
-    await this.changes.get(key);
+  settledFor(key: string): Promise<void> {
+    return this.changes.settledFor(key);
   }
 
-  async settled(): Promise<void> {
-    while (this.changes.size > 0) await Promise.all(this.changes.values());
+  settled(): Promise<void> {
+    return this.changes.settled();
   }
 
   private change(key: string, apply: (file: string) => Promise<void>): Promise<void> {
     const file = join(this.folder, `${encodeURIComponent(key)}.json`);
-    const result = (this.changes.get(key) ?? Promise.resolve())
-      .then(() => apply(file))
-      .catch((error: unknown) => {
+    return this.changes.run(key, () =>
+      apply(file).catch((error: unknown) => {
         throw new AgentsError('storage', `cannot write to ${this.folder}: ${messageOf(error)}`);
-      });
-    const forget = () => void (this.changes.get(key) === done && this.changes.delete(key));
-    const done: Promise<void> = result.then(forget, forget);
-    this.changes.set(key, done);
-    return result;
+      }),
+    );
   }
 
   private read(file: string): T | undefined {

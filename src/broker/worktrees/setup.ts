@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import { withDeadline } from '../../protocol/deadline';
 import { AgentsError } from '../../protocol/errors';
 import { KIB, WORKTREE_TIMEOUT_MS } from '../../protocol/limits';
 import type { Environment } from '../../protocol/routes/agents';
 import { printable } from '../../protocol/text';
+import { withDeadline } from '../../system/wait';
 import { PtySource } from '../pty/pty-source';
 
 const SIZE = { cols: 200, rows: 50 };

@@ -3,7 +3,7 @@ import { engines } from '../../../package.json';
 import { loadConfig } from '../../config/config';
 import type { Home } from '../../config/home';
 import { readText } from '../../config/toml-file';
-import { withDeadline } from '../../protocol/deadline';
+import { withDeadline } from '../../system/wait';
 import { ACTION_NAMES } from '../../tui/actions';
 import { colourDepth } from '../../tui/tty/colour-depth';
 import { failure, ok, warning, type Finding } from './finding';

@@ -1,9 +1,9 @@
 import { connect, type ClientHttp2Session } from 'node:http2';
 import type { Duplex } from 'node:stream';
-import { withDeadline } from '../../protocol/deadline';
 import { AgentsError } from '../../protocol/errors';
 import type { SshHost } from '../../protocol/host';
 import { PROTOCOL_VERSION } from '../../protocol/version';
+import { withDeadline } from '../../system/wait';
 import { LinkFailure } from './failure';
 import { readGreeting } from './greeting';
 import { Liveness } from './liveness';

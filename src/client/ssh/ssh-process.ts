@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import type { SshHost } from '../../protocol/host';
 import { printableLine } from '../../protocol/text';
-import { signalGroup } from '../process-group';
+import { signalGroup } from '../../system/process-group';
 import { diagnose, LinkFailure, NO_SSH } from './failure';
 
 /** Enough of stderr to hold the cause of a failure. */

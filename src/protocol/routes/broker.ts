@@ -32,3 +32,6 @@ export const brokerRoutes = {
   getLayout: { request: z.object({}), response: z.object({ layout: z.json() }) },
   setLayout: { request: z.object({ layout: z.json() }), response: z.object({}) },
 };
+
+/** What a broker that was started on demand tells its starter. Losing a race is a success. */
+export type StartReport = { warnings: string[] } | { error: string; hint?: string };

@@ -1,18 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pollUntil } from './wait';
 
 /** How long a program may take to save its work after the hang-up. */
 const HANG_UP_GRACE_MS = 2000;
-/** Nothing announces the end of a process that is not our child. */
-const CHECK_INTERVAL_MS = 20;
 
 /** Hangs up on the groups, and kills whatever is left of them after a deadline. */
 export async function endProcessGroups(ids: number[]): Promise<void> {
   // A stopped process acts on a signal only once it runs again.
   let left = ids.filter((id) => signalGroup(id, 'SIGHUP') && signalGroup(id, 'SIGCONT'));
-  for (let waited = 0; left.length > 0 && waited < HANG_UP_GRACE_MS; waited += CHECK_INTERVAL_MS) {
-    await sleep(CHECK_INTERVAL_MS);
-    left = left.filter((id) => signalGroup(id, 0));
-  }
+  await pollUntil(
+    () => (left = left.filter((id) => signalGroup(id, 0))).length === 0,
+    HANG_UP_GRACE_MS,
+  );
   for (const id of left) signalGroup(id, 'SIGKILL');
 }
 

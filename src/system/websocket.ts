@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
+import type { ZodType } from 'zod';
 
 const PING_INTERVAL_MS = 4000;
 /** Counted in ticks, not by the clock, so that a stall or sleep of our own is not the peer's fault. */
@@ -33,4 +34,13 @@ export function keepAlive(
     clearInterval(timer);
     timer = undefined;
   });
+}
+
+/** A text frame that fits the schema. Anything else, such as a later release's frame, is nothing. */
+export function parseFrame<T>(schema: ZodType<T>, data: Buffer): T | undefined {
+  try {
+    return schema.safeParse(JSON.parse(data.toString())).data;
+  } catch {
+    return undefined;
+  }
 }
