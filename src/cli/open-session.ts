@@ -2,7 +2,7 @@ import { findHome } from '../config/home';
 import { LOCAL_HOST, formatAddress, parseAddress } from '../protocol/address';
 import { AgentsError } from '../protocol/errors';
 import { printableLine } from '../protocol/text';
-import type { SessionOptions } from '../tui/session';
+import type { SessionOptions } from '../tui/context';
 import { withFleet } from './connect';
 import { print } from './output';
 

@@ -1,32 +1,24 @@
 import type { AgentInfo } from '../protocol/agent';
 import { killOrRemove, reattach } from './agent-actions';
 import { focusNextInNeed } from './attention';
+import type { Needs, Parts, SessionOptions } from './context';
 import { Diff } from './dialogs/diff';
+import { Help } from './dialogs/help';
 import { Inbox } from './dialogs/inbox';
 import { Message } from './dialogs/message';
-import { agentList } from './dialogs/agent-list';
-import { filterPicker, palette } from './dialogs/pickers';
-import { Help } from './dialogs/help';
 import { NewAgent } from './dialogs/new-agent';
-import { Rename } from './dialogs/rename';
+import { agentList, filterPicker, palette } from './dialogs/pickers';
+import { Rename } from './dialogs/small-dialogs';
+import type { Binding } from './input/keymap';
 import type { Direction } from './layout/rect';
 import { copyModeOf, pasteBuffer } from './panes/copying';
 import type { Pane } from './panes/pane';
-import type { Session, SessionOptions } from './session';
 
-export interface Action {
-  /** Its name in the `[keys]` table of the config file. */
-  name: string;
-  title: string;
-  /** After the prefix, by tmux's names. */
-  keys: readonly string[];
-  run: (session: Session) => void;
-  /** Actions that differ only in a number or a direction share a row of the help, so that it fits 80x24. */
-  family?: string;
-  /** Its key works again without the prefix, for a moment. */
-  repeats?: boolean;
-  /** It acts on an open dialog, where other actions close it. */
-  inDialog?: boolean;
+/** The table hands each action and dialog its parts, so only it sees them all. */
+type Everything = Needs<keyof Parts>;
+
+export interface Action extends Omit<Binding, 'group'> {
+  run: (ui: Everything) => void;
 }
 
 /** How far one key moves a border. Cells are about twice as tall as they are wide. */
@@ -49,16 +41,16 @@ function action(
   return { name, keys, title, run, ...more };
 }
 
-function onAgent(run: (session: Session, agent: AgentInfo) => void): Action['run'] {
-  return (session) => session.board.focused && run(session, session.board.focused);
+function onAgent(run: (ui: Everything, agent: AgentInfo) => void): Action['run'] {
+  return (ui) => ui.board.focused && run(ui, ui.board.focused);
 }
 
-function onPane(run: (session: Session, pane: Pane) => void): Action['run'] {
-  return (session) => session.panes.focused && run(session, session.panes.focused);
+function onPane(run: (ui: Everything, pane: Pane) => void): Action['run'] {
+  return (ui) => ui.panes.focused && run(ui, ui.panes.focused);
 }
 
 /** The one table behind the key bindings, the help, the hints and the palette. */
-export const ACTIONS = {
+export const ACTIONS: Record<string, Action[]> = {
   Agents: [
     action('new', ['c'], 'new agent', (s) => s.open(new NewAgent(s))),
     action('attention', ['a'], 'next agent that needs me', focusNextInNeed),
@@ -83,7 +75,9 @@ export const ACTIONS = {
     action('kill', ['x'], 'kill, or remove if exited', onAgent(killOrRemove)),
   ],
   Session: [
-    action('palette', [':'], 'command palette', (s) => s.open(palette(s))),
+    action('palette', [':'], 'command palette', (s) =>
+      s.open(palette(s, (name) => runAction(s, name))),
+    ),
     action('help', ['?'], 'help', (s) => s.open(new Help(s))),
     action('redraw', ['C-l'], 'redraw', (s) => s.tty.emit('wiped')),
     action('detach', ['d'], 'detach', (s) =>
@@ -164,14 +158,20 @@ export const ACTIONS = {
       family: 'hide, show all',
     }),
   ],
-} satisfies Record<string, Action[]>;
+};
 
-export const ACTION_NAMES = Object.values(ACTIONS).flatMap((group) =>
-  group.map(({ name }) => name),
+const ALL = Object.entries(ACTIONS).flatMap(([group, actions]) =>
+  actions.map((action) => ({ ...action, group })),
 );
 
+export const ACTION_NAMES = ALL.map(({ name }) => name);
+
 /** A bare session has no grid to act on, and one that only views changes no agent. */
-export function actionsFor({ bare, view }: SessionOptions): Action[] {
-  if (!bare) return Object.values(ACTIONS).flat();
-  return [...(view ? [] : ACTIONS['This agent']), ...ACTIONS.Look, ...ACTIONS.Session];
+export function actionsFor({ bare, view }: SessionOptions): Binding[] {
+  const groups = ['Look', 'Session', ...(view ? [] : ['This agent'])];
+  return ALL.filter(({ group }) => !bare || groups.includes(group));
+}
+
+export function runAction(ui: Everything, name: string): void {
+  ALL.find((action) => action.name === name)?.run(ui);
 }

@@ -1,46 +1,45 @@
 // The actions that ask something of a broker.
 import { once } from 'node:events';
-import { wasLost } from '../client/resume-agents';
+import { resumeAgent, wasLost } from '../client/resume-agents';
 import { type SpawnOptions, spawnAgent } from '../client/spawn-agent';
-import { formatAddress } from '../protocol/address';
+import { LOCAL_HOST, formatAddress } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
-import { Confirm } from './dialogs/confirm';
+import type { Needs } from './context';
 import type { Dialog } from './dialogs/dialog';
+import { Confirm } from './dialogs/small-dialogs';
 import { reconnect } from './hosts';
-import { resume } from './resume';
-import type { Session } from './session';
 
 /** A broker announces a new agent about when it answers the spawn. */
 const ANNOUNCED_MS = 5000;
 
-export function reattach(session: Session): void {
-  const agent = session.board.focused;
-  if (reconnect(session) || !agent) return;
+export function reattach(ui: Needs<'live' | 'board' | 'panes' | 'tty'>): void {
+  const agent = ui.board.focused;
+  if (reconnect(ui) || !agent) return;
   if (wasLost(agent) || agent.status === 'exited') {
-    return session.attempt(resume(session, agent, { named: true, attach: true }));
+    return ui.attempt(resume(ui, agent, { named: true, attach: true }));
   }
-  session.panes.pins.pin(agent);
-  session.panes.focused?.relink();
+  ui.panes.attached.attach(agent);
+  ui.panes.focused?.relink();
 }
 
-export function killOrRemove(session: Session, agent: AgentInfo): void {
-  const broker = session.live.brokerOf(agent);
+export function killOrRemove(ui: Needs<'live'>, agent: AgentInfo): void {
+  const broker = ui.live.brokerOf(agent);
   const address = formatAddress(agent);
   // By instance, so that the answer cannot reach a process that started after the question.
   const request = { agent: { instance: agent.instance } };
-  const { signal } = session;
-  const kill = () => session.attempt(broker.call('kill', request, { signal }));
+  const { signal } = ui;
+  const kill = () => ui.attempt(broker.call('kill', request, { signal }));
   const remove = () =>
-    session.attempt(
+    ui.attempt(
       broker
         .call('remove', request, { signal })
-        .then(({ note }) => note && session.say(note, 'warning')),
+        .then(({ note }) => note && ui.say(note, 'warning')),
     );
 
   if (agent.status === 'exited') remove();
   else if (agent.status === 'gone') {
-    session.open(
-      new Confirm(session, {
+    ui.open(
+      new Confirm(ui, {
         title: `Remove ${address}?`,
         text: 'It can no longer be resumed then.',
         yes: remove,
@@ -48,7 +47,7 @@ export function killOrRemove(session: Session, agent: AgentInfo): void {
     );
   } else {
     const text = 'Its processes end. Its screen stays until you remove it.';
-    session.open(new Confirm(session, { title: `Kill ${address}?`, text, yes: kill }));
+    ui.open(new Confirm(ui, { title: `Kill ${address}?`, text, yes: kill }));
   }
 }
 
@@ -57,22 +56,73 @@ export function killOrRemove(session: Session, agent: AgentInfo): void {
  * only if that dialog was still open: by now the person may be typing somewhere else.
  */
 export async function startAgent(
-  session: Session,
+  ui: Needs<'live' | 'board' | 'panes' | 'scope' | 'welcome'>,
   address: string,
   options: SpawnOptions,
   asker: Dialog,
 ): Promise<void> {
-  const { live, board, panes, scope } = session;
+  const { live, board, panes, scope } = ui;
   const agent = await spawnAgent(live.fleet, address, options);
   scope.add(agent);
-  panes.pins.pin(agent);
-  const signal = AbortSignal.any([session.signal, AbortSignal.timeout(ANNOUNCED_MS)]);
+  panes.attached.attach(agent);
+  const signal = AbortSignal.any([ui.signal, AbortSignal.timeout(ANNOUNCED_MS)]);
   while (!signal.aborted && !live.agents.some(({ id }) => id === agent.id)) {
     await once(live, 'change', { signal }).catch(() => {});
   }
-  session.changed();
-  if (asker === (session.dialog ?? session.welcome)) {
-    session.closeDialog();
+  ui.changed();
+  if (asker === (ui.dialog ?? ui.welcome)) {
+    ui.closeDialog();
     board.focus(agent.id);
-  } else if (board.focused?.id !== agent.id) session.say(`started ${address}`, 'good');
+  } else if (board.focused?.id !== agent.id) ui.say(`started ${address}`, 'good');
+}
+
+/** `attach` lets the pane type into the process that comes of it. */
+export async function resume(
+  ui: Needs<'live' | 'panes'>,
+  agent: AgentInfo,
+  how: { named: boolean; attach: boolean },
+): Promise<void> {
+  const { live, panes, signal } = ui;
+  if (signal.aborted) return;
+  // The new process may be announced before the request is answered.
+  if (how.attach) panes.attached.follow(agent);
+  try {
+    const located = { broker: live.brokerOf(agent), agent: { id: agent.id } };
+    const { outcome } = await resumeAgent(located, agent.host, { named: how.named }, signal);
+    if (outcome === 'left') panes.attached.settle(agent);
+  } catch (error) {
+    panes.attached.settle(agent);
+    throw error;
+  }
+}
+
+/**
+ * Resumes, one after another, the agents that are gone when the TUI opens or when their host
+ * returns. Panes that were showing the old process wait for the person to attach.
+ */
+export function resumeLostAgents(ui: Needs<'events' | 'board' | 'live' | 'panes'>): void {
+  const { board, settings, live } = ui;
+  /** The agents that could be reached at the last change, and those that ever could. */
+  let reachable = new Set<string>();
+  let met = new Set<string>();
+  let opening = true;
+  let queue = Promise.resolve();
+
+  ui.events.on('change', () => {
+    const here = board.agents.filter((agent) => agent.status !== 'unreachable' || agent.survivor);
+    for (const agent of here) {
+      const returned = !reachable.has(agent.id) && (opening || agent.host !== LOCAL_HOST);
+      if (!returned || !wasLost(agent) || !settings.config.auto_resume) continue;
+      // An open TUI does not undo a `broker stop`.
+      if (met.has(agent.id) && live.host(agent.host)?.stopped) continue;
+      const how = { named: false, attach: !met.has(agent.id) };
+      // The broker writes a failure into that pane's border, and the rest go on.
+      queue = queue.then(() => resume(ui, agent, how)).catch(() => {});
+    }
+    reachable = new Set(here.map(({ id }) => id));
+    met = new Set(
+      board.agents.map(({ id }) => id).filter((id) => met.has(id) || reachable.has(id)),
+    );
+    opening = false;
+  });
 }

@@ -1,6 +1,6 @@
 import { formatAddress } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
-import type { Session } from './session';
+import type { Needs } from './context';
 import { notification } from './tty/desktop';
 
 /** Why an agent needs the person, the most pressing first. */
@@ -19,11 +19,11 @@ export function needingAttention(agents: AgentInfo[]): AgentInfo[] {
   return agents.filter(needOf).sort((a, b) => rank(a) - rank(b) || a.since - b.since);
 }
 
-export function focusNextInNeed(session: Session): void {
-  const queue = needingAttention(session.board.agents);
-  const next = queue[queue.findIndex((agent) => agent === session.board.focused) + 1] ?? queue[0];
-  if (next) session.board.focus(next.id);
-  else session.say('no agent needs you');
+export function focusNextInNeed(ui: Needs<'board'>): void {
+  const queue = needingAttention(ui.board.agents);
+  const next = queue[queue.findIndex((agent) => agent === ui.board.focused) + 1] ?? queue[0];
+  if (next) ui.board.focus(next.id);
+  else ui.say('no agent needs you');
 }
 
 function describe(agent: AgentInfo, need: Need): string {
@@ -34,23 +34,23 @@ function describe(agent: AgentInfo, need: Need): string {
 }
 
 /** `done` lasts until the person has the pane before them. */
-export function markSeen(session: Session): void {
+export function markSeen(ui: Needs<'events' | 'board' | 'live' | 'attended'>): void {
   let reported: AgentInfo | undefined;
-  session.on('change', () => {
-    const agent = session.attended ? session.board.focused : undefined;
+  ui.events.on('change', () => {
+    const agent = ui.attended ? ui.board.focused : undefined;
     if (agent?.status !== 'done' || (agent.id === reported?.id && agent.since === reported.since))
       return;
     reported = agent;
     const request = { agent: { instance: agent.instance } };
-    session.attempt(session.live.brokerOf(agent).call('seen', request, { signal: session.signal }));
+    ui.attempt(ui.live.brokerOf(agent).call('seen', request, { signal: ui.signal }));
   });
 }
 
 /** Notifies once for each need that arises out of the person's sight. */
-export function watchAttention(session: Session): void {
+export function watchAttention(ui: Needs<'events' | 'board' | 'tty' | 'attended'>): void {
   let known = new Map<string, Need | undefined>();
-  session.on('change', () => {
-    const { board, attended, tty, settings } = session;
+  ui.events.on('change', () => {
+    const { board, attended, tty, settings } = ui;
     const before = known;
     // An outage hides a need, but is not the end of it.
     const current = (agent: AgentInfo) =>

@@ -3,38 +3,41 @@ import { constants } from 'node:os';
 import { formatAddress } from '../protocol/address';
 import { AgentsError } from '../protocol/errors';
 import { isRunning } from '../protocol/status';
-import type { Ending, Session } from './session';
+import type { Ending, Needs } from './context';
 
 const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGQUIT'] as const;
 /** How long `attach` stays for a box: enough for a laptop that has woken to find its network. */
 const OUTAGE_MS = 30_000;
 
-export function watchProcess(session: Session): void {
+export function watchProcess(ui: Needs<'tty' | 'end'>): void {
   // The terminal is gone, so there is nothing to restore and nobody to tell.
   const hangUp = () => process.exit();
   process.on('SIGHUP', hangUp);
   process.stdin.on('end', hangUp).on('error', hangUp);
-  process.on('uncaughtException', (error) => session.fail(error));
+  process.on('uncaughtException', (error) => ui.end({ error }));
   for (const signal of SIGNALS) {
     process.on(signal, () => {
       // Ctrl+C at a prompt of ssh's is for ssh.
-      if (signal === 'SIGINT' && session.tty.lent) return;
+      if (signal === 'SIGINT' && ui.tty.lent) return;
       process.exitCode = 128 + constants.signals[signal];
-      session.end();
+      ui.end();
     });
   }
 }
 
-export function watchBroker(session: Session): void {
-  session.on('change', () => {
-    if (!session.live.deserted) return;
+export function watchBroker(ui: Needs<'events' | 'live' | 'end'>): void {
+  ui.events.on('change', () => {
+    if (!ui.live.deserted) return;
     const hint = 'Run "agents" to start it again and resume its agents.';
-    session.fail(new AgentsError('unreachable', 'the broker is gone', hint));
+    ui.end({ error: new AgentsError('unreachable', 'the broker is gone', hint) });
   });
 }
 
 /** `attach` has one agent, and ends with it or with the last try to reach it. */
-export function watchOnlyAgent(session: Session, address: string): void {
+export function watchOnlyAgent(
+  ui: Needs<'events' | 'live' | 'panes' | 'options' | 'end'>,
+  address: string,
+): void {
   let seen: 'not yet' | 'stopped' | 'running' = 'not yet';
   const failure = (cause: string): Ending => ({
     error: new AgentsError(
@@ -47,11 +50,11 @@ export function watchOnlyAgent(session: Session, address: string): void {
   let outage: NodeJS.Timeout | undefined;
 
   function ending(): Ending | undefined {
-    const pane = session.panes.focused;
-    const host = pane && session.live.host(pane.agent.host);
+    const pane = ui.panes.focused;
+    const host = pane && ui.live.host(pane.agent.host);
     const away = host?.type === 'ssh' && !host.linked ? host : undefined;
     if (away?.state === 'unreachable') {
-      outage ??= setTimeout(() => session.end(failure(`${away.reason}`)), OUTAGE_MS).unref();
+      outage ??= setTimeout(() => ui.end(failure(`${away.reason}`)), OUTAGE_MS).unref();
     } else {
       clearTimeout(outage);
       outage = undefined;
@@ -59,11 +62,11 @@ export function watchOnlyAgent(session: Session, address: string): void {
     if (away) return undefined;
     if (!pane) return seen === 'not yet' ? undefined : failure('it was removed');
     const { agent, input, output } = pane;
-    if (seen === 'running' && agent.status === 'exited' && !session.panes.pins.isFollowing(agent)) {
+    if (seen === 'running' && agent.status === 'exited' && !ui.panes.attached.isFollowing(agent)) {
       const code = agent.exitCode === null ? '' : ` with code ${agent.exitCode}`;
       return { farewell: `${formatAddress(agent)} exited${code}` };
     }
-    if (seen === 'running' && pane.role === 'watch' && !session.options.view)
+    if (seen === 'running' && pane.role === 'watch' && !ui.options.view)
       return failure('it is now another process');
     if (seen === 'running' && agent.status === 'gone') return failure('its broker has ended');
     if (isRunning(agent.status)) seen = 'running';
@@ -74,8 +77,8 @@ export function watchOnlyAgent(session: Session, address: string): void {
     return undefined;
   }
 
-  session.on('change', () => {
+  ui.events.on('change', () => {
     const end = ending();
-    if (end) session.end(end);
+    if (end) ui.end(end);
   });
 }

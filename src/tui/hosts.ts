@@ -4,11 +4,11 @@ import { wasLost } from '../client/resume-agents';
 import { messageOf } from '../protocol/errors';
 import { printableLine } from '../protocol/text';
 import type { Span } from './chrome/line';
+import type { Needs } from './context';
 import type { Pane } from './panes/pane';
-import type { Session } from './session';
 
 /** For the status line, which is the only place for a host that has no pane on this page. */
-export function hostNotes({ live, settings }: Session): Span[] {
+export function hostNotes({ live, settings }: Needs<'live'>): Span[] {
   return live.hosts.flatMap(({ name, state }): Span | [] => {
     if (state === 'connected') return [];
     if (state === 'locked')
@@ -18,7 +18,7 @@ export function hostNotes({ live, settings }: Session): Span[] {
 }
 
 /** For the border of a pane whose box is not connected. What to do comes first: it may be cut. */
-export function outageNote({ agent }: Pane, { live, settings }: Session): Span | undefined {
+export function outageNote({ agent }: Pane, { live, settings }: Needs<'live'>): Span | undefined {
   const host = live.host(agent.host);
   if (!host || !isDown(host)) return undefined;
   const again = settings.keymap.label('reattach');
@@ -32,16 +32,16 @@ export function outageNote({ agent }: Pane, { live, settings }: Session): Span |
  * Tries the focused pane's box now. If that pane lacks nothing, it tries the other boxes, so that
  * one with no pane can be logged in to. False if the pane itself is what needs attention.
  */
-export function reconnect(session: Session): boolean {
-  const { live, panes } = session;
+export function reconnect(ui: Needs<'live' | 'panes' | 'tty'>): boolean {
+  const { live, panes } = ui;
   const down = live.hosts.filter(isDown);
   const own = down.filter(({ name }) => name === panes.focused?.agent.host);
   const wanted = own.length || (panes.focused && !isWell(panes.focused)) ? own : down;
   const locked = wanted.find(({ state }) => state === 'locked');
-  if (locked) session.attempt(logIn(session, locked));
+  if (locked) ui.attempt(logIn(ui, locked));
   else if (wanted.length) {
     for (const { name } of wanted) live.retry(name);
-    session.say(`trying ${wanted.map(({ name }) => name).join(', ')} again`);
+    ui.say(`trying ${wanted.map(({ name }) => name).join(', ')} again`);
   }
   return wanted.length > 0;
 }
@@ -56,7 +56,7 @@ function isWell({ agent, role, input, output }: Pane): boolean {
 }
 
 /** Leaves the terminal to ssh for as long as it has questions. */
-async function logIn({ tty, live, signal }: Session, host: LiveHost): Promise<void> {
+async function logIn({ tty, live, signal }: Needs<'live' | 'tty'>, host: LiveHost): Promise<void> {
   const { name, target, reason } = host;
   await tty.lend(signal, async () => {
     process.stdout.write(`Logging in to ${name} (${printableLine(target)}): ${reason}\n`);

@@ -4,16 +4,17 @@ import { LiveFleet } from '../client/live-fleet';
 import { LiveConfig } from '../config/live-config';
 import { parseAddress } from '../protocol/address';
 import { ACTION_NAMES, actionsFor } from './actions';
+import { resumeLostAgents } from './agent-actions';
 import { markSeen, watchAttention } from './attention';
+import type { Ending, SessionOptions } from './context';
 import { watchBroker, watchOnlyAgent, watchProcess } from './endings';
 import { Router } from './input/router';
 import { readArrangement } from './layout/arrangement';
 import { Board } from './layout/board';
-import { rememberArrangement } from './layout/memory';
+import { rememberArrangement } from './layout/saving';
 import { Painter } from './render/painter';
-import { resumeLostAgents } from './resume';
 import { Scope } from './scope';
-import { type Ending, Session, type SessionOptions } from './session';
+import { Session } from './session';
 import { Settings } from './settings';
 import { Tty } from './tty/tty';
 
@@ -49,7 +50,7 @@ export async function runSession(
 
 async function show(session: Session): Promise<Ending> {
   const { tty, live, scope } = session;
-  const ended = once(session, 'end') as Promise<[Ending]>;
+  const ended = once(session.events, 'end') as Promise<[Ending]>;
   const painter = new Painter(session);
   const router = new Router(session);
   try {

@@ -31,18 +31,19 @@ export interface Scene {
   size: Size;
   theme: Theme;
   borders: ({ rect: Rect } & Omit<PaneBorderProps, 'cols'>)[];
-  status: StatusLineProps | undefined;
+  status: ({ rect: Rect } & StatusLineProps) | undefined;
   overlay: Overlay | undefined;
 }
 
 export function sceneOf(session: Session): Scene {
   const { size } = session.tty;
-  const bare = session.options.bare;
+  const { bare } = session.options;
+  const { status } = session.regions;
   return {
     size,
     theme: session.settings.theme,
     borders: bare ? [] : bordersOf(session),
-    status: bare ? undefined : statusOf(session),
+    status: status && { rect: status, ...statusOf(session, status) },
     overlay: dialogOf(session) ?? (bare ? bannerOf(session) : undefined),
   };
 }
@@ -70,8 +71,8 @@ function bordersOf(session: Session): Scene['borders'] {
   });
 }
 
-function statusOf(session: Session): StatusLineProps {
-  const { board, settings, area, toast } = session;
+function statusOf(session: Session, area: Rect): StatusLineProps {
+  const { board, settings, toast } = session;
   const { layout, zoomed, filter } = board.arrangement;
   const hidden = board.agents.length - board.shown.length;
   const facts = [
@@ -93,7 +94,8 @@ function statusOf(session: Session): StatusLineProps {
 }
 
 function dialogOf(session: Session): Overlay | undefined {
-  const { area, prefix } = session;
+  const { prefix } = session;
+  const area = session.regions.dialogs;
   const paused = prefix.state === 'paused';
   const dialog: Dialog | undefined = paused
     ? new Help(session, true)
@@ -118,11 +120,11 @@ function bannerOf(session: Session): Overlay | undefined {
   const note = session.toast ?? (pane && urgentNote(pane, session)) ?? session.settings.problem;
   if (!note) return undefined;
   const spans = [{ text: ` ${note.text} ` }];
-  const cols = Math.min(widthOf(spans), session.area.cols);
+  const cols = Math.min(widthOf(spans), session.regions.panes.cols);
   return {
     tree: <Line width={cols} left={spans} inverse />,
     cols,
     modal: false,
-    place: (size) => ({ x: session.area.cols - size.cols, y: 0 }),
+    place: (size) => ({ x: session.regions.panes.cols - size.cols, y: 0 }),
   };
 }

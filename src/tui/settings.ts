@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../config/config';
 import type { LiveConfig } from '../config/live-config';
-import type { Action } from './actions';
 import type { Span } from './chrome/line';
 import { type Theme, chooseTheme } from './chrome/theme';
-import { Keymap } from './input/keymap';
+import { type Binding, Keymap } from './input/keymap';
 
 /** The config in force, and what is made from it. */
 export class Settings {
@@ -14,7 +13,7 @@ export class Settings {
 
   constructor(
     readonly file: LiveConfig,
-    actions: readonly Action[],
+    actions: readonly Binding[],
   ) {
     this.keymap = new Keymap(this.config, actions);
     this.theme = chooseTheme(this.config.theme, process.env);

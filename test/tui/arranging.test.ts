@@ -103,7 +103,7 @@ test('whatever is done, the tiles cover the area exactly once', () => {
       const board = new Board(readArrangement(null));
       board.update(
         Array.from({ length: count }, (_, id) => ({ id: `agent ${id}` })),
-        size,
+        { x: 0, y: 0, ...size },
       );
       for (const [method, ...args] of steps) {
         board[method](...args);

@@ -5,8 +5,8 @@ import type { Home } from '../../config/home';
 import { readText } from '../../config/toml-file';
 import { withDeadline } from '../../system/wait';
 import { ACTION_NAMES } from '../../tui/actions';
-import { colourDepth } from '../../tui/tty/colour-depth';
-import { failure, ok, warning, type Finding } from './finding';
+import { colourDepth } from '../../tui/tty/modes';
+import { type Finding, failure, ok, warning } from './finding';
 import { isAtLeast } from './programs';
 
 const PTY_TIMEOUT_MS = 10_000;

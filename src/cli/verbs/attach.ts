@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { SessionOptions } from '../../tui/session';
+import type { SessionOptions } from '../../tui/context';
 import { PASSTHROUGH_HELP, openSession } from '../open-session';
 import { example } from '../output';
 

@@ -11,8 +11,7 @@ import type { FetchHistory } from './history';
 import type { Place } from './history-text';
 import { MOTIONS } from './motions';
 import { Navigator } from './navigator';
-import { drawPrompt, type Prompt } from './prompt';
-import { Search } from './search';
+import { type Prompt, Search, drawPrompt } from './search';
 import type { Unit, View } from './view';
 import { ViewPainter } from './view-painter';
 

@@ -1,6 +1,5 @@
-import type { Span } from './history-text';
+import { BIG_WORD, type Span, WORD, wordsAround } from './history-text';
 import type { View } from './view';
-import { BIG_WORD, WORD, wordsAround } from './words';
 
 export interface Motion {
   /** Names as `keyName` gives them. */

@@ -1,9 +1,8 @@
 import type { Size } from '../../protocol/agent';
-import { clamp, type Point } from '../layout/rect';
+import { type Point, clamp } from '../layout/rect';
 import type { History } from './history';
-import type { Place, Span } from './history-text';
+import { CLICKED_WORD, type Place, type Span, wordsAround } from './history-text';
 import type { Search } from './search';
-import { CLICKED_WORD, wordsAround } from './words';
 
 export type Unit = 'character' | 'word' | 'line';
 

@@ -10,10 +10,10 @@ import { keyName } from '../../terminal/input/key-names';
 import { styleOf } from '../../terminal/style';
 import { textWidth } from '../../terminal/widths';
 import { type Span, column, tailOf } from '../chrome/line';
-import type { Session } from '../session';
+import type { Needs } from '../context';
 import { DIALOG_EDGES, type Dialog, DialogBox } from './dialog';
 import { type DiffRow, diffRows } from './diff-rows';
-import { Scroll } from './scroll';
+import { Scroll } from './list';
 
 const SIDEWAYS_STEP = 20;
 
@@ -28,7 +28,7 @@ export class Diff implements Dialog {
   private readonly closing = new AbortController();
 
   constructor(
-    private readonly session: Session,
+    private readonly ui: Needs<'live'>,
     private readonly agent: AgentInfo,
   ) {
     this.say({ text: 'comparing', tone: 'quiet' });
@@ -37,7 +37,7 @@ export class Diff implements Dialog {
 
   key(key: Key): void {
     const name = keyName(key);
-    if (name === 'q') this.session.closeDialog();
+    if (name === 'q') this.ui.closeDialog();
     else if (name === 'r') this.reload();
     else if (name === 'n' || name === 'Tab') this.goToFile(this.file + 1);
     else if (name === 'p' || name === 'S-Tab') this.goToFile(this.file - 1);
@@ -58,7 +58,7 @@ export class Diff implements Dialog {
     const aside = tailOf(
       place,
       room.cols - textWidth(title) - 4,
-      this.session.settings.theme.glyphs.ellipsis,
+      this.ui.settings.theme.glyphs.ellipsis,
     );
     return (
       <DialogBox
@@ -73,7 +73,7 @@ export class Diff implements Dialog {
   }
 
   paint(picture: Grid, room: Size): void {
-    const { colours, glyphs } = this.session.settings.theme;
+    const { colours, glyphs } = this.ui.settings.theme;
     const [x, y] = [DIALOG_EDGES.cols / 2, (picture.size.rows - room.rows) / 2];
     // Any file's heading can come to the top, the last one's too.
     const lastHeading = this.rows.findIndex(({ file }) => file === this.paths.length - 1);
@@ -109,12 +109,12 @@ export class Diff implements Dialog {
 
   private reload(): void {
     const failed = (error: unknown) => this.say({ text: messageOf(error), tone: 'bad' });
-    this.session.attempt(this.load().catch(failed));
+    this.ui.attempt(this.load().catch(failed));
   }
 
   private async load(): Promise<void> {
     const options = { signal: this.closing.signal, timeoutMs: WORKTREE_TIMEOUT_MS };
-    const broker = this.session.live.brokerOf(this.agent);
+    const broker = this.ui.live.brokerOf(this.agent);
     const { base, files } = await broker.call('diff', { agent: { id: this.agent.id } }, options);
     if (!files.length) return this.say({ text: `nothing has changed since ${base}` });
     this.summary = `${counted(files.length, 'file')} since ${base}`;

@@ -5,11 +5,10 @@ import type { MessageInfo, MessageState } from '../../protocol/message';
 import { type Key, key as keyOf } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
 import { textWidth } from '../../terminal/widths';
-import { Line, type Span, column } from '../chrome/line';
-import { Paragraph } from '../chrome/paragraph';
+import { Line, Paragraph, type Span, column } from '../chrome/line';
 import type { Tone } from '../chrome/theme';
+import type { Needs } from '../context';
 import { clamp } from '../layout/rect';
-import type { Session } from '../session';
 import { type Dialog, DialogBox } from './dialog';
 import { List, Selection } from './list';
 
@@ -35,8 +34,8 @@ export class Inbox implements Dialog {
   private loading: 'no' | 'yes' | 'again' = 'no';
   private problem?: string;
 
-  constructor(private readonly session: Session) {
-    session.live.on('changed', this.load);
+  constructor(private readonly ui: Needs<'live'>) {
+    ui.live.on('changed', this.load);
     this.load();
   }
 
@@ -47,18 +46,18 @@ export class Inbox implements Dialog {
     const name = keyName(key);
     const message = this.selection.in(messages);
     if (name === 'j' || name === 'k') this.key(keyOf(name === 'j' ? 'Down' : 'Up'));
-    else if (name === 'q') this.session.closeDialog();
+    else if (name === 'q') this.ui.closeDialog();
     else if (message && (name === 'x' || name === 'Delete')) this.change('cancel', message);
     else if (message && name === 'r') this.change('resend', message);
   }
 
   closed(): void {
-    this.session.live.off('changed', this.load);
+    this.ui.live.off('changed', this.load);
   }
 
   render(room: Size) {
     const { messages } = this;
-    const { ellipsis } = this.session.settings.theme.glyphs;
+    const { ellipsis } = this.ui.settings.theme.glyphs;
     const names = clamp(
       messages.reduce((most, { agent }) => Math.max(most, textWidth(agent)), 0),
       1,
@@ -116,7 +115,7 @@ export class Inbox implements Dialog {
   }
 
   private change(change: 'cancel' | 'resend', { id }: MessageInfo): void {
-    this.session.attempt(changeMessage(this.session.live.fleet, change, id).catch(this.failed));
+    this.ui.attempt(changeMessage(this.ui.live.fleet, change, id).catch(this.failed));
   }
 
   private readonly failed = (error: unknown): void => {
@@ -127,13 +126,13 @@ export class Inbox implements Dialog {
   private readonly load = (): void => {
     if (this.loading !== 'no') return void (this.loading = 'again');
     this.loading = 'yes';
-    const loaded = listMessages(this.session.live.fleet, { preview: PREVIEW }).then(
+    const loaded = listMessages(this.ui.live.fleet, { preview: PREVIEW }).then(
       (listed) => (this.listed = listed),
       this.failed,
     );
-    this.session.attempt(
+    this.ui.attempt(
       loaded.then(() => {
-        const again = this.loading === 'again' && this.session.dialog === this;
+        const again = this.loading === 'again' && this.ui.dialog === this;
         this.loading = 'no';
         if (again) this.load();
       }),

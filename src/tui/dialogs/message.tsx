@@ -8,8 +8,8 @@ import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
 import { Line, type Span, column, widthOf } from '../chrome/line';
 import { statusSpan } from '../chrome/status';
+import type { Needs } from '../context';
 import { clamp } from '../layout/rect';
-import type { Session } from '../session';
 import { type Dialog, DialogBox } from './dialog';
 import { List, Selection } from './list';
 import { Field, TextField } from './text-field';
@@ -37,12 +37,12 @@ export class Message implements Dialog {
   private problem?: string;
 
   constructor(
-    private readonly session: Session,
+    private readonly ui: Needs<'live' | 'board' | 'unsent'>,
     first: AgentInfo,
   ) {
     this.chosen = [first];
-    this.text.value = session.unsent;
-    session.unsent = '';
+    this.text.value = ui.unsent;
+    ui.unsent = '';
   }
 
   key(key: Key): void {
@@ -60,7 +60,7 @@ export class Message implements Dialog {
   }
 
   render(room: Size) {
-    const { board, settings } = this.session;
+    const { board, settings } = this.ui;
     const textRows = clamp(Math.floor(room.rows / 3), 1, MOST_TEXT_ROWS);
     const listRows = clamp(
       room.rows - textRows - 1,
@@ -114,7 +114,7 @@ export class Message implements Dialog {
   }
 
   private choose(key: Key, name: string): void {
-    const { agents } = this.session.board;
+    const { agents } = this.ui.board;
     if (this.selection.key(key, agents)) return;
     const agent = this.selection.in(agents);
     if (name === 'a') this.chosen = agents.filter(takesProse);
@@ -129,22 +129,22 @@ export class Message implements Dialog {
     try {
       const text = messageText(this.text.value);
       if (!this.chosen.length) return void (this.problem = 'pick at least one agent');
-      this.session.closeDialog();
-      this.session.attempt(this.deliver(text));
+      this.ui.closeDialog();
+      this.ui.attempt(this.deliver(text));
     } catch (error) {
       this.problem = messageOf(error);
     }
   }
 
   private async deliver(text: string): Promise<void> {
-    const { session } = this;
+    const { ui } = this;
     const outcomes = await Promise.all(
       this.chosen.map(async (agent) => {
-        const located = { broker: session.live.brokerOf(agent), agent: { id: agent.id } };
+        const located = { broker: ui.live.brokerOf(agent), agent: { id: agent.id } };
         // The agent may have left its pane to a shell while the person wrote.
         const sent = await sendTo(located, text, {
           agentsOnly: takesProse(agent),
-          signal: session.signal,
+          signal: ui.signal,
         }).catch((error: unknown) => ({ state: 'not sent', reason: messageOf(error) }));
         return { name: formatAddress(agent), state: sent.state, reason: sent.reason };
       }),
@@ -155,10 +155,7 @@ export class Message implements Dialog {
       const reason = alike.length === 1 || state === 'not sent' ? alike[0]?.reason : null;
       return `${state}: ${alike.map(({ name }) => name).join(', ')}${reason ? ` (${reason})` : ''}`;
     });
-    if (states.includes('not sent')) session.unsent = text;
-    session.say(
-      summary.join('; '),
-      states.every((state) => state === 'delivered') ? 'good' : 'warning',
-    );
+    if (states.includes('not sent')) ui.unsent = text;
+    ui.say(summary.join('; '), states.every((state) => state === 'delivered') ? 'good' : 'warning');
   }
 }

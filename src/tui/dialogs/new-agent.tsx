@@ -4,12 +4,11 @@ import type { Size } from '../../protocol/agent';
 import { messageOf } from '../../protocol/errors';
 import type { Key } from '../../terminal/input/events';
 import { startAgent } from '../agent-actions';
-import { Line, type Span } from '../chrome/line';
-import { Paragraph } from '../chrome/paragraph';
-import type { Session } from '../session';
+import { Line, Paragraph, type Span } from '../chrome/line';
+import type { Needs } from '../context';
 import { AgentForm, ROWS } from './agent-form';
-import { ApproveSetup } from './approve-setup';
 import { type Dialog, DialogBox } from './dialog';
+import { ApproveSetup } from './small-dialogs';
 import { Field } from './text-field';
 
 const LABEL_COLS = 10;
@@ -28,8 +27,8 @@ export class NewAgent implements Dialog {
   /** Some keys wait for a broker, and those after them wait their turn. */
   private queue = Promise.resolve();
 
-  constructor(private readonly session: Session) {
-    this.form = new AgentForm(session.live);
+  constructor(private readonly ui: Needs<'live' | 'board' | 'panes' | 'scope' | 'welcome'>) {
+    this.form = new AgentForm(ui.live);
     this.inTurn(() => this.form.findPrograms());
   }
 
@@ -40,7 +39,7 @@ export class NewAgent implements Dialog {
     this.inTurn(async () => {
       if (key.name === 'Enter') return this.start(true);
       await this.form.key(key);
-      if (this.form.row === 'Folder') this.session.attempt(this.form.findFolders());
+      if (this.form.row === 'Folder') this.ui.attempt(this.form.findFolders());
     });
   }
 
@@ -97,28 +96,28 @@ export class NewAgent implements Dialog {
     this.queue = this.queue.then(work).catch((error: unknown) => {
       this.starting = false;
       this.outcome = { text: messageOf(error), tone: 'bad' };
-      if (this.session.dialog !== this) this.session.say(messageOf(error), 'bad');
+      if (this.ui.dialog !== this) this.ui.say(messageOf(error), 'bad');
     });
-    this.session.attempt(this.queue);
+    this.ui.attempt(this.queue);
   }
 
   private async start(askAboutSetup: boolean): Promise<void> {
-    const { session, form } = this;
+    const { ui, form } = this;
     await form.findPrograms();
     const { options } = form;
     const host = form.value('Host');
 
     const setup =
-      options.worktree && askAboutSetup && (await findSetup(session.live.fleet, host, options.cwd));
+      options.worktree && askAboutSetup && (await findSetup(ui.live.fleet, host, options.cwd));
     if (setup && !setup.approved) {
       const answer = (approved: boolean) => {
-        session.open(this);
+        ui.open(this);
         this.inTurn(async () => {
           if (approved) await setup.approve();
           await this.start(false);
         });
       };
-      if (session.dialog === this) session.open(new ApproveSetup(setup, answer));
+      if (ui.dialog === this) ui.open(new ApproveSetup(setup, answer));
       return;
     }
 
@@ -127,12 +126,7 @@ export class NewAgent implements Dialog {
       text: `${options.worktree ? 'making a worktree for' : 'starting'} ${address}`,
       tone: 'quiet',
     };
-    session.changed();
-    await startAgent(
-      session,
-      address,
-      { ...options, prompt: form.value('Prompt') || undefined },
-      this,
-    );
+    ui.changed();
+    await startAgent(ui, address, { ...options, prompt: form.value('Prompt') || undefined }, this);
   }
 }

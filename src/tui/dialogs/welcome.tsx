@@ -3,8 +3,8 @@ import type { Size } from '../../protocol/agent';
 import type { Key } from '../../terminal/input/events';
 import { startAgent } from '../agent-actions';
 import { Line, tailOf } from '../chrome/line';
+import type { Needs } from '../context';
 import { freeName, programsOn, shortenHome } from '../programs';
-import type { Session } from '../session';
 import { type Dialog, DialogBox } from './dialog';
 import { List, Selection } from './list';
 
@@ -16,23 +16,23 @@ export class Welcome implements Dialog {
   private readonly found: Promise<unknown>;
   private starting = false;
 
-  constructor(private readonly session: Session) {
-    this.found = programsOn(session.live.fleet, LOCAL_HOST).then(
+  constructor(private readonly ui: Needs<'live' | 'board' | 'panes' | 'scope' | 'welcome'>) {
+    this.found = programsOn(ui.live.fleet, LOCAL_HOST).then(
       (all) => (this.programs = all.map((id) => ({ id }))),
     );
-    session.attempt(this.found);
+    ui.attempt(this.found);
   }
 
   key(key: Key): void {
-    const { session } = this;
+    const { ui } = this;
     if (this.selection.key(key, this.programs) || key.name !== 'Enter' || this.starting) return;
-    if (session.board.agents.length) return session.board.showAll();
+    if (ui.board.agents.length) return ui.board.showAll();
     this.starting = true;
-    session.attempt(this.start().finally(() => (this.starting = false)));
+    ui.attempt(this.start().finally(() => (this.starting = false)));
   }
 
   render(room: Size) {
-    const { board, settings, scope } = this.session;
+    const { board, settings, scope } = this.ui;
     if (board.agents.length) {
       return (
         <DialogBox room={room} title="agents" keys={{ Enter: 'show them' }}>
@@ -72,15 +72,10 @@ export class Welcome implements Dialog {
   }
 
   private async start(): Promise<void> {
-    const { session } = this;
+    const { ui } = this;
     await this.found;
     const program = this.selection.in(this.programs)?.id;
     if (program)
-      await startAgent(
-        session,
-        freeName(program, session.live.agents),
-        { command: [program] },
-        this,
-      );
+      await startAgent(ui, freeName(program, ui.live.agents), { command: [program] }, this);
   }
 }

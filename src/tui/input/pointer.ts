@@ -1,10 +1,10 @@
 import { Button, type Mouse, key } from '../../terminal/input/events';
+import type { Needs } from '../context';
 import { WHEEL_ROWS } from '../copy/copy-mode';
 import type { Tile } from '../layout/board';
 import { type Direction, type Point, type Rect, contains } from '../layout/rect';
 import { copyModeOf } from '../panes/copying';
 import type { Pane } from '../panes/pane';
-import type { Session } from '../session';
 
 /** The usual double-click time of desktops. */
 const DOUBLE_CLICK_MS = 400;
@@ -33,17 +33,17 @@ export class Pointer {
   private drag: Drag = { of: 'nothing' };
   private lastPress = { x: -1, y: -1, at: 0, clicks: 0 };
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly ui: Needs<'board' | 'panes' | 'copy'>) {}
 
   mouse(event: Mouse): void {
-    const { session, drag } = this;
-    if (session.dialog) return this.scrollDialog(event);
+    const { ui, drag } = this;
+    if (ui.dialog) return this.scrollDialog(event);
     if (event.action === 'press') return isWheel(event) ? this.wheel(event) : this.press(event);
     // A release outside the window is never reported, but the next movement has no button.
     const over = event.action === 'release' || event.button === Button.none;
     if (over) this.drag = { of: 'nothing' };
 
-    const { focused } = session.panes;
+    const { focused } = ui.panes;
     if (drag.of === 'border') return over ? undefined : this.moveBorder(drag, event);
     if (drag.of === 'nothing') {
       if (focused && !focused.copy && contains(focused.rect, event)) focused.send(event);
@@ -57,12 +57,12 @@ export class Pointer {
   }
 
   private press(event: Mouse): void {
-    const { session } = this;
+    const { ui } = this;
     const tile = this.tileAt(event);
-    const pane = session.panes.of(tile?.agent);
-    if (!tile || !pane || (pane !== session.panes.focused && !this.enabled)) return;
-    session.board.focus(tile.agent.id);
-    session.changed();
+    const pane = ui.panes.of(tile?.agent);
+    if (!tile || !pane || (pane !== ui.panes.focused && !this.enabled)) return;
+    ui.board.focus(tile.agent.id);
+    ui.changed();
 
     const clicks = this.countClicks(event);
     if (contains(pane.rect, event) && pane.wantsMouse) {
@@ -80,7 +80,7 @@ export class Pointer {
   }
 
   private wheel(event: Mouse): void {
-    const pane = this.session.panes.of(this.tileAt(event)?.agent);
+    const pane = this.ui.panes.of(this.tileAt(event)?.agent);
     if (pane?.wantsMouse) pane.send(event);
     else if (pane && this.enabled && (pane.copy || event.button === Button.wheelUp))
       this.select(pane, event);
@@ -88,22 +88,22 @@ export class Pointer {
 
   private select(pane: Pane, event: Mouse, clicks?: number): void {
     const own = { ...event, x: event.x - pane.rect.x, y: event.y - pane.rect.y };
-    copyModeOf(this.session, pane, true).mouse(own, clicks);
+    copyModeOf(this.ui, pane, true).mouse(own, clicks);
   }
 
   private moveBorder({ number, sides }: Extract<Drag, { of: 'border' }>, to: Point): void {
-    const { board } = this.session;
+    const { board } = this.ui;
     const rect = board.tiles.find((tile) => tile.number === number)?.rect;
     if (!rect) return;
     for (const side of sides) board.moveSide(number, side, offsets(rect, to)[side]);
-    this.session.changed();
+    this.ui.changed();
   }
 
   private scrollDialog({ action, button }: Mouse): void {
     const name = { [Button.wheelUp]: 'Up', [Button.wheelDown]: 'Down' }[button];
     if (!name || action !== 'press') return;
-    for (let row = 0; row < WHEEL_ROWS; row++) this.session.dialog?.key(key(name));
-    this.session.changed();
+    for (let row = 0; row < WHEEL_ROWS; row++) this.ui.dialog?.key(key(name));
+    this.ui.changed();
   }
 
   private countClicks({ x, y }: Point): number {
@@ -114,10 +114,10 @@ export class Pointer {
   }
 
   private tileAt(point: Point): Tile | undefined {
-    return this.session.board.tiles.find(({ rect }) => contains(rect, point));
+    return this.ui.board.tiles.find(({ rect }) => contains(rect, point));
   }
 
   private get enabled(): boolean {
-    return this.session.settings.config.mouse;
+    return this.ui.settings.config.mouse;
   }
 }

@@ -1,10 +1,11 @@
 import { MAX_PASTE_BYTES, MIB } from '../../protocol/limits';
 import { type InputEvent, type Key, isFunctional } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
+import { runAction } from '../actions';
+import type { Board } from '../layout/board';
 import type { Session } from '../session';
 import { spell } from './keymap';
 import { Pointer } from './pointer';
-import { StrayKeys } from './stray-keys';
 
 /** Gives each event to whoever it is for: an action, the dialog or the focused pane. */
 export class Router {
@@ -49,7 +50,7 @@ export class Router {
       if (!action.inDialog) session.closeDialog();
       this.strays.reset();
       if (action.repeats) prefix.repeat();
-      action.run(session);
+      runAction(session, action.name);
     } else if (name !== 'Escape') session.say(`${spell(name)} has no action after the prefix`);
     session.changed();
   }
@@ -80,7 +81,7 @@ export class Router {
       return false;
     }
     // From the first key on, the pane keeps to the process that got it.
-    if (panes.focused?.input) panes.pins.settle(panes.focused.agent);
+    if (panes.focused?.input) panes.attached.settle(panes.focused.agent);
     return true;
   }
 
@@ -91,5 +92,28 @@ export class Router {
 
   private refusePaste(): void {
     this.session.say(`paste refused: it is over the limit of ${MAX_PASTE_BYTES / MIB} MiB`, 'bad');
+  }
+}
+
+/** A person who has not typed for this long has looked at the screen. */
+const PAUSE_MS = 600;
+
+/** When the focused agent vanishes in mid-sentence, the rest must not reach its neighbour. */
+class StrayKeys {
+  private last?: { id: string; at: number };
+
+  /** Call for each key that is about to be typed. */
+  isStray({ focused, agents }: Board): boolean {
+    const { last } = this;
+    const at = performance.now();
+    const moved = last && last.id !== focused?.id && at - last.at < PAUSE_MS;
+    const stray = moved && !agents.some(({ id }) => id === last.id);
+    this.last = stray ? { ...last, at } : focused && { id: focused.id, at };
+    return stray ?? false;
+  }
+
+  /** The person has chosen where to type. */
+  reset(): void {
+    this.last = undefined;
   }
 }

@@ -19,7 +19,7 @@ export class Board {
   /** Every agent in the person's order, and those of them that have a place on some page. */
   agents: AgentInfo[] = [];
   shown: AgentInfo[] = [];
-  private area: Size = { cols: 0, rows: 0 };
+  private area: Rect = { x: 0, y: 0, cols: 0, rows: 0 };
   private place = 0;
   private previous: string | null = null;
 
@@ -54,7 +54,7 @@ export class Board {
   get tiles(): Tile[] {
     const tiles = this.unzoomed;
     if (!this.arrangement.zoomed) return tiles;
-    const rect = { x: 0, y: 0, ...this.area };
+    const rect = this.area;
     return tiles.filter(({ agent }) => agent === this.focused).map((one) => ({ ...one, rect }));
   }
 

@@ -66,12 +66,12 @@ function axes(layout: Layout): [keyof Size, keyof Size] {
   return layout === 'main' ? ['cols', 'rows'] : ['rows', 'cols'];
 }
 
-export function tile(layout: Layout, area: Size, shares: Shares): Rect[] {
+export function tile(layout: Layout, area: Rect, shares: Shares): Rect[] {
   const [across, along] = axes(layout);
   return parts(area[across], shares.bands).flatMap((band, index) =>
     parts(area[along], shares.tiles[index] ?? []).map((part) => {
       const [x, y] = across === 'cols' ? [band, part] : [part, band];
-      return { x: x.start, y: y.start, cols: x.length, rows: y.length };
+      return { x: area.x + x.start, y: area.y + y.start, cols: x.length, rows: y.length };
     }),
   );
 }

@@ -1,8 +1,8 @@
+import type { InputNotice } from '../../client/input-link';
 import type { Span } from '../chrome/line';
 import type { Tone } from '../chrome/theme';
-import type { InputNotice } from '../../client/input-link';
+import type { Needs } from '../context';
 import { outageNote } from '../hosts';
-import type { Session } from '../session';
 import type { Pane } from './pane';
 
 const NOTICE_TONES: Record<InputNotice['kind'], Tone> = {
@@ -11,12 +11,12 @@ const NOTICE_TONES: Record<InputNotice['kind'], Tone> = {
 };
 
 /** What changes the meaning of the person's keys, or needs them. It is shown even where there is no border. */
-export function urgentNote(pane: Pane, session: Session): Span | undefined {
-  const { settings, options } = session;
+export function urgentNote(pane: Pane, ui: Needs<'live' | 'options'>): Span | undefined {
+  const { settings, options } = ui;
   const { agent, input, output } = pane;
   const [again, remove] = [settings.keymap.label('reattach'), settings.keymap.label('kill')];
   if (pane.copy) return { text: pane.copy.status, tone: 'accent' };
-  const outage = outageNote(pane, session);
+  const outage = outageNote(pane, ui);
   if (outage) return outage;
   if (agent.status === 'exited')
     return { text: agent.notice ?? `${again} resumes, ${remove} removes`, tone: 'quiet' };
@@ -39,8 +39,8 @@ export function urgentNote(pane: Pane, session: Session): Span | undefined {
 }
 
 /** The one line for a pane's border. */
-export function noteOf(pane: Pane, session: Session): Span | undefined {
-  const urgent = urgentNote(pane, session);
+export function noteOf(pane: Pane, ui: Needs<'live' | 'options'>): Span | undefined {
+  const urgent = urgentNote(pane, ui);
   if (urgent) return urgent;
   const { hold, notice } = pane.agent;
   if (hold) return { text: `held: ${hold.reason}`, tone: 'warning' };

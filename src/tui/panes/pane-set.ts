@@ -1,13 +1,13 @@
 import type { LiveFleet } from '../../client/live-fleet';
 import type { AgentInfo } from '../../protocol/agent';
 import type { Rect } from '../../terminal/grid';
+import { AttachedProcesses } from './attached';
 import { Pane, type PaneListener, type Role } from './pane';
-import { Pins } from './pins';
 
 /** The panes that are on the screen. No other agent is subscribed to. */
 export class PaneSet {
   focused?: Pane;
-  readonly pins = new Pins();
+  readonly attached = new AttachedProcesses();
   private readonly byId = new Map<string, Pane>();
 
   constructor(
@@ -36,7 +36,7 @@ export class PaneSet {
     for (const { agent, rect } of places) {
       const pane = this.of(agent) ?? this.open(agent, rect);
       // What is remembered of a box may be a process that this session has never shown.
-      if (pane.role !== 'watch' && agent.status !== 'unreachable') this.pins.pin(agent);
+      if (pane.role !== 'watch' && agent.status !== 'unreachable') this.attached.attach(agent);
       pane.update(agent, rect);
       pane.setFocus(agent === focus, agent === focus && attended);
     }
@@ -55,7 +55,7 @@ export class PaneSet {
   }
 
   private roleFor(agent: AgentInfo): Role {
-    return this.pins.allows(agent) ? this.role : 'watch';
+    return this.attached.allows(agent) ? this.role : 'watch';
   }
 
   private open(agent: AgentInfo, rect: Rect): Pane {

@@ -1,16 +1,38 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ReactElement } from 'react';
+import { renderToString } from 'ink';
+import type { ReactElement, ReactNode } from 'react';
 import { Display } from '../../terminal/diff';
 import { Grid, type Rect } from '../../terminal/grid';
 import type { Cursor } from '../../terminal/modes';
 import type { ColourDepth } from '../../terminal/palette';
+import { Screen } from '../../terminal/screen';
 import { PaneBorder } from '../chrome/pane-border';
 import { StatusLine } from '../chrome/status-line';
-import type { Theme } from '../chrome/theme';
+import { type Theme, ThemeContext } from '../chrome/theme';
 import { type Point, sameSize } from '../layout/rect';
 import type { Pane } from '../panes/pane';
 import type { Scene } from '../scene';
-import { inkPicture } from './ink-picture';
+
+import chalk from 'chalk';
+
+// Ink draws for our emulator, whatever the environment says. The display reduces the colours.
+chalk.level = 3;
+
+/** Turns Ink's escape sequences into cells. It only grows, since a resize rewraps every row. */
+let screen: Screen | undefined;
+
+/** Has Ink draw a tree off screen. Its cost is by the cell, so pictures are kept small. */
+function inkPicture(tree: ReactNode, cols: number, theme: Theme): Grid {
+  const themed = <ThemeContext value={theme}>{tree}</ThemeContext>;
+  const lines = renderToString(themed, { columns: cols }).split('\n');
+  const picture = new Grid({ cols, rows: lines.length });
+  screen ??= new Screen({ size: picture.size, scrollback: 0 });
+  const { size } = screen;
+  screen.resize({ cols: Math.max(cols, size.cols), rows: Math.max(lines.length, size.rows) });
+  screen.write(`\x1b[?7l\x1b[m\x1b[H\x1b[2K${lines.join('\r\n\x1b[2K')}`);
+  screen.paint(picture, picture.bounds);
+  return picture;
+}
 
 /** Puts the chrome, the panes and a dialog into one frame, and gives the bytes that show it. */
 export class Compositor {
@@ -53,8 +75,7 @@ export class Compositor {
     for (const { rect, ...props } of borders) {
       this.stretch(drawn(<PaneBorder {...props} cols={rect.cols} />, rect.cols), rect);
     }
-    if (status)
-      this.place(drawn(<StatusLine {...status} />, size.cols), { x: 0, y: size.rows - 1 });
+    if (status) this.place(drawn(<StatusLine {...status} />, status.width), status.rect);
   }
 
   compose(panes: Iterable<Pane>, focused: Pane | undefined): string {

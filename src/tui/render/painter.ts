@@ -1,10 +1,8 @@
 import type { Pane } from '../panes/pane';
 import { sceneOf } from '../scene';
 import type { Session } from '../session';
-import { colourDepth } from '../tty/colour-depth';
-import type { InputModes } from '../tty/modes';
+import { type InputModes, colourDepth } from '../tty/modes';
 import { Compositor } from './compositor';
-import { FrameClock } from './frame-clock';
 
 /**
  * The least time between frames. The broker batches the output of unfocused panes on a clock of
@@ -21,11 +19,11 @@ export class Painter {
 
   constructor(private readonly session: Session) {
     this.compositor = new Compositor(colourDepth(process.env));
-    session.on('change', () => {
+    session.events.on('change', () => {
       this.sceneChanged = true;
       this.clock.request(GAP_MS.chrome);
     });
-    session.on('output', (pane, echo) => this.output(pane, echo));
+    session.events.on('output', (pane, echo) => this.output(pane, echo));
     session.tty.on('drain', () => this.owed && this.clock.request(GAP_MS.output));
     session.tty.on('wiped', () => this.compositor.invalidate());
   }
@@ -61,4 +59,32 @@ export class Painter {
     const buttons = settings.config.mouse || tracking !== 'none' ? 'drag' : 'none';
     return { mouse: tracking === 'any' ? 'any' : buttons, kittyFlags: modes?.kittyFlags ?? 0 };
   }
+}
+
+/** Paces frames. It has no timer unless a frame has been asked for. */
+class FrameClock {
+  private timer?: NodeJS.Timeout;
+  private dueAt = Infinity;
+  private lastFrameAt = -Infinity;
+
+  constructor(private readonly frame: () => void) {}
+
+  /** Asks for a frame `gapMs` after the last one. Requests in one turn of the loop share it. */
+  request(gapMs: number): void {
+    const dueAt = this.lastFrameAt + gapMs;
+    if (this.timer && dueAt >= this.dueAt) return;
+    this.dueAt = dueAt;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(this.tick, Math.max(0, dueAt - performance.now()));
+  }
+
+  stop(): void {
+    clearTimeout(this.timer);
+  }
+
+  private readonly tick = (): void => {
+    this.timer = undefined;
+    this.lastFrameAt = performance.now();
+    this.frame();
+  };
 }

@@ -2,8 +2,8 @@ import { formatAddress } from '../../protocol/address';
 import type { AgentInfo } from '../../protocol/agent';
 import { MAX_AGENTS } from '../../protocol/limits';
 
-/** Enough for every agent of several hosts. The oldest pin goes first. */
-const MAX_PINS = 8 * MAX_AGENTS;
+/** Enough for every agent of several hosts. The oldest goes first. */
+const MAX_REMEMBERED = 8 * MAX_AGENTS;
 /** A resume that finds nothing to continue starts a second process, well within this time. */
 const FOLLOW_MS = 120_000;
 
@@ -11,14 +11,15 @@ const FOLLOW_MS = 120_000;
  * Which process the person last had in a pane under each id and each name. A name is not an
  * identity: whatever takes its place is shown, but gets no keys until the person attaches to it.
  */
-export class Pins {
+export class AttachedProcesses {
   private readonly instances = new Map<string, string>();
   private readonly followedUntil = new Map<string, number>();
 
   allows(agent: AgentInfo): boolean {
     if (this.isFollowing(agent)) return true;
-    const pinned = this.instances.get(`id ${agent.id}`) ?? this.instances.get(formatAddress(agent));
-    return pinned === undefined || pinned === agent.instance;
+    const attached =
+      this.instances.get(`id ${agent.id}`) ?? this.instances.get(formatAddress(agent));
+    return attached === undefined || attached === agent.instance;
   }
 
   /** Allows whichever processes the person's own resume starts, until `settle`. */
@@ -34,13 +35,13 @@ export class Pins {
     this.followedUntil.delete(id);
   }
 
-  pin(agent: AgentInfo): void {
+  attach(agent: AgentInfo): void {
     for (const key of [`id ${agent.id}`, formatAddress(agent)]) {
       this.instances.delete(key);
       this.instances.set(key, agent.instance);
     }
     for (const oldest of this.instances.keys()) {
-      if (this.instances.size <= MAX_PINS) break;
+      if (this.instances.size <= MAX_REMEMBERED) break;
       this.instances.delete(oldest);
     }
   }
