@@ -6,6 +6,7 @@ import { WORKTREE_TIMEOUT_MS } from '../protocol/limits';
 import { messageText } from '../protocol/message-text';
 import type { Request } from '../protocol/routes';
 import type { Environment } from '../protocol/routes/agents';
+import { callerEnvironment } from '../system/inherit';
 import type { Fleet } from './fleet';
 import { postMessage, senderName } from './send-message';
 
@@ -19,7 +20,7 @@ export type SpawnOptions = Omit<Request<'spawn'>, 'name' | 'host' | 'callerEnv'>
 
 /** This process's environment for an agent on `host`. It never leaves this machine. */
 export function callerEnvFor(host: string): Environment | undefined {
-  return host === LOCAL_HOST ? ({ ...process.env } as Environment) : undefined;
+  return host === LOCAL_HOST ? callerEnvironment() : undefined;
 }
 
 /** Starts `NAME` with this process's folder and environment, or `NAME@HOST` with the host's own. */
