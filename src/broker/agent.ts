@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Config } from '../config/config';
-import { formatAddress, LOCAL_HOST } from '../protocol/address';
+import { formatAddress } from '../protocol/address';
 import type { AgentInfo, Size, Status } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
 import { Screen } from '../terminal/screen';
@@ -8,6 +8,7 @@ import type { AgentRecord } from './agent-record';
 import { Courier } from './delivery/courier';
 import type { Mailbox } from './delivery/mailbox';
 import type { AttachedHooks } from './hooks/attached-hooks';
+import type { Ability, Host } from './hosts/host';
 import { Intake } from './intake';
 import { AgentReader } from './reading/agent-reader';
 import { ReplyWriter } from './reply-writer';
@@ -37,6 +38,7 @@ export interface AgentEvents {
 
 export interface AgentOptions {
   record: AgentRecord;
+  host: Host;
   /** None for an agent that was loaded from the store. */
   source?: Source;
   mailbox: Mailbox;
@@ -47,6 +49,7 @@ export interface AgentOptions {
 /** One instance of an agent: a process, and the screen that is the truth about it. */
 export class Agent extends EventEmitter<AgentEvents> {
   record: AgentRecord;
+  readonly host: Host;
   readonly screen: Screen;
   readonly intake: Intake;
   readonly reader: AgentReader;
@@ -70,8 +73,8 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.setMaxListeners(0);
     this.record = options.record;
     this.source = options.source;
-    const lost = !this.source && this.record.host === LOCAL_HOST;
-    this.survivors = lost ? Survivors.of(this.record) : new Survivors();
+    this.host = options.host;
+    this.survivors = this.source ? new Survivors() : Survivors.of(this.record);
     const replies = new ReplyWriter((bytes) => this.write(bytes));
     this.screen = new Screen({
       size: this.record.size,
@@ -111,7 +114,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   get status(): Status {
     if (this.survivors.pid) return 'unreachable';
     if (!this.source) return this.record.exit ? 'exited' : 'gone';
-    return this.source.condition?.status ?? this.turns.status;
+    return this.source.condition.status ?? this.turns.status;
   }
 
   info(): AgentInfo {
@@ -141,7 +144,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       survivor: survivor !== undefined,
       notice: survivor
         ? `outlived its broker as pid ${survivor}: kill it, then resume`
-        : (this.source?.condition?.notice ?? this.notice),
+        : (this.source?.condition.notice ?? this.notice),
     };
   }
 
@@ -195,13 +198,13 @@ export class Agent extends EventEmitter<AgentEvents> {
     throw new AgentsError(
       'not_running',
       `${this.address} ${state}`,
-      this.record.host === LOCAL_HOST ? hint : undefined,
+      this.host.lacks.resume ? undefined : hint,
     );
   }
 
   /** Why no message may go now, although the screen may read as free. */
   doubt(): string | undefined {
-    return this.source?.condition?.doubt;
+    return this.source?.condition.doubt;
   }
 
   /** For a verb that needs a terminal. */
@@ -210,14 +213,11 @@ export class Agent extends EventEmitter<AgentEvents> {
     throw new AgentsError('unsupported', `${this.address} is headless: it has no terminal`);
   }
 
-  /** For a verb that changes what only the owner of the process can. */
-  checkOwn(verb: string): void {
-    if (this.record.host === LOCAL_HOST) return;
-    throw new AgentsError(
-      'unsupported',
-      `${this.address} belongs to its host, which cannot ${verb} it`,
-    );
-  }
+  /** For a verb that not every host offers. */
+  check(ability: Ability): void {
+ const reason = this.host.lacks[ability];
+ if (reason) throw new AgentsError('unsupported', `${this.address} ${reason}`);
+}
 
   async kill(): Promise<void> {
     this.killed = true;

@@ -10,12 +10,12 @@ import type { AgentRecord } from './agent-record';
 import { Mailbox } from './delivery/mailbox';
 import { Message } from './delivery/message';
 import { followConfig } from './follow-config';
-import { LaunchFolder } from './hooks/launch-folder';
-import { Hosts } from './hosts';
+import { viewOf } from './hosts/agent-view';
+import { Hosts } from './hosts/hosts';
+import { LocalHost } from './hosts/local/local-host';
 import { logged } from './log';
 import { Logins } from './login/logins';
 import { Registry } from './registry';
-import { RelayHosts } from './relay/relay-hosts';
 import { Resumer } from './resume/resumer';
 import type { Source } from './source';
 import { AgentStore } from './store/agent-store';
@@ -32,14 +32,13 @@ interface BrokerEvents {
 /** The parts of one broker, and how they start and stop together. */
 export class Broker extends EventEmitter<BrokerEvents> {
   readonly liveConfig: LiveConfig;
-  readonly registry = new Registry((host): Error | undefined => this.relay.problem(host));
+  readonly registry = new Registry((host): Error | undefined => this.hosts.find(host)?.problem);
   readonly resumer = new Resumer(this);
   readonly store: Store;
   readonly agentStore: AgentStore;
   readonly mailbox: Mailbox;
   readonly layout: SavedLayout;
   readonly hosts: Hosts;
-  readonly relay: RelayHosts;
   readonly logins: Logins;
   /** Whether the broker before this one was ended by `broker stop`. */
   readonly afterStop: boolean;
@@ -65,16 +64,19 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.logins = new Logins(home);
     this.afterStop = existsSync(home.stopMark);
     rmSync(home.stopMark, { force: true });
-    this.hosts = new Hosts(this.store);
-    this.hosts.on('change', () => this.emit('announce', { type: 'changed', topic: 'hosts' }));
-    this.relay = new RelayHosts(this);
-    for (const { record, screen } of this.agentStore.load()) {
-      const agent = this.adopt({ ...record, size: screen?.size ?? record.size });
-      if (screen) agent.screen.write(screen.data);
-      // A broker that crashed has left it behind.
-      agent.once('dispose', () => new LaunchFolder(home, record.instance).remove());
-    }
-    this.relay.start();
+    const hostsChanged = () => this.emit('announce', { type: 'changed', topic: 'hosts' });
+    this.hosts = new Hosts(new LocalHost(this), this.store, {
+      userKinds: () => this.config.kinds,
+      adopt: (record, source) => {
+        // One that has ended stays for a moment, and its name may be used again meanwhile.
+        const ended = this.registry.find({ name: record.name, host: record.host });
+        if (ended && ended.id !== record.id) this.registry.remove(ended);
+        return viewOf(this.adopt(record, source), this.registry);
+      },
+      statusChanged: hostsChanged,
+    });
+    this.hosts.list.on('change', hostsChanged);
+    this.hosts.start();
     this.mailbox.load(new Set(this.registry.all().map(({ id }) => id)));
   }
 
@@ -90,23 +92,20 @@ export class Broker extends EventEmitter<BrokerEvents> {
   }
 
   /** Makes an instance of an agent, in place of any earlier one with its id. */
-  adopt(
-    record: AgentRecord,
-    source?: Source,
-    save = (changed: AgentRecord) => this.agentStore.save(changed),
-  ): Agent {
+  adopt(record: AgentRecord, source?: Source): Agent {
+ const host = this.hosts.get(record.host);
     const agent: Agent = new Agent({
       record,
+ host,
       source,
       mailbox: this.mailbox,
       config: () => this.config,
       // A late change to an instance that has been removed or replaced must not bring it back.
       save: async (changed) => {
-        if (this.registry.has(agent)) await save(changed);
+        if (this.registry.has(agent)) await host.save(changed);
       },
     });
     if (this.colours) agent.screen.colours = this.colours;
-    this.agentStore.follow(agent);
     this.registry.add(agent);
     return agent;
   }
@@ -116,7 +115,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
     // First, so that a sender who waits hears that, and not only that the process has ended.
     this.mailbox.cancelQueue(agent.id);
     await agent.kill();
-    await this.agentStore.forget(agent.id);
+    await agent.host.forget(agent.id);
     const current = this.registry.find({ id: agent.id });
     if (current && current !== agent) {
       await current.update({});
@@ -124,7 +123,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
     }
     this.registry.remove(agent);
     // It may have been saved again while its files were being removed.
-    await this.agentStore.forget(agent.id);
+    await agent.host.forget(agent.id);
   }
 
   setColours(colours: Agent['screen']['colours']): void {
@@ -147,11 +146,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
   private async shutDown(): Promise<void> {
     this.emit('announce', { type: 'stopping' });
     const agents = this.registry.all();
-    this.agentStore.close(agents);
-    const running = agents.filter(({ source }) => source);
-    const leave = (agent: Agent) => agent.source?.detach?.() ?? agent.kill();
-    await Promise.all(running.map((agent) => leave(agent).catch(logged('ending an agent'))));
-    this.relay.stop();
+    await Promise.all(this.hosts.all().map((host) => host.stop()));
     await this.store.settled();
     for (const agent of agents) agent.dispose();
     await this.store.settled();

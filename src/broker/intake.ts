@@ -75,14 +75,14 @@ export class Intake {
   private isTrickle({ length }: Uint8Array): boolean {
     const [now, before] = [performance.now(), this.heardAt];
     this.heardAt = now;
-    if (!this.source?.poll || now - this.hurriedAt < HURRY_MS) return false;
+    if (now - this.hurriedAt < HURRY_MS) return false;
     return length < TRICKLE.bytes && now - before < TRICKLE.gapMs;
   }
 
   private readonly fetch = (): void => {
     if (!this.resting) return;
     this.resting = false;
-    this.source?.poll?.();
+    this.source?.poll();
     this.throttle();
   };
 
@@ -115,6 +115,6 @@ export class Intake {
 
   private throttle(): void {
     const paused = this.resting || this.queuedBytes >= PAUSE_BYTES;
-    if (paused !== this.paused) this.source?.setPaused?.((this.paused = paused));
+    if (paused !== this.paused) this.source?.setPaused((this.paused = paused));
   }
 }

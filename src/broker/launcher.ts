@@ -1,26 +1,46 @@
 import { randomUUID } from 'node:crypto';
+import type { Config } from '../config/config';
+import type { Home } from '../config/home';
+import type { LiveConfig } from '../config/live-config';
 import { resolveFolder } from '../config/folders';
 import { kindNamed, kindOfCommand } from '../kinds';
 import { LOCAL_HOST } from '../protocol/address';
 import { AgentsError } from '../protocol/errors';
 import type { Request } from '../protocol/routes';
 import type { Environment } from '../protocol/routes/agents';
+import type { Logins } from './login/logins';
 import { identify } from '../system/process-identity';
 import type { Agent } from './agent';
 import { nextCreatedAt, type AgentRecord } from './agent-record';
-import type { Broker } from './broker';
 import { attachHooks, type HookedLaunch } from './hooks/attach';
 import { logged } from './log';
 import { checkLaunch } from './pty/check-launch';
 import { paneEnvironment } from './pty/pane-environment';
 import { PtySource, type Launch } from './pty/pty-source';
+import type { Registry } from './registry';
+import type { Source } from './source';
+import type { AgentStore } from './store/agent-store';
+import type { Worktrees } from './worktrees/worktrees';
 import { startCommitOf } from '../git/repository';
 
 const DEFAULT_SIZE = { cols: 80, rows: 24 };
 
+/** What starting a process on this machine needs of the broker. */
+export interface LaunchContext {
+  readonly home: Home;
+  readonly config: Config;
+  readonly liveConfig: LiveConfig;
+  readonly registry: Registry;
+  readonly agentStore: AgentStore;
+  readonly logins: Logins;
+  readonly worktrees: Worktrees;
+  adopt(record: AgentRecord, source?: Source): Agent;
+  checkOpen(): void;
+}
+
 /** Makes a new agent on a local PTY. */
 export function spawnAgent(
-  broker: Broker,
+  broker: LaunchContext,
   request: Request<'spawn'>,
   signal?: AbortSignal,
 ): Promise<Agent> {
@@ -58,7 +78,7 @@ export function spawnAgent(
 
 /** Starts a new instance of an agent. On failure nothing runs, and the store is as it was. */
 export async function launch(
-  broker: Broker,
+  broker: LaunchContext,
   earlier: AgentRecord,
   command: string[],
   callerEnv: Environment | undefined,

@@ -37,26 +37,24 @@ export interface Driver {
 export interface Source extends EventEmitter<SourceEvents> {
   readonly pid: number | null;
   /** The terminal's device, where it is on this machine. */
-  readonly tty?: string;
+  readonly tty: string | undefined;
   /** The process has no terminal at all. */
-  readonly headless?: boolean;
+  readonly headless: boolean;
   /** Something nearer to the program answers its queries, so the screen must not. */
-  readonly answersQueries?: boolean;
-  readonly condition?: Condition;
+  readonly answersQueries: boolean;
+  readonly condition: Condition;
   /** Resolves once the bytes are written, in order. Rejects if they may never be. */
   write(bytes: Uint8Array): Promise<void>;
   /** Asks for a size, which may be the present one; `resize` is emitted if it changes. */
   resize(size: Size): void;
-  /** Stops or resumes reading, which soon makes the program wait. */
-  setPaused?(paused: boolean): void;
-  /** For a source that can be paused: emits the `data` that is waiting, before it returns. */
-  poll?(): void;
+  /** Asks for no more `data` for now, which soon makes the program wait, where that can be done. */
+  setPaused(paused: boolean): void;
+  /** Emits the `data` that a pause has kept waiting, before it returns. */
+  poll(): void;
   /** Ends the process and whatever it runs. Resolves after `exit`. */
   kill(): Promise<void>;
-  /** For a source that starts from a snapshot: resolves once that is drawn, or says why it is not. */
-  drawn?(): Promise<void>;
+  /** Resolves once the screen has all that the terminal showed before we came, or says why not. */
+  drawn(): Promise<void>;
   /** A client has begun to drive the process or, without `driver`, has left. */
-  setDriver?(client: object, driver?: Driver): void;
-  /** For a process that outlives our broker: called in place of `kill` when the broker stops. */
-  detach?(): Promise<void>;
+  setDriver(client: object, driver?: Driver): void;
 }

@@ -53,7 +53,7 @@ export class SituationWatch {
       kind: seen.kind,
       reading: isSettling ? { ...seen.reading, activity: 'starting' } : seen.reading,
       obstacle: this.obstacle(),
-      settling: this.agent.source?.condition?.settling,
+      settling: this.agent.source?.condition.settling,
       keys: this.typing.pending(now),
       turn: this.turn(now),
       justDelivered: now < this.deliveredAt + AFTERMATH_MS,

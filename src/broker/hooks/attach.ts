@@ -1,11 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Config } from '../../config/config';
+import type { Home } from '../../config/home';
 import { recognise } from '../../kinds';
 import { AgentsError, messageOf } from '../../protocol/errors';
 import { shellQuote } from '../../protocol/shell-quote';
 import type { AgentRecord } from '../agent-record';
-import type { Broker } from '../broker';
 import type { Launch } from '../pty/pty-source';
 import { AttachedHooks } from './attached-hooks';
 import { freePort } from './event-stream';
@@ -32,12 +33,17 @@ function hookCommand(script: string): string {
   return `${node} ${shellQuote(script)} $PPID >/dev/null 2>&1 || true`;
 }
 
+interface Settings {
+readonly home: Home;
+readonly config: Config;
+}
+
 function readIfFile(path: string): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats?.isFile() ? new TextDecoder().decode(readFileSync(path)) : undefined;
 }
 
-async function attach(broker: Broker, record: AgentRecord, plan: Launch): Promise<HookedLaunch> {
+async function attach(broker: Settings, record: AgentRecord, plan: Launch): Promise<HookedLaunch> {
   const found = recognise(plan.command, broker.config.kinds);
   // Behind ssh or docker the agent's arguments are not ours to change.
   if (!found?.kind.hooks || found.kind.name !== record.kind) return { plan };
@@ -81,7 +87,7 @@ async function attach(broker: Broker, record: AgentRecord, plan: Launch): Promis
 
 /** Gives a launch its hooks, and the MCP server if it asks for it. Hooks alone never fail a launch. */
 export async function attachHooks(
-  broker: Broker,
+  broker: Settings,
   record: AgentRecord,
   original: Launch,
 ): Promise<HookedLaunch> {

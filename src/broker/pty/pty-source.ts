@@ -28,6 +28,9 @@ export interface Launch {
 export class PtySource extends EventEmitter<SourceEvents> implements Source {
   readonly pid: number;
   readonly tty: string;
+  readonly headless = false;
+  readonly answersQueries = false;
+  readonly condition = {};
   private readonly pty: UnixPty;
   private readonly input: WriteQueue;
   private readonly output: PtyReader;
@@ -71,6 +74,14 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
   poll(): void {
     this.output.poll();
   }
+
+  /** We have had its output from the first byte. */
+ drawn(): Promise<void> {
+return Promise.resolve();
+}
+
+/** The terminal is ours alone, so nothing is borrowed for a driver. */
+setDriver(): void {}
 
   async kill(): Promise<void> {
     if (this.exited) return;

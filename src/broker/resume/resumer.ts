@@ -4,8 +4,7 @@ import type { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
 import { SerialQueue } from '../../system/serial-queue';
 import type { Agent } from '../agent';
-import type { Broker } from '../broker';
-import { launch } from '../launcher';
+import { launch, type LaunchContext } from '../launcher';
 import { comebackOf, type Binding } from './binding';
 import { followShell } from './follow-shell';
 import { awaitTranscript, findsNothing, isAtPrompt, until } from './outcomes';
@@ -29,18 +28,18 @@ interface Choice {
 export class Resumer {
   private readonly queue = new SerialQueue();
 
-  constructor(private readonly broker: Broker) {
+  constructor(private readonly broker: LaunchContext) {
     broker.registry.on('added', (agent) => {
       if (agent.survivors.pid)
         void agent.survivors.ended(SURVIVOR_WATCH_MS).then(() => agent.changed());
-      if (agent.source?.tty && this.comeback(agent).as === 'shell') followShell(agent);
+      if (agent.source && !agent.host.lacks.resume && this.comeback(agent).as === 'shell') followShell(agent);
     });
   }
 
   resume(request: Request<'resume'>): Promise<Response<'resume'>> {
     const { registry } = this.broker;
     const { id } = registry.get(request.agent);
-    registry.get({ id }).checkOwn('resume');
+    registry.get({ id }).check('resume');
     return this.queue.run(async () => {
       await registry.get({ id }).survivors.ended(HANG_UP_GRACE_MS);
       const agent = registry.get({ id });

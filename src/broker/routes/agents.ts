@@ -3,7 +3,6 @@ import { AgentsError } from '../../protocol/errors';
 import type { agentRoutes } from '../../protocol/routes/agents';
 import { withDeadline } from '../../system/wait';
 import { encodeKey, parseKeyName } from '../../terminal/input/key-names';
-import { spawnAgent } from '../launcher';
 import { historyPage, screenText } from '../screen-text';
 import type { Handlers } from './handlers';
 
@@ -12,15 +11,12 @@ const KEYS_TIMEOUT_MS = 10_000;
 
 export const agentHandlers: Handlers<typeof agentRoutes> = {
   async spawn(request, { broker, signal }) {
-    const { host = LOCAL_HOST } = request;
-    const agent = await (host === LOCAL_HOST
-      ? spawnAgent(broker, request, signal)
-      : broker.relay.spawn(host, request));
-    return agent.info();
+    const id = await broker.hosts.get(request.host ?? LOCAL_HOST).spawn(request, signal);
+ return broker.registry.get({ id }).info();
   },
 
   async list(_request, { broker }) {
-    await broker.relay.catchUp();
+    await broker.hosts.catchUp();
     return broker.registry.all().map((agent) => agent.info());
   },
 
@@ -29,7 +25,7 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
   async read({ agent: ref, ...options }, { broker }) {
     const agent = broker.registry.get(ref);
     agent.checkTerminal();
-    await agent.source?.drawn?.();
+    await agent.source?.drawn();
     return { text: await screenText(agent.screen, options) };
   },
 
@@ -68,7 +64,7 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
 
   async rename(request, { broker }) {
     const agent = broker.registry.get(request.agent);
-    agent.checkOwn('rename');
+    agent.check('rename');
     const [name, before] = [request.name.normalize(), agent.record];
     if (name === before.name) return agent.info();
     broker.registry.checkFree({ name, host: before.host });

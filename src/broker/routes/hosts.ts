@@ -3,39 +3,38 @@ import type { Handlers } from './handlers';
 
 export const hostHandlers: Handlers<typeof hostRoutes> = {
   async addHost(host, { broker }) {
-    await (host.type === 'relay' ? broker.relay.add(host) : broker.hosts.add(host));
+    await broker.hosts.add(host);
     return {};
   },
 
   async removeHost({ name }, { broker }) {
     await broker.hosts.remove(name);
-    await broker.relay.remove(name);
     return {};
   },
 
   async listHosts({ catchUp }, { broker }) {
-    if (catchUp) await broker.relay.catchUp(catchUp === true ? undefined : catchUp);
-    return broker.hosts.all().map((host) => {
+    if (catchUp) await broker.hosts.catchUp(catchUp === true ? undefined : catchUp);
+    return broker.hosts.list.all().map((host) => {
       if (host.type === 'ssh') return host;
       const { type, name, target } = host;
-      return { type, name, target, ...broker.relay.status(name) };
+      return { type, name, target, ...broker.hosts.get(name).status };
     });
   },
 
   async awaitInstall(host, { broker }) {
-    await broker.hosts.awaitInstall(host);
+    await broker.hosts.list.awaitInstall(host);
     return {};
   },
 
-  installTarget: ({ name }, { broker }) => broker.hosts.installTarget(name),
+  installTarget: ({ name }, { broker }) => broker.hosts.list.installTarget(name),
 
   async installed({ name }, { broker }) {
-    await broker.hosts.installed(name);
+    await broker.hosts.list.installed(name);
     return {};
   },
 
   async rememberAgents({ name, agents }, { broker }) {
-    await broker.hosts.update(name, { agents });
+    await broker.hosts.list.update(name, { agents });
     return {};
   },
 };

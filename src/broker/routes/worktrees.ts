@@ -1,6 +1,4 @@
 import { resolveFolder } from '../../config/folders';
-import { LOCAL_HOST } from '../../protocol/address';
-import { AgentsError } from '../../protocol/errors';
 import type { worktreeRoutes } from '../../protocol/routes/worktrees';
 import { diffOf } from '../../git/diff';
 import { projectOf } from '../../git/project';
@@ -8,12 +6,9 @@ import type { Handlers } from './handlers';
 
 export const worktreeHandlers: Handlers<typeof worktreeRoutes> = {
   diff(request, { broker, signal }) {
-    const { record, address } = broker.registry.get(request.agent);
-    if (record.host === LOCAL_HOST) return diffOf(record, broker.home.runtime, signal);
-    throw new AgentsError(
-      'unsupported',
-      `${address} is an Agent Relay worker, whose files cannot be read`,
-    );
+    const agent = broker.registry.get(request.agent);
+ agent.check('files');
+ return diffOf(agent.record, broker.home.runtime, signal);
   },
 
   merge: ({ agent, commit }, { broker }) =>

@@ -26,7 +26,7 @@ export const inputSocket: SocketRoute = (broker, query) => (socket) => {
     if (!binary) {
       const frame = parseFrame(DriverFrame, data);
       if (!frame) return;
-      source?.setDriver?.(socket, { passthrough: frame.passthrough ?? false });
+      source?.setDriver(socket, { passthrough: frame.passthrough ?? false });
       agent.sizes.offer(socket, frame.size, frame.take);
     } else if (isPassive(data)) {
       agent.write(data).catch(() => {});
@@ -37,7 +37,7 @@ export const inputSocket: SocketRoute = (broker, query) => (socket) => {
   };
   const backpressure = (active: boolean) => send({ type: 'backpressure', active });
   const outage = () => {
-    if (lost === Boolean(source?.condition?.inputLost)) return;
+    if (lost === Boolean(source?.condition.inputLost)) return;
     lost = !lost;
     send({ type: 'outage', active: lost });
   };
@@ -54,6 +54,6 @@ export const inputSocket: SocketRoute = (broker, query) => (socket) => {
   socket.on('message', receive).on('close', () => {
     agent.off('backpressure', backpressure).off('dispose', leave);
     agent.sizes.leave(socket);
-    source?.off('change', outage).setDriver?.(socket);
+    source?.off('change', outage).setDriver(socket);
   });
 };

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { LOCAL_HOST } from '../../protocol/address';
 import { Size } from '../../protocol/agent';
 import type { Agent } from '../agent';
 import { AgentRecord } from '../agent-record';
@@ -41,7 +40,6 @@ export class AgentStore {
   }
 
   async save(record: AgentRecord): Promise<void> {
-    if (record.host !== LOCAL_HOST) return;
     const exit = this.maybeLost.has(record.instance) ? null : record.exit;
     await this.records.save(record.id, { ...record, exit });
   }
@@ -53,7 +51,7 @@ export class AgentStore {
 
   /** Saves a running agent's screen when it goes quiet, and how it ends. */
   follow(agent: Agent): void {
-    if (agent.record.host !== LOCAL_HOST || !agent.source) return;
+    if (!agent.source) return;
     let quiet: NodeJS.Timeout | undefined;
     let grace: NodeJS.Timeout | undefined;
     let changedAt = 0;
@@ -94,7 +92,7 @@ export class AgentStore {
   /** The broker is stopping: what runs now stays stored as running, with the screen that it has now. */
   close(agents: Agent[]): void {
     for (const agent of agents) {
-      if (agent.record.host !== LOCAL_HOST || !agent.source || agent.killed) continue;
+      if (!agent.source || agent.killed) continue;
       this.maybeLost.add(agent.instance);
       this.saveScreen(agent);
       agent.update({}).catch(logged('saving an agent'));

@@ -30,7 +30,7 @@ function outcomeOf(agent: Agent, turn: Turn | undefined, isOwn: boolean): Outcom
     return left > 0 ? left : 'blocked';
   }
   // A screen that is not being kept up to date is still for another reason.
-  const isStale = agent.status === 'unreachable' || source.condition?.settling;
+  const isStale = agent.status === 'unreachable' || source.condition.settling;
   if (isStale || (turn && isOpen(turn))) return Infinity;
   return turns.settlesInMs > 0 ? turns.settlesInMs : 'quiet';
 }

@@ -3,15 +3,17 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Home } from '../../config/home';
 import { AgentsError, messageOf } from '../../protocol/errors';
 import type { Response } from '../../protocol/routes';
 import type { Environment } from '../../protocol/routes/agents';
 import type { Agent } from '../agent';
 import type { AgentRecord } from '../agent-record';
-import type { Broker } from '../broker';
 import { logged } from '../log';
 import { paneEnvironment } from '../pty/pane-environment';
+import type { Registry } from '../registry';
 import type { Collection } from '../store/collection';
+import type { Store } from '../store/store';
 import { copyFiles } from '../../git/copies';
 import { addWorktree, discardWorktree, planWorktree } from '../../git/create';
 import { mergeWorktree } from '../../git/merge';
@@ -32,7 +34,7 @@ export class Worktrees {
   /** The last change to each repository that has one under way. Git fails, and does not wait, at a lock. */
   private readonly changes = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly broker: Broker) {
+  constructor(private readonly broker: { home: Home; store: Store; registry: Registry }) {
     this.stored = broker.store.collection('approvals', Approval);
     this.approvals = this.stored.load();
   }

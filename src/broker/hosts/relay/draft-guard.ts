@@ -1,5 +1,5 @@
-import type { Agent } from '../agent';
-import { isPassive } from '../keystrokes';
+import { isPassive } from '../../keystrokes';
+import type { AgentView } from '../host';
 
 /** Text that appears this soon after a key is taken for the person's. */
 const ECHO_MS = 2000;
@@ -19,11 +19,11 @@ export class DraftGuard {
   private wasFree = false;
 
   constructor(
-    private readonly agent: Agent,
+    private readonly agent: AgentView,
     private readonly owner: GuardOwner,
   ) {
-    agent.reader.on('change', () => this.review());
-    agent.on('keys', (bytes) => {
+    agent.onSeen(() => this.review());
+    agent.onKeys((bytes) => {
       if (isPassive(bytes)) return;
       this.typedAt = performance.now();
       this.review();
@@ -32,7 +32,7 @@ export class DraftGuard {
 
   /** A menu that opens over a draft is not its end, but a command that the shell runs is. */
   review(): void {
-    const { kind, reading } = this.agent.reader.current;
+    const { kind, reading } = this.agent.seen();
     const runsCommand =
       !kind.isAgent && (reading.composer === 'none' || reading.activity !== 'idle');
     const isFree = reading.composer === 'empty' || runsCommand;
@@ -40,7 +40,7 @@ export class DraftGuard {
     this.wasFree = isFree;
     const typed = performance.now() - this.typedAt < ECHO_MS;
     const { owner } = this;
-    const isOurs = this.agent.courier.queue.some(({ state }) => state === 'delivering');
+    const isOurs = this.agent.isDelivering();
     if (isFree || !owner.isDriven()) owner.want(false);
     else if (reading.composer === 'draft' && (typed || !(isOurs || owner.isUnexplained())))
       owner.want(true);

@@ -1,7 +1,7 @@
-import { MAX_AGENTS, MIB } from '../../protocol/limits';
-import type { Broker } from '../broker';
-import { log, logged } from '../log';
-import type { Collection } from '../store/collection';
+import { MAX_AGENTS, MIB } from '../../../protocol/limits';
+import { log, logged } from '../../log';
+import type { HostContext } from '../host';
+import type { HostRecords } from '../host-records';
 import type { RelayConnection } from './connection';
 import {
   isSameProcess,
@@ -26,8 +26,8 @@ interface Birth {
   due: boolean;
 }
 
-/** Keeps one agent in our registry for each worker of one Relay host. */
-export class Roster {
+/** Keeps one agent for each worker of one Relay host. */
+export class WorkerList {
   /** What we know of the workers that we are spawning, by name. */
   readonly launches = new Map<string, Launched>();
   private readonly workers = new Map<string, RelayWorker>();
@@ -36,9 +36,9 @@ export class Roster {
   private readonly exited = new Map<string, Identity>();
 
   constructor(
-    private readonly broker: Broker,
-    readonly connection: RelayConnection,
-    private readonly stored: Collection<WorkerRecord>,
+    private readonly context: HostContext,
+    private readonly connection: RelayConnection,
+    private readonly records: HostRecords<WorkerRecord>,
   ) {
     connection.on('event', (event) => this.receive(event));
     connection.on('listing', () => this.births.forEach((birth) => (birth.due = true)));
@@ -49,37 +49,28 @@ export class Roster {
     });
   }
 
+  all(): RelayWorker[] {
+ return [...this.workers.values()];
+}
+
   get(name: string): RelayWorker | undefined {
     return this.workers.get(name);
   }
 
   add(record: WorkerRecord, origin: WorkerOptions['origin']): RelayWorker {
-    const { broker, connection, stored } = this;
-    const { id, name, host } = record.agent;
+    const { context, connection, records } = this;
+    const { name } = record.agent;
     // Two records of one name are what a crash between a removal and a save leaves.
     const earlier = this.workers.get(name);
     if (earlier) this.end(earlier);
-    const lingering = broker.registry.find({ name, host });
-    if (lingering) broker.registry.remove(lingering);
     const worker = new RelayWorker({
       ...{ record, origin, connection },
-      adopt: (source, save) => broker.adopt(record.agent, source, save),
-      save: (changed) => stored.save(id, changed),
+      adopt: (source) => context.adopt(record.agent, source),
+      save: (changed) => records.save(changed),
     });
     worker.screen.on('lost', () => this.checkScreens());
     this.workers.set(name, worker);
     return worker;
-  }
-
-  /** The host has been removed. Its workers go on running. */
-  async close(): Promise<void> {
-    const workers = [...this.workers.values()];
-    this.workers.clear();
-    this.connection.removeAllListeners();
-    await Promise.all(workers.map((worker) => worker.detach()));
-    this.connection.close();
-    for (const { agent } of workers) this.broker.registry.remove(agent);
-    await Promise.all(workers.map(({ agent }) => this.stored.remove(agent.id)));
   }
 
   private receive(event: RelayEvent): void {
@@ -124,13 +115,13 @@ export class Roster {
   }
 
   private welcome(listing: Listing): RelayWorker | undefined {
-    const { broker, connection } = this;
+    const { context, connection } = this;
     const { name } = listing;
     if (this.workers.size >= MAX_AGENTS) return void log('a Relay host has too many workers');
     const record = recordOf(
       connection.host.name,
       listing,
-      broker.config.kinds,
+      context.userKinds(),
       this.launches.get(name),
     );
     return this.add(record, this.births.has(name) ? 'new' : 'found');
@@ -139,8 +130,8 @@ export class Roster {
   private end(worker: RelayWorker): void {
     this.workers.delete(worker.name);
     worker.exit();
-    this.stored.remove(worker.agent.id).catch(logged('forgetting a Relay worker'));
-    setTimeout(() => this.broker.registry.remove(worker.agent), LINGER_MS).unref();
+    this.records.remove(worker.id).catch(logged('forgetting a Relay worker'));
+    setTimeout(() => worker.agent.unlist(), LINGER_MS).unref();
   }
 
   /** The last chunk of any other worker may have been dropped too, and nothing would show it. */

@@ -1,5 +1,5 @@
-import { KIB, MIB } from '../../protocol/limits';
-import { WholeSequences } from '../../terminal/whole-sequences';
+import { KIB, MIB } from '../../../protocol/limits';
+import { WholeSequences } from '../../../terminal/whole-sequences';
 import type { OutputChunk } from './wire';
 
 /** Relay's offset counts the start of a character that it holds back for the next chunk. */

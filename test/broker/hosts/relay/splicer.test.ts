@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Splicer } from '../../src/broker/relay/splicer';
+import { Splicer } from '../../../../src/broker/hosts/relay/splicer';
 
 const token = fc.constantFrom(
   'a',

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { AgentsError } from '../../protocol/errors';
-import { MIB } from '../../protocol/limits';
-import { Link, type DialEvents } from '../../system/link';
-import { PendingInput } from '../../system/pending-input';
-import type { LinkState } from '../../system/recovery';
-import { keepAlive, parseFrame } from '../../system/websocket';
+import { AgentsError } from '../../../protocol/errors';
+import { MIB } from '../../../protocol/limits';
+import { Link, type DialEvents } from '../../../system/link';
+import { PendingInput } from '../../../system/pending-input';
+import type { LinkState } from '../../../system/recovery';
+import { keepAlive, parseFrame } from '../../../system/websocket';
 import type { RelayConnection } from './connection';
 import { InputReply } from './wire';
 

@@ -1,9 +1,9 @@
 import { EventEmitter, once } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
-import type { Size } from '../../protocol/agent';
-import { AgentsError } from '../../protocol/errors';
-import type { Agent } from '../agent';
-import type { Condition, Source } from '../source';
+import type { Size } from '../../../protocol/agent';
+import { AgentsError } from '../../../protocol/errors';
+import type { Condition, Source } from '../../source';
+import type { AgentView } from '../host';
 import { Mirror, type Canvas } from './mirror';
 import { patchOf, repaintOf } from './repaint';
 import { SnapshotDoubt } from './snapshot-doubt';
@@ -22,7 +22,8 @@ export class WorkerScreen
 
   constructor(
     private readonly source: Source,
-    private readonly agent: Pick<Agent, 'screen' | 'reader' | 'address'>,
+    private readonly agent: AgentView,
+private readonly address: string,
     fetch: () => Promise<Snapshot>,
     heardFromStart: boolean,
   ) {
@@ -31,25 +32,25 @@ export class WorkerScreen
     this.setMaxListeners(0);
     this.mirror = new Mirror(fetch, this, heardFromStart);
     this.guesses = new SnapshotDoubt(agent.screen);
-    agent.reader.on('read', () => this.guesses.saw(agent.reader.current));
+    agent.onRead(() => this.guesses.saw(agent.seen()));
   }
 
   get condition(): Pick<Condition, 'doubt' | 'settling'> {
     if (this.mirror.trust === 'settled')
-      return { doubt: this.guesses.about(this.agent.reader.current) };
+      return { doubt: this.guesses.about(this.agent.seen()) };
     return { doubt: "the screen is being checked against Relay's", settling: true };
   }
 
   /** Whether what reads as a draft may be a hint that has lost its dimness. */
   get mayShowHint(): boolean {
-    return this.guesses.mayBeHint(this.agent.reader.current);
+    return this.guesses.mayBeHint(this.agent.seen());
   }
 
   async drawn(): Promise<void> {
     if (this.mirror.trust !== 'broken') return;
     const signal = AbortSignal.timeout(DRAWN_TIMEOUT_MS);
     const [error] = (await once(this, 'tried', { signal }).catch(() => {
-      throw new AgentsError('timeout', `Relay has sent no snapshot of ${this.agent.address}`);
+      throw new AgentsError('timeout', `Relay has sent no snapshot of ${this.address}`);
     })) as [unknown];
     if (error instanceof Error) throw error;
   }

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
 import * as z from 'zod';
-import { checkHostName, noSuchHost } from '../protocol/address';
-import { AgentsError } from '../protocol/errors';
-import { KnownSshHost, RelayHost, SshHost, type Host } from '../protocol/host';
-import type { Collection } from './store/collection';
-import type { Store } from './store/store';
+import { checkHostName, noSuchHost } from '../../protocol/address';
+import { AgentsError } from '../../protocol/errors';
+import { KnownSshHost, RelayHost, SshHost, type Host } from '../../protocol/host';
+import type { Collection } from '../store/collection';
+import type { Store } from '../store/store';
 
 const HostRecord = z.object({
   host: z.discriminatedUnion('type', [KnownSshHost, RelayHost]),
@@ -14,7 +14,7 @@ type HostRecord = z.infer<typeof HostRecord>;
 type StoredHost = HostRecord['host'];
 
 /** The hosts that have been added. `change` is for whatever makes a client connect differently. */
-export class Hosts extends EventEmitter<{ change: [] }> {
+export class HostList extends EventEmitter<{ change: [] }> {
   private readonly stored: Collection<HostRecord>;
   private readonly records: Map<string, HostRecord>;
   private readonly storedAwaiting: Collection<SshHost>;

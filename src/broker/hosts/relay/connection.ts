@@ -1,9 +1,9 @@
 import { EventEmitter, once } from 'node:events';
-import { AgentsError, messageOf } from '../../protocol/errors';
-import type { HostStatus, RelayHost } from '../../protocol/host';
-import { Link, type DialEvents } from '../../system/link';
-import { oneAtATime } from '../../system/serial-queue';
-import { parseFrame } from '../../system/websocket';
+import { AgentsError, messageOf } from '../../../protocol/errors';
+import type { HostStatus, RelayHost } from '../../../protocol/host';
+import { Link, type DialEvents } from '../../../system/link';
+import { oneAtATime } from '../../../system/serial-queue';
+import { parseFrame } from '../../../system/websocket';
 import { RelayApi } from './api';
 import { findEndpoint } from './endpoint';
 import { labelOf } from './failure';

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { AgentsError, codeOf } from '../../protocol/errors';
-import type { RelayHost } from '../../protocol/host';
+import { AgentsError, codeOf } from '../../../protocol/errors';
+import type { RelayHost } from '../../../protocol/host';
 
 const FILE = 'connection.json';
 /** Where a project folder holds Relay's state. */

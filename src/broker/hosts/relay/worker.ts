@@ -1,11 +1,11 @@
 import { EventEmitter } from 'node:events';
-import type { Size } from '../../protocol/agent';
-import { AgentsError } from '../../protocol/errors';
-import { withDeadline } from '../../system/wait';
-import type { Agent } from '../agent';
-import type { AgentRecord } from '../agent-record';
-import { logged } from '../log';
-import type { Condition, Driver, Source, SourceEvents } from '../source';
+import { formatAddress } from '../../../protocol/address';
+import type { Size } from '../../../protocol/agent';
+import { AgentsError } from '../../../protocol/errors';
+import { withDeadline } from '../../../system/wait';
+import { logged } from '../../log';
+import type { Condition, Driver, Source, SourceEvents } from '../../source';
+import type { AgentView } from '../host';
 import type { RelayApi } from './api';
 import type { RelayConnection } from './connection';
 import { Drivers, type DriversOwner } from './drivers';
@@ -25,25 +25,25 @@ export interface WorkerOptions {
   /** `new`: we saw it spawn, and have all its output. `stored`: an earlier broker of ours knew it. */
   origin: 'new' | 'found' | 'stored';
   connection: RelayConnection;
-  adopt: (source: Source, save: (record: AgentRecord) => Promise<void>) => Agent;
+  adopt: (source: Source) => AgentView;
   save: (record: WorkerRecord) => Promise<void>;
 }
 
 /** One process of a Relay broker, as a source. It never speaks to a later holder of its name. */
 export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
   readonly answersQueries = true;
-  readonly agent: Agent;
+  readonly agent: AgentView;
   readonly screen: WorkerScreen;
   readonly injections = new Injections(() => this.emit('change'));
   record: WorkerRecord;
-  tty?: string;
+  tty: string | undefined;
   /** Its row of Relay's last list. Without one it is out of reach, and nothing is sent. */
   private listing?: Listing;
   private ended = false;
   private readonly drivers: Drivers;
   private readonly input: WorkerInput;
   /** The message for which the screen and the input socket were last made ready. */
-  private expected?: object;
+  private expected?: string;
 
   constructor(private readonly options: WorkerOptions) {
     super();
@@ -60,10 +60,11 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
       backpressure: (active) => this.emit('backpressure', active),
       wrote: () => this.screen.mirror.check(),
     });
-    this.agent = options.adopt(this, (agent) => this.save({ agent }));
+    this.agent = options.adopt(this);
     this.screen = new WorkerScreen(
       this,
       this.agent,
+ this.address,
       async () => api().snapshot(name),
       origin === 'new',
     );
@@ -76,10 +77,18 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
       isUnexplained: () => this.screen.mayShowHint || this.isRelayTyping(),
     };
     const inherited = { size: origin === 'stored' && !record.headless, mode: record.debt };
-    this.drivers = new Drivers(this.agent, owner, inherited);
-    this.agent.on('change', () => this.expectMessage());
+    this.drivers = new Drivers(this.id, this.agent, owner, inherited);
+    this.agent.onChange(() => this.expectMessage());
     if (origin !== 'stored') this.save({}).catch(logged('saving a Relay worker'));
   }
+
+  get id(): string {
+return this.record.agent.id;
+}
+
+private get address(): string {
+return formatAddress(this.record.agent);
+}
 
   get name(): string {
     return this.record.agent.name;
@@ -162,6 +171,11 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
     this.drivers.resize(size);
   }
 
+  /** Relay cannot be asked to wait, and sends all output as it comes. */
+ setPaused(): void {}
+
+ poll(): void {}
+
   /** For a worker that we have just spawned. It takes no lease. */
   setFirstSize(size: Size): Promise<void> {
     return this.screen.resizing(async () => {
@@ -188,15 +202,16 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
     if (this.ended) return;
     await this.api().release(this.name, this.record.identity.generation ?? undefined);
     await connection.refresh();
-    if (this.agent.source)
-      throw new AgentsError('failed', `Relay still lists ${this.agent.address}`);
+    if (!this.ended)
+      throw new AgentsError('failed', `Relay still lists ${this.address}`);
   }
 
+  /** Lets go of the worker, which runs on. */
   async detach(): Promise<void> {
     const givenBack = this.drivers.giveBack();
     const late = () => new AgentsError('timeout', 'Relay did not answer');
     await withDeadline(givenBack, DETACH_TIMEOUT_MS, late).catch(logged('leaving a Relay worker'));
-    this.stop(new AgentsError('unreachable', `${this.agent.address} is no longer attached`));
+    this.stop(new AgentsError('unreachable', `${this.address} is no longer attached`));
   }
 
   private stop(reason: Error): void {
@@ -213,19 +228,19 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
     return this.options.connection.api;
   }
 
-  private async save(changes: Partial<WorkerRecord>): Promise<void> {
+  async save(changes: Partial<WorkerRecord>): Promise<void> {
     this.record = { ...this.record, ...changes };
     if (!this.ended) await this.options.save(this.record);
   }
 
   private async findTerminal(listing: Listing): Promise<void> {
     this.tty = await localTerminal(this.api().pid, listing);
-    if (this.tty) await this.agent.reader.fresh();
+    if (this.tty) await this.agent.readAgain();
   }
 
   /** A silent events socket may be a dead one, so no message goes by a screen of unknown age. */
   private expectMessage(): void {
-    const [next] = this.agent.courier.queue;
+    const next = this.agent.nextMessage();
     if (next === this.expected) return;
     this.expected = next;
     if (!next || !this.listing || this.headless) return;

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { SizeLease } from '../../src/broker/relay/size-lease';
+import { SizeLease } from '../../../../src/broker/hosts/relay/size-lease';
 
 /** Relay hands the size to another client after this long without a request. */
 const EXPIRY_MS = 300_000;

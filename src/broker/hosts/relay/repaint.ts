@@ -1,6 +1,6 @@
 // Relay's snapshots on our screens. One has less than the stream had, so only what differs is drawn.
 import { isDeepStrictEqual } from 'node:util';
-import { Screen, type Cell } from '../../terminal/screen';
+import { Screen, type Cell } from '../../../terminal/screen';
 import type { Snapshot } from './wire';
 
 /** Ends half a sequence, and whatever else lost output could have left to spoil the painting. */

@@ -1,15 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import { kindOfCommand } from '../../kinds';
-import type { UserKinds } from '../../kinds/kind';
-import { AgentRecord, nextCreatedAt } from '../agent-record';
+import { kindOfCommand } from '../../../kinds';
+import type { UserKinds } from '../../../kinds/kind';
+import { AgentRecord, nextCreatedAt } from '../../agent-record';
 import { ModeDebt } from './delivery-mode';
 import { Identity, isHeadless, type Listing } from './wire';
 
 /** Relay starts every PTY at this size. */
 const FIRST_SIZE = { cols: 80, rows: 24 };
 
-/** Stored, so that a worker keeps its id, and with it its held messages, when our broker restarts. */
 export const WorkerRecord = z.object({
   agent: AgentRecord,
   identity: Identity,

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test, vi } from 'vitest';
-import { Mirror } from '../../src/broker/relay/mirror';
+import { Mirror } from '../../../../src/broker/hosts/relay/mirror';
 
 const SIZE = { cols: 80, rows: 24 };
 

@@ -1,5 +1,5 @@
-import type { Size } from '../../protocol/agent';
-import { MIB } from '../../protocol/limits';
+import type { Size } from '../../../protocol/agent';
+import { MIB } from '../../../protocol/limits';
 import { Splicer } from './splicer';
 import type { OutputChunk, Snapshot } from './wire';
 

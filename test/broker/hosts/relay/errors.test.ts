@@ -3,8 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { findEndpoint } from '../../src/broker/relay/endpoint';
-import { Sandbox } from '../support/sandbox';
+import { findEndpoint } from '../../../../src/broker/hosts/relay/endpoint';
+import { Sandbox } from '../../../support/sandbox';
 
 const KEY = 'br_secret';
 

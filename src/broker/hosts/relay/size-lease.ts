@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Size } from '../../protocol/agent';
-import { oneAtATime } from '../../system/serial-queue';
+import type { Size } from '../../../protocol/agent';
+import { oneAtATime } from '../../../system/serial-queue';
 import type { RelayApi } from './api';
 
 /** Relay lets another client take over after 300 s without a request. */

@@ -1,6 +1,6 @@
-import type { Size } from '../../protocol/agent';
-import type { Agent } from '../agent';
-import type { Driver } from '../source';
+import type { Size } from '../../../protocol/agent';
+import type { Driver } from '../../source';
+import type { AgentView } from '../host';
 import { DeliveryMode, type ModeDebt, type ModeOwner } from './delivery-mode';
 import { DraftGuard } from './draft-guard';
 import { SizeLease, type LeaseOwner } from './size-lease';
@@ -18,12 +18,13 @@ export class Drivers {
   private readonly guard: DraftGuard;
 
   constructor(
-    agent: Agent,
+    id: string,
+agent: AgentView,
     private readonly owner: DriversOwner,
     /** What an earlier broker of ours may have left unreturned. */
     inherited: { size: boolean; mode: ModeDebt },
   ) {
-    this.lease = new SizeLease(owner, `agents-${agent.id}`, inherited.size);
+    this.lease = new SizeLease(owner, `agents-${id}`, inherited.size);
     this.mode = new DeliveryMode(owner, inherited.mode);
     this.guard = new DraftGuard(agent, {
       isDriven: () => [...this.clients.values()].some(({ passthrough }) => !passthrough),

@@ -1,6 +1,6 @@
-import { leadToCursor } from '../../kinds/shell/line';
-import type { Screen } from '../../terminal/screen';
-import type { Seen } from '../reading/agent-reader';
+import { leadToCursor } from '../../../kinds/shell/line';
+import type { Screen } from '../../../terminal/screen';
+import type { Seen } from '../../reading/agent-reader';
 
 /** One ending and nothing before it that could be another, so no draft can be part of it. A bare `> ` continues a command. */
 const PLAIN_PROMPT = /^(?!\s*> $)[^$#%>❯]*[$#%>❯]+ $/;

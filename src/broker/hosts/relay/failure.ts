@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { AgentsError, type ErrorCode } from '../../protocol/errors';
-import { printableLine } from '../../protocol/text';
+import { AgentsError, type ErrorCode } from '../../../protocol/errors';
+import { printableLine } from '../../../protocol/text';
 
 /** A proxy in front of Relay may answer with a whole page. */
 const MAX_DETAIL_LENGTH = 200;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { codeOf } from '../../protocol/errors';
-import { oneAtATime } from '../../system/serial-queue';
+import { codeOf } from '../../../protocol/errors';
+import { oneAtATime } from '../../../system/serial-queue';
 import type { RelayApi } from './api';
 
 const RETRY_MS = 2000;

@@ -1,6 +1,6 @@
 // What we read of Relay's replies and frames. Its releases add fields and kinds, which are ignored.
 import * as z from 'zod';
-import { Size } from '../../protocol/agent';
+import { Size } from '../../../protocol/agent';
 
 /** Brokers before 12 give no `generation`, and `pid` is null until the program has started. */
 export const Identity = z.object({
