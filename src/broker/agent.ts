@@ -63,6 +63,8 @@ export class Agent extends EventEmitter<AgentEvents> {
   backpressure = false;
   /** Somebody asked for it to end, so it is not lost. */
   killed = false;
+  /** A sender who waits is to hear how `rm` went, and not only that the process has ended. */
+  removing = false;
   notice: string | null = null;
   private published: { status?: Status; since: number; json?: string } = { since: Date.now() };
   private publishing = false;
@@ -215,9 +217,9 @@ export class Agent extends EventEmitter<AgentEvents> {
 
   /** For a verb that not every host offers. */
   check(ability: Ability): void {
- const reason = this.host.lacks[ability];
- if (reason) throw new AgentsError('unsupported', `${this.address} ${reason}`);
-}
+    const reason = this.host.lacks[ability];
+    if (reason) throw new AgentsError('unsupported', `${this.address} ${reason}`);
+  }
 
   async kill(): Promise<void> {
     this.killed = true;

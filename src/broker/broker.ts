@@ -93,10 +93,10 @@ export class Broker extends EventEmitter<BrokerEvents> {
 
   /** Makes an instance of an agent, in place of any earlier one with its id. */
   adopt(record: AgentRecord, source?: Source): Agent {
- const host = this.hosts.get(record.host);
+    const host = this.hosts.get(record.host);
     const agent: Agent = new Agent({
       record,
- host,
+      host,
       source,
       mailbox: this.mailbox,
       config: () => this.config,
@@ -110,10 +110,18 @@ export class Broker extends EventEmitter<BrokerEvents> {
     return agent;
   }
 
-  /** Ends an agent and forgets it. */
+  /** Ends an agent and forgets it. Its held messages are cancelled only once that has worked. */
   async remove(agent: Agent): Promise<void> {
-    // First, so that a sender who waits hears that, and not only that the process has ended.
-    this.mailbox.cancelQueue(agent.id);
+    agent.removing = true;
+    try {
+      await this.endAndForget(agent);
+    } finally {
+      agent.removing = false;
+      this.mailbox.emit('change', agent.id);
+    }
+  }
+
+  private async endAndForget(agent: Agent): Promise<void> {
     await agent.kill();
     await agent.host.forget(agent.id);
     const current = this.registry.find({ id: agent.id });

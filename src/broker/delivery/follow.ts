@@ -21,7 +21,7 @@ export function progressOf({ mailbox, registry }: Broker, id: string) {
   const absent = { reason: 'its agent cannot be reached', passing: false };
   const hold = message?.state === 'held' ? (courier?.holdOf(message) ?? absent) : undefined;
   const status: MessageStatus = { id, state: stored.state, reason: hold?.reason ?? stored.reason };
-  const stranded = hold !== undefined && agent !== undefined && !agent.source;
+  const stranded = hold !== undefined && agent !== undefined && !agent.source && !agent.removing;
   return { status, passing: hold?.passing ?? true, stranded, courier };
 }
 

@@ -34,8 +34,8 @@ function hookCommand(script: string): string {
 }
 
 interface Settings {
-readonly home: Home;
-readonly config: Config;
+  readonly home: Home;
+  readonly config: Config;
 }
 
 function readIfFile(path: string): string | undefined {

@@ -76,12 +76,12 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
   }
 
   /** We have had its output from the first byte. */
- drawn(): Promise<void> {
-return Promise.resolve();
-}
+  drawn(): Promise<void> {
+    return Promise.resolve();
+  }
 
-/** The terminal is ours alone, so nothing is borrowed for a driver. */
-setDriver(): void {}
+  /** The terminal is ours alone, so nothing is borrowed for a driver. */
+  setDriver(): void {}
 
   async kill(): Promise<void> {
     if (this.exited) return;

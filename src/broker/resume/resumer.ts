@@ -32,7 +32,8 @@ export class Resumer {
     broker.registry.on('added', (agent) => {
       if (agent.survivors.pid)
         void agent.survivors.ended(SURVIVOR_WATCH_MS).then(() => agent.changed());
-      if (agent.source && !agent.host.lacks.resume && this.comeback(agent).as === 'shell') followShell(agent);
+      if (agent.source && !agent.host.lacks.resume && this.comeback(agent).as === 'shell')
+        followShell(agent);
     });
   }
 

@@ -12,7 +12,7 @@ const KEYS_TIMEOUT_MS = 10_000;
 export const agentHandlers: Handlers<typeof agentRoutes> = {
   async spawn(request, { broker, signal }) {
     const id = await broker.hosts.get(request.host ?? LOCAL_HOST).spawn(request, signal);
- return broker.registry.get({ id }).info();
+    return broker.registry.get({ id }).info();
   },
 
   async list(_request, { broker }) {

@@ -7,8 +7,8 @@ import type { Handlers } from './handlers';
 export const worktreeHandlers: Handlers<typeof worktreeRoutes> = {
   diff(request, { broker, signal }) {
     const agent = broker.registry.get(request.agent);
- agent.check('files');
- return diffOf(agent.record, broker.home.runtime, signal);
+    agent.check('files');
+    return diffOf(agent.record, broker.home.runtime, signal);
   },
 
   merge: ({ agent, commit }, { broker }) =>

@@ -19,7 +19,7 @@ export class Drivers {
 
   constructor(
     id: string,
-agent: AgentView,
+    agent: AgentView,
     private readonly owner: DriversOwner,
     /** What an earlier broker of ours may have left unreturned. */
     inherited: { size: boolean; mode: ModeDebt },

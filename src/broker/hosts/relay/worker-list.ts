@@ -50,8 +50,8 @@ export class WorkerList {
   }
 
   all(): RelayWorker[] {
- return [...this.workers.values()];
-}
+    return [...this.workers.values()];
+  }
 
   get(name: string): RelayWorker | undefined {
     return this.workers.get(name);

@@ -23,7 +23,7 @@ export class WorkerScreen
   constructor(
     private readonly source: Source,
     private readonly agent: AgentView,
-private readonly address: string,
+    private readonly address: string,
     fetch: () => Promise<Snapshot>,
     heardFromStart: boolean,
   ) {
@@ -36,8 +36,7 @@ private readonly address: string,
   }
 
   get condition(): Pick<Condition, 'doubt' | 'settling'> {
-    if (this.mirror.trust === 'settled')
-      return { doubt: this.guesses.about(this.agent.seen()) };
+    if (this.mirror.trust === 'settled') return { doubt: this.guesses.about(this.agent.seen()) };
     return { doubt: "the screen is being checked against Relay's", settling: true };
   }
 

@@ -64,7 +64,7 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
     this.screen = new WorkerScreen(
       this,
       this.agent,
- this.address,
+      this.address,
       async () => api().snapshot(name),
       origin === 'new',
     );
@@ -83,12 +83,12 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
   }
 
   get id(): string {
-return this.record.agent.id;
-}
+    return this.record.agent.id;
+  }
 
-private get address(): string {
-return formatAddress(this.record.agent);
-}
+  private get address(): string {
+    return formatAddress(this.record.agent);
+  }
 
   get name(): string {
     return this.record.agent.name;
@@ -172,9 +172,9 @@ return formatAddress(this.record.agent);
   }
 
   /** Relay cannot be asked to wait, and sends all output as it comes. */
- setPaused(): void {}
+  setPaused(): void {}
 
- poll(): void {}
+  poll(): void {}
 
   /** For a worker that we have just spawned. It takes no lease. */
   setFirstSize(size: Size): Promise<void> {
@@ -202,8 +202,7 @@ return formatAddress(this.record.agent);
     if (this.ended) return;
     await this.api().release(this.name, this.record.identity.generation ?? undefined);
     await connection.refresh();
-    if (!this.ended)
-      throw new AgentsError('failed', `Relay still lists ${this.address}`);
+    if (!this.ended) throw new AgentsError('failed', `Relay still lists ${this.address}`);
   }
 
   /** Lets go of the worker, which runs on. */
