@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Config } from '../config/config';
 import { formatAddress } from '../protocol/address';
-import type { AgentInfo, Size, Status } from '../protocol/agent';
+import { NO_USAGE, type AgentInfo, type Size, type Status } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
 import { Screen } from '../terminal/screen';
 import type { AgentRecord } from './agent-record';
@@ -144,6 +144,8 @@ export class Agent extends EventEmitter<AgentEvents> {
       hold: this.courier.hold,
       branch: this.record.worktree?.branch ?? null,
       survivor: survivor !== undefined,
+      ...{ project: null, task: null, summary: null, question: null, failure: null },
+      ...{ needsYou: false, paused: 0, usage: NO_USAGE, changes: null, conflictsWith: [] },
       notice: survivor
         ? `outlived its broker as pid ${survivor}: kill it, then resume`
         : (this.source?.condition.notice ?? this.notice),

@@ -1,12 +1,21 @@
+import type { Usage } from '../protocol/agent';
 import type { Environment } from '../protocol/routes/agents';
 
-/** What a hook or `agents report` says. `session` only names the conversation. */
+/** What a hook or `agents report` says. `session` is about no turn: it brings only other facts. */
 export interface Report {
-  event: 'start' | 'tool' | 'blocked' | 'stop' | 'session';
+  event: 'start' | 'tool' | 'blocked' | 'stop' | 'failed' | 'session';
   turn?: string;
   prompt?: string;
   answer?: string;
   conversation?: string;
+  /** Why the turn `failed`. */
+  reason?: string;
+  /** The whole of what a `blocked` agent asks, which a small pane may clip. */
+  question?: string;
+  /** The totals of the conversation so far. What is left out stays as it was. */
+  usage?: Partial<Usage>;
+  /** The folder that the agent works in. */
+  cwd?: string;
   /** The turn went on after an earlier stop, and this answer replaces that one. */
   revises?: boolean;
   /** Subagents report in the same way, and differ only in their conversation and prompt. */

@@ -40,6 +40,34 @@ export const AgentRef = z.union([
 ]);
 export type AgentRef = z.infer<typeof AgentRef>;
 
+/** What a blocked agent asks. Its `id` lasts only while that very question is open. */
+export const Question = z.object({
+  id: z.string(),
+  text: z.string(),
+  /** The labels, in order. None if the choices cannot be seen. */
+  choices: z.array(z.string()),
+});
+export type Question = z.infer<typeof Question>;
+
+/** As the agent itself reports it. What it does not report is null. */
+export const Usage = z.object({
+  inputTokens: z.number().nullable(),
+  outputTokens: z.number().nullable(),
+  contextPercent: z.number().nullable(),
+  costUsd: z.number().nullable(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+export const NO_USAGE: Usage = {
+  inputTokens: null,
+  outputTokens: null,
+  contextPercent: null,
+  costUsd: null,
+};
+
+export const Changes = z.object({ files: z.int(), added: z.int(), removed: z.int() });
+export type Changes = z.infer<typeof Changes>;
+
 export const AgentInfo = z.object({
   name: z.string(),
   host: z.string(),
@@ -64,5 +92,21 @@ export const AgentInfo = z.object({
   survivor: z.boolean().optional(),
   /** One line for the border, such as how a resume went. */
   notice: z.string().nullable(),
+
+  // An older broker leaves these out.
+  project: z.string().nullable().default(null),
+  /** The first line of the latest prompt, and of its answer. */
+  task: z.string().nullable().default(null),
+  summary: z.string().nullable().default(null),
+  question: Question.nullable().default(null),
+  /** Why the latest turn or the process failed. */
+  failure: z.string().nullable().default(null),
+  needsYou: z.boolean().default(false),
+  /** How many of the held messages a failure has paused. */
+  paused: z.int().default(0),
+  usage: Usage.default(NO_USAGE),
+  changes: Changes.nullable().default(null),
+  /** The agents whose work would not merge with this one's. */
+  conflictsWith: z.array(z.string()).default([]),
 });
 export type AgentInfo = z.infer<typeof AgentInfo>;

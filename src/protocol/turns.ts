@@ -1,6 +1,6 @@
 import { MIB } from './limits';
 
-export const REPORT_EVENTS = ['start', 'tool', 'blocked', 'stop'] as const;
+export const REPORT_EVENTS = ['start', 'tool', 'blocked', 'stop', 'failed'] as const;
 
 /** A longer wait is a series of requests, so that a connection that has died is noticed. */
 export const MAX_WAIT_MS = 15_000;

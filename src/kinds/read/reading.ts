@@ -18,6 +18,16 @@ export interface Reading {
   reason: string;
   /** The screen rows that decided, both ends included. */
   rows: RowRange | null;
+  /** What a dialog asks, as far as the screen shows it. */
+  dialog?: Dialog;
+  /** The error with which the screen says that the latest turn ended, where no hook says it. */
+  failure?: string;
+}
+
+export interface Dialog {
+  text: string;
+  /** `keys` take the choice from where the highlight is now, and have tmux's names. */
+  choices: { label: string; keys: string[] }[];
 }
 
 export interface RowRange {

@@ -17,6 +17,8 @@ export const turnRoutes = {
       turn: z.string().min(1).max(256).optional(),
       prompt: z.string().optional(),
       answer: z.string().optional(),
+      /** Why a turn `failed`. */
+      reason: z.string().optional(),
       session: ConversationId.optional(),
     }),
     response: Nothing,
@@ -47,6 +49,8 @@ export const turnRoutes = {
       answer: z.string().nullable(),
       screen: z.string(),
       exitCode: z.int().nullable(),
+      /** Set when a turn that is `done` has failed. A released client knows no other outcome. */
+      failure: z.string().nullish(),
     }),
   },
   result: { request: OneAgent, response: z.object({ answer: z.string().nullable() }) },

@@ -1,0 +1,32 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const RELEASE = '5e13687';
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+/** The `agents` of the last release, built once from this repository's history. Use it as `box.bin`. */
+export function releasedBin() {
+  const cache = join(ROOT, 'node_modules/.cache');
+  const folder = join(cache, `release-${RELEASE}`);
+  if (!existsSync(folder)) {
+    mkdirSync(cache, { recursive: true });
+    const draft = mkdtempSync(`${folder}-`);
+    const paths = ['bin', 'src', 'docs', 'package.json', 'tsconfig.json'];
+    const input = execFileSync('git', ['archive', RELEASE, ...paths], {
+      cwd: ROOT,
+      maxBuffer: 1e8,
+    });
+    execFileSync('tar', ['-x', '-C', draft], { input });
+    symlinkSync(join(ROOT, 'node_modules'), join(draft, 'node_modules'));
+    execFileSync(process.execPath, [join(draft, 'bin/build.js')]);
+    try {
+      renameSync(draft, folder);
+    } catch {
+      // Another test has built it meanwhile.
+      rmSync(draft, { recursive: true });
+    }
+  }
+  return join(folder, 'bin/agents.js');
+}
