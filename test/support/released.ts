@@ -20,7 +20,7 @@ export function releasedBin() {
     });
     execFileSync('tar', ['-x', '-C', draft], { input });
     symlinkSync(join(ROOT, 'node_modules'), join(draft, 'node_modules'));
-    execFileSync(process.execPath, [join(draft, 'bin/build.js')]);
+    execFileSync(process.execPath, ['bin/build.js'], { cwd: draft });
     try {
       renameSync(draft, folder);
     } catch {
