@@ -4,6 +4,10 @@ import { Environment } from '../protocol/routes/agents';
 import { Worktree } from '../git/worktree';
 import { ProcessIdentity } from '../system/process-identity';
 
+/** The variables that say where a coding agent's conversations are. Null for one that was unset. */
+const StoreEnvironment = z.record(z.string(), z.string().nullable());
+export type StoreEnvironment = z.infer<typeof StoreEnvironment>;
+
 /** What is stored of an agent. A field that is added needs a default, so that old files open. */
 export const AgentRecord = z.object({
   id: z.uuid(),
@@ -14,6 +18,9 @@ export const AgentRecord = z.object({
   cwd: z.string(),
   /** Only the `--env` values. The rest of the environment holds keys, and is never written. */
   env: Environment,
+  storeEnv: StoreEnvironment.optional(),
+  /** It was started to make a worktree of its own, as by `claude -w`. */
+  ownWorktree: z.boolean().optional(),
   kind: z.string(),
   /** Given with `--kind`, so it does not follow the foreground process. */
   kindIsExplicit: z.boolean(),
@@ -30,9 +37,16 @@ export const AgentRecord = z.object({
   exit: z.object({ code: z.int().nullable() }).nullable(),
   /** The id that a hook or `report --session` last gave, and the kind that was running then. */
   conversation: z.object({ id: z.string(), kind: z.string() }).nullable(),
-  /** Of a shell pane: where it last was, and the agent that was running in it. */
+  /** Where a shell last was, or the folder that the hooks of an agent with `ownWorktree` last named. */
   lastFolder: z.string().optional(),
-  inner: z.object({ command: z.array(z.string()), process: ProcessIdentity.nullable() }).nullish(),
+  /** The coding agent that was running in a shell. */
+  inner: z
+    .object({
+      command: z.array(z.string()),
+      process: ProcessIdentity.nullable(),
+      storeEnv: StoreEnvironment.optional(),
+    })
+    .nullish(),
   /** The latest coding agent that had the terminal, for which prose is still meant. */
   lastAgentKind: z.string().optional(),
   /** The reported answer to the latest prompt. */

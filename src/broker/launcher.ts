@@ -3,12 +3,15 @@ import type { Config } from '../config/config';
 import type { Home } from '../config/home';
 import type { LiveConfig } from '../config/live-config';
 import { resolveFolder } from '../config/folders';
-import { kindNamed, kindOfCommand } from '../kinds';
+import { kindNamed, kindOfCommand, recognise } from '../kinds';
+import type { UserKinds } from '../kinds/kind';
+import { readLaunch } from '../kinds/resume';
 import { LOCAL_HOST } from '../protocol/address';
 import { AgentsError } from '../protocol/errors';
 import type { Request } from '../protocol/routes';
 import type { Environment } from '../protocol/routes/agents';
 import type { Logins } from './login/logins';
+import { inheriting } from '../system/inherit';
 import { identify } from '../system/process-identity';
 import type { Agent } from './agent';
 import { nextCreatedAt, type AgentRecord } from './agent-record';
@@ -18,6 +21,7 @@ import { checkLaunch } from './pty/check-launch';
 import { paneEnvironment } from './pty/pane-environment';
 import { PtySource, type Launch } from './pty/pty-source';
 import type { Registry } from './registry';
+import { storeEnvironmentOf, withStoreEnvironment } from './resume/store-environment';
 import type { Source } from './source';
 import type { AgentStore } from './store/agent-store';
 import type { Worktrees } from './worktrees/worktrees';
@@ -76,6 +80,20 @@ export function spawnAgent(
   );
 }
 
+/** What a resume will need of a coding agent's first start, and cannot tell afterwards. */
+function firstStart(
+  { command, storeEnv, ownWorktree }: AgentRecord,
+  env: Environment,
+  kinds: UserKinds,
+) {
+  const found = recognise(command, kinds);
+  if (!found?.kind.resume) return {};
+  return {
+    storeEnv: storeEnv ?? storeEnvironmentOf(found.kind, env),
+    ownWorktree: ownWorktree ?? readLaunch(found.kind.resume, found.args)?.ownWorktree,
+  };
+}
+
 /** Starts a new instance of an agent. On failure nothing runs, and the store is as it was. */
 export async function launch(
   broker: LaunchContext,
@@ -86,11 +104,18 @@ export async function launch(
 ): Promise<Agent> {
   const replaced = broker.registry.find({ id: earlier.id });
   const inherited = await broker.logins.environmentFor(callerEnv);
-  const record = { ...earlier, instance: randomUUID(), process: null, exit: null };
+  const record: AgentRecord = {
+    ...earlier,
+    ...firstStart(earlier, inherited, broker.config.kinds),
+    lastFolder: cwd === earlier.cwd ? undefined : cwd,
+    instance: randomUUID(),
+    process: null,
+    exit: null,
+  };
   const plan: Launch = {
     command,
     cwd,
-    env: paneEnvironment(inherited, record, broker.home),
+    env: paneEnvironment(withStoreEnvironment(inherited, record.storeEnv), record, broker.home),
   };
   checkLaunch(plan);
   // Stored first, so that a full disk stops the command before it runs anything,
@@ -104,7 +129,7 @@ export async function launch(
     if (replaced && (!broker.registry.has(replaced) || replaced.record.name !== record.name)) {
       throw new AgentsError('conflict', `${record.name} was removed or renamed meanwhile`);
     }
-    source = new PtySource(launched.plan, record.size);
+    source = new PtySource(inheriting(launched.plan), record.size);
   } catch (error) {
     launched?.hooks?.close();
     const known = broker.registry.find({ id: record.id });

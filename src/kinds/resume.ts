@@ -9,6 +9,8 @@ export interface ResumeStyle {
   nothingToContinue: RegExp;
   /** A row of the transcript, if it takes prompts before that is loaded and would answer without it. */
   transcriptRow?: RegExp;
+  /** The variables, besides HOME, that say where its conversations are stored. Never a key. */
+  storeVariables?: string[];
 
   /** Options that take no value, and those that take all the words that follow. Others take one. */
   switches: RegExp;
@@ -21,6 +23,8 @@ export interface ResumeStyle {
   inexact?: RegExp;
   /** Other options that a resume leaves out: they pick a conversation or carry the first prompt. */
   dropped: RegExp;
+  /** Options with which it makes a worktree of its own. Given again, they would make another. */
+  ownWorktree?: RegExp;
   /** Options and subcommands with which it is no interactive agent. */
   batch: RegExp;
   /** Whether a bare word is a setting, such as a folder. Otherwise it is the first prompt. */
@@ -31,6 +35,7 @@ export interface ResumeStyle {
 export interface LaunchArguments {
   flags: string[];
   conversation?: string;
+  ownWorktree: boolean;
 }
 
 /** It must not read as an option, a path or a shell's syntax. */
@@ -56,11 +61,14 @@ export function readLaunch(style: ResumeStyle, args: string[]): LaunchArguments 
   const exact = named && !inexact && isConversationId(named) && !/^(latest|\d+)$/.test(named);
   const kept = options.filter(
     ({ name }) =>
-      ![style.naming, style.inexact, style.dropped].some((pattern) => pattern?.test(name)),
+      ![style.naming, style.inexact, style.dropped, style.ownWorktree].some((pattern) =>
+        pattern?.test(name),
+      ),
   );
   return {
     flags: [...(style.keepsWords ? words : []), ...kept.flatMap(({ args }) => args)],
     conversation: exact ? named : undefined,
+    ownWorktree: options.some(({ name }) => style.ownWorktree?.test(name)),
   };
 }
 

@@ -40,13 +40,16 @@ export function processesWith(variable: string): number[] {
     return lines.filter((line) => line.split(' ').includes(variable)).map((line) => parseInt(line));
   }
   const pids = readdirSync('/proc').map(Number).filter(Boolean);
-  return pids.filter((pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(variable);
-    } catch {
-      return false;
-    }
-  });
+  return pids.filter((pid) => variablesOf(pid).includes(variable));
+}
+
+/** Each `NAME=value` that a process was started with. Empty if it has ended, and on macOS. */
+export function variablesOf(pid: number): string[] {
+  try {
+    return readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').filter(Boolean);
+  } catch {
+    return [];
+  }
 }
 
 interface Running {

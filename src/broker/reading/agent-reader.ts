@@ -110,11 +110,6 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
     }
   }
 
-  /** The folder of the foreground process, where the system shows it. */
-  async cwd(): Promise<string | undefined> {
-    return this.stopped ? undefined : this.process.cwd();
-  }
-
   /** The process has ended, or the agent is disposed of. */
   stop(): void {
     if (this.stopped) return;

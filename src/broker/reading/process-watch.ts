@@ -4,7 +4,18 @@ import type { ProcessView, TerminalFlags } from '../../kinds/read/reading';
 import { unknown } from '../../kinds/unknown';
 import type { Source } from '../source';
 import { foregroundOf, type Foreground } from './foreground';
-import { foregroundGroup, terminalFlags, workingFolder } from './terminal-probe';
+import {
+  foregroundGroup,
+  innerTerminal,
+  terminalFlags,
+  type Process,
+  type Terminal,
+} from './terminal-probe';
+
+/** Programs that run a shell on a second terminal, and pass everything through in both directions. */
+const WRAPPERS =
+  /^(script|asciinema|figterm|qterm|cwterm|kiro-cli-term|inshellisense)$| \(\S*term\)$/;
+const MAX_WRAPPERS = 4;
 
 export interface WatchOptions {
   /** None for an agent that isn't running. Without `tty`, there is no process to look at. */
@@ -21,6 +32,8 @@ export class ProcessWatch {
   foreground: Foreground | null = null;
   /** The kind while a mere command has the terminal, and once the process has ended. */
   host: Kind;
+  /** The terminal that `foreground` reads. Behind a wrapper it is not the agent's own. */
+  private tty?: string;
 
   constructor(private readonly options: WatchOptions) {
     const { launch, userKinds } = options;
@@ -36,7 +49,7 @@ export class ProcessWatch {
   async look(): Promise<boolean> {
     const { source, launch, userKinds } = this.options;
     if (!source?.tty || source.pid === null) return false;
-    const group = await foregroundGroup(source.pid, source.tty).catch(() => []);
+    const group = await this.groupOn({ pid: source.pid, tty: source.tty }).catch(() => []);
     const before = this.foreground;
     const now = (this.foreground = foregroundOf(group, userKinds()));
     // A wrapper may end in a shell, and so may `claude; exec bash`.
@@ -46,12 +59,8 @@ export class ProcessWatch {
   }
 
   async flags(): Promise<TerminalFlags | null> {
-    const tty = this.options.source?.tty;
+    const tty = this.tty ?? this.options.source?.tty;
     return tty ? terminalFlags(tty).catch(() => null) : null;
-  }
-
-  async cwd(): Promise<string | undefined> {
-    return this.foreground ? workingFolder(this.foreground.pid).catch(() => undefined) : undefined;
   }
 
   view(flags: TerminalFlags | null): ProcessView | null {
@@ -59,5 +68,20 @@ export class ProcessWatch {
     // `ssh` and `docker exec` put the terminal in raw mode, and say nothing about what runs behind them.
     const tunnelled = this.options.launch.kindIsExplicit && !foreground?.kind && !flags?.canonical;
     return foreground && !tunnelled ? { ...foreground, flags } : null;
+  }
+
+  /**
+   * Looks through wrappers: the known ones, and whatever a shell's start-up file has put in the
+   * shell's place. Not through others, since an editor can have a shell in a hidden window.
+   */
+  private async groupOn({ pid, tty }: Terminal, depth = 0): Promise<Process[]> {
+    const group = await foregroundGroup(pid, tty);
+    const found = foregroundOf(group, this.options.userKinds());
+    const replacesShell = found?.pid === pid && this.host.name === 'shell';
+    const mayWrap = found && !found.kind && (replacesShell || WRAPPERS.test(found.program));
+    const inner = mayWrap && depth < MAX_WRAPPERS && (await innerTerminal(found.pid, tty));
+    if (inner) return this.groupOn(inner, depth + 1);
+    this.tty = tty;
+    return group;
   }
 }

@@ -16,6 +16,12 @@ export interface Process {
   argv: string[];
 }
 
+/** A terminal's device, and the process that it was opened for. */
+export interface Terminal {
+  pid: number;
+  tty: string;
+}
+
 async function ask(tool: string, args: string[]): Promise<string> {
   const env = {
     PATH: `/bin:/usr/bin:/usr/sbin:${process.env.PATH}`,
@@ -41,12 +47,16 @@ function groupsOf(pid: number): { own: number; foreground: number } {
   return { own: Number(own), foreground: Number(foreground) };
 }
 
+function childrenOf(pid: number): number[] {
+  return procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean).map(Number);
+}
+
 /** A program's helpers share its group, but read a pipe. */
-function readsFrom(pid: number, tty: string): boolean {
+function inputOf(pid: number): string {
   try {
-    return readlinkSync(`/proc/${pid}/fd/0`) === tty;
+    return readlinkSync(`/proc/${pid}/fd/0`);
   } catch {
-    return false;
+    return '';
   }
 }
 
@@ -54,12 +64,11 @@ function groupFromProc(root: number, tty: string): Process[] {
   const leader = groupsOf(root).foreground;
   const pids = leader > 0 ? [leader] : [];
   for (const pid of pids) {
-    const children = procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean).map(Number);
     const room = MAX_GROUP_SIZE - pids.length;
     pids.push(
-      ...children
+      ...childrenOf(pid)
         .slice(0, room)
-        .filter((child) => groupsOf(child).own === leader && readsFrom(child, tty)),
+        .filter((child) => groupsOf(child).own === leader && inputOf(child) === tty),
     );
   }
   return pids.map((pid) => ({
@@ -89,6 +98,26 @@ export async function groupFromPs(tty: string): Promise<Process[]> {
 /** The foreground process group of the terminal that `root` controls, its leader first. */
 export async function foregroundGroup(root: number, tty: string): Promise<Process[]> {
   return LINUX ? groupFromProc(root, tty) : groupFromPs(tty);
+}
+
+/** The terminal that a process has opened for a child, as `script` does, and that child. */
+export async function innerTerminal(parent: number, outer: string): Promise<Terminal | undefined> {
+  const children = await (LINUX ? childrenFromProc(parent) : childrenFromPs(parent));
+  return children.find(({ tty }) => /^\/dev\/(pts\/|ttys)\d+$/.test(tty) && tty !== outer);
+}
+
+function childrenFromProc(parent: number): Terminal[] {
+  return childrenOf(parent)
+    .slice(0, MAX_GROUP_SIZE)
+    .map((pid) => ({ pid, tty: inputOf(pid) }));
+}
+
+async function childrenFromPs(parent: number): Promise<Terminal[]> {
+  return (await ask('ps', ['-x', '-o', 'pid=,ppid=,tty=']))
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/))
+    .filter(([, ppid]) => Number(ppid) === parent)
+    .map(([pid, , tty]) => ({ pid: Number(pid), tty: `/dev/${tty}` }));
 }
 
 /** Node has no binding for `tcgetattr`, so this costs a subprocess. */

@@ -34,7 +34,7 @@ export function comebackOf(record: AgentRecord, userKinds: UserKinds): Comeback 
     if (!agent) return { as: 'shell', folder };
     return { as: 'shell', folder, binding: bind(record, agent, inner.command, folder) };
   }
-  const direct = program && bind(record, program, command, cwd);
+  const direct = program && bind(record, program, command, record.lastFolder ?? cwd);
   if (direct) return { as: 'agent', binding: direct, tunnelled: false };
 
   const kind = record.kindIsExplicit && !program ? findKind(record.kind, userKinds) : undefined;

@@ -1,38 +1,52 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { identify } from '../../system/process-identity';
 import type { Agent } from '../agent';
 import type { AgentRecord } from '../agent-record';
 import { logged } from '../log';
+import { workingFolder } from '../reading/terminal-probe';
+import { storeEnvironmentOfProcess } from './store-environment';
 
 /** A `cd` shows only as a new prompt. This bounds the looks, each a subprocess on macOS. */
-const MIN_INTERVAL_MS = 250;
+const MIN_INTERVAL_MS = process.platform === 'linux' ? 0 : 250;
 
-/** Keeps a shell pane's folder, and the agent that runs in it, in its record. */
+/** Keeps a shell's folder, and the agent that runs in it, in its record. Only output makes it look. */
 export function followShell(agent: Agent): void {
   const { reader } = agent;
   /** The agent last seen in this instance. The record may name one that has yet to be resumed. */
   let innerPid: number | undefined;
+  let shellPid: number | undefined;
   let lastLook = -Infinity;
   let timer: NodeJS.Timeout | undefined;
 
   async function look(): Promise<void> {
     lastLook = performance.now();
     const { foreground } = reader;
-    // A command in the foreground says nothing of where the shell is.
-    if (!foreground?.kind) return;
-    const folder = await reader.cwd();
+    if (!foreground) return;
+    if (foreground.kind?.isAgent === false) shellPid = foreground.pid;
+    // A command may go anywhere, so in `cd api && make` it is the shell behind it that counts.
+    const where = foreground.kind ? foreground.pid : shellPid;
+    const folder = where && (await workingFolder(where).catch(() => undefined));
     if (!folder || !agent.source || agent.killed || reader.foreground?.pid !== foreground.pid)
       return;
 
-    const pid = foreground.kind.isAgent ? foreground.pid : undefined;
-    const changes: Partial<AgentRecord> = { lastFolder: folder };
-    if (pid !== innerPid) {
-      changes.inner = pid ? { command: foreground.argv, process: identify(pid) ?? null } : null;
+    const changes: Partial<AgentRecord> = {};
+    if (existsSync(folder))
+      changes.lastFolder = isSame(agent.record.cwd, folder) ? undefined : folder;
+    const pid = foreground.kind?.isAgent ? foreground.pid : undefined;
+    if (foreground.kind && pid !== innerPid) {
+      changes.inner = pid
+        ? {
+            command: foreground.argv,
+            process: identify(pid) ?? null,
+            storeEnv: storeEnvironmentOfProcess(foreground.kind, pid),
+          }
+        : null;
       if (innerPid) changes.conversation = null;
       innerPid = pid;
     }
-    if (!isDeepStrictEqual(agent.record, { ...agent.record, ...changes }))
-      await agent.update(changes);
+    const { lastFolder } = agent.record;
+    if (!isDeepStrictEqual({ lastFolder }, { lastFolder, ...changes })) await agent.update(changes);
   }
 
   const lookNow = () => {
@@ -45,4 +59,9 @@ export function followShell(agent: Agent): void {
     timer ??= setTimeout(lookNow, Math.max(0, lastLook + MIN_INTERVAL_MS - performance.now()));
   });
   agent.on('dispose', () => clearTimeout(timer));
+}
+
+/** The system names a folder by its real path, and the person may have named it through a link. */
+function isSame(given: string, real: string): boolean {
+  return existsSync(given) && realpathSync(given) === real;
 }

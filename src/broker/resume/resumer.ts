@@ -4,10 +4,13 @@ import type { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
 import { SerialQueue } from '../../system/serial-queue';
 import type { Agent } from '../agent';
+import type { AgentRecord } from '../agent-record';
 import { launch, type LaunchContext } from '../launcher';
 import { comebackOf, type Binding } from './binding';
 import { followShell } from './follow-shell';
+import { fitToDisk } from './on-disk';
 import { awaitTranscript, findsNothing, isAtPrompt, until } from './outcomes';
+import { storeEnvironmentPrefix } from './store-environment';
 
 /** An agent that got its hang-up a moment ago may still be saving its work. */
 const HANG_UP_GRACE_MS = 3000;
@@ -32,7 +35,7 @@ export class Resumer {
     broker.registry.on('added', (agent) => {
       if (agent.survivors.pid)
         void agent.survivors.ended(SURVIVOR_WATCH_MS).then(() => agent.changed());
-      if (agent.source && !agent.host.lacks.resume && this.comeback(agent).as === 'shell')
+      if (agent.source && !agent.host.lacks.resume && this.comeback(agent.record).as !== 'agent')
         followShell(agent);
     });
   }
@@ -55,20 +58,21 @@ export class Resumer {
     });
   }
 
-  private comeback(agent: Agent) {
-    return comebackOf(agent.record, this.broker.config.kinds);
+  private comeback(record: AgentRecord) {
+    return comebackOf(record, this.broker.config.kinds);
   }
 
   private async bringBack(
     agent: Agent,
     { named, latest, callerEnv }: Request<'resume'>,
   ): Promise<'resumed' | 'left'> {
-    const { record, address, survivors } = agent;
+    const { address, survivors } = agent;
     if (survivors.pid) {
       const cause = `${address} has outlived its broker, and is still running as pid ${survivors.pid}`;
       throw new AgentsError('conflict', cause, `End it first: agents kill ${address}`);
     }
-    const comeback = this.comeback(agent);
+    const { record, notes } = fitToDisk(agent.record, this.broker.config.kinds);
+    const comeback = this.comeback(record);
     const { binding } = comeback;
     const rivals = binding && !binding.id && !latest ? this.rivalsOf(agent, binding) : [];
     if (!named) {
@@ -88,11 +92,11 @@ export class Resumer {
     const choice = binding && { binding, takenBy: rivals.find(({ source }) => source)?.address };
     if (comeback.as === 'shell') {
       const shell = await launch(this.broker, record, record.command, callerEnv, comeback.folder);
-      announce(shell, 'resumed as a new shell');
-      if (choice) this.inBackground(shell, this.resumeInShell(shell, choice));
+      announce(shell, 'resumed as a new shell', ...notes);
+      if (choice) this.inBackground(shell, this.resumeInShell(shell, choice, callerEnv));
       if (choice) await until(shell, HEAD_START_MS, () => hasStarted(shell));
     } else if (choice) {
-      await this.resumeAgent(agent, choice, callerEnv);
+      await this.resumeAgent(record, choice, notes, callerEnv);
     } else {
       (await launch(this.broker, record, record.command, callerEnv)).notify('run again');
     }
@@ -104,20 +108,26 @@ export class Resumer {
     return this.broker.registry.all().filter((other) => {
       if (other === agent || other.record.exit || other.record.host !== agent.record.host)
         return false;
-      const { binding } = this.comeback(other);
+      const { binding } = this.comeback(other.record);
       return binding?.kind === kind && binding.folder === folder;
     });
   }
 
-  private async resumeAgent(earlier: Agent, choice: Choice, env?: Environment): Promise<void> {
+  private async resumeAgent(
+    earlier: AgentRecord,
+    choice: Choice,
+    notes: string[],
+    env?: Environment,
+  ): Promise<void> {
     const { binding, takenBy } = choice;
     const agent = await launch(
       this.broker,
-      earlier.record,
+      earlier,
       takenBy ? binding.fresh : binding.resume,
       env,
+      binding.folder,
     );
-    announce(agent, noticeOf(choice));
+    announce(agent, noticeOf(choice), ...notes);
     if (takenBy) return;
 
     this.inBackground(agent, awaitTranscript(agent, binding.style));
@@ -125,7 +135,10 @@ export class Resumer {
     const fallBack = async () => {
       if (!(await nothing) || !this.broker.registry.has(agent)) return;
       const record = { ...agent.record, command: binding.fresh, conversation: null };
-      announce(await launch(this.broker, record, binding.fresh, env), NOTHING_TO_CONTINUE);
+      announce(
+        await launch(this.broker, record, binding.fresh, env, binding.folder),
+        NOTHING_TO_CONTINUE,
+      );
     };
     await until(agent, HEAD_START_MS, () => hasStarted(agent));
     if (agent.record.exit) await fallBack();
@@ -137,9 +150,10 @@ export class Resumer {
   }
 
   /** Typed, not passed with `-c`, so that it is a job of the shell as it was before. */
-  private async resumeInShell(shell: Agent, choice: Choice): Promise<void> {
+  private async resumeInShell(shell: Agent, choice: Choice, env?: Environment): Promise<void> {
     const { binding, takenBy } = choice;
-    const command = takenBy ? binding.fresh : binding.resume;
+    const prefix = storeEnvironmentPrefix(env ?? process.env, shell.record.inner?.storeEnv);
+    const command = [...prefix, ...(takenBy ? binding.fresh : binding.resume)];
     let touched = false;
     shell.once('keys', () => (touched = true));
     const ready = await until(shell, PROMPT_TIMEOUT_MS, () => touched || isAtPrompt(shell));
@@ -155,7 +169,7 @@ export class Resumer {
     if (!(await findsNothing(shell, binding.style, true))) return;
     shell.reader.setLoading(false);
     shell.notify(NOTHING_TO_CONTINUE);
-    await shell.type(Buffer.from(`${commandLine(binding.fresh)}\r`));
+    await shell.type(Buffer.from(`${commandLine([...prefix, ...binding.fresh])}\r`));
     await shell.update({ conversation: null });
   }
 
@@ -186,6 +200,6 @@ function commandLine(command: string[]): string {
 }
 
 /** The same for a new instance, whose launch may have left a notice of its own. */
-function announce(agent: Agent, notice: string): void {
-  agent.notify(agent.notice ? `${notice}; ${agent.notice}` : notice);
+function announce(agent: Agent, ...notices: string[]): void {
+  agent.notify([...notices, agent.notice].filter(Boolean).join('; '));
 }

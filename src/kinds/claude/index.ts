@@ -15,7 +15,9 @@ const resume: ResumeStyle = {
   lists: anyOf('--add-dir --(dis)?allowed(Tools|-tools) --betas --file --mcp-config --tools'),
   naming: anyOf('-r --resume --session-id'),
   inexact: anyOf('--fork-session'),
-  dropped: anyOf('-c --continue --from-pr --teleport'),
+  dropped: anyOf('-c --continue --from-pr --teleport --tmux'),
+  ownWorktree: anyOf('-w --worktree'),
+  storeVariables: ['CLAUDE_CONFIG_DIR'],
   batch: anyOf(`
     -p --print --bg --background --cloud agents attach auth doctor gateway import install logs mcp
     plugins? purge respawn setup-token update upgrade`),

@@ -14,7 +14,9 @@ const resume: ResumeStyle = {
   lists: anyOf('-i --image'),
   namingCommand: 'resume',
   inexact: anyOf('--last'),
-  dropped: anyOf('--all --include-non-interactive -i --image --worktree'),
+  dropped: anyOf('--all --include-non-interactive -i --image'),
+  ownWorktree: anyOf('--worktree'),
+  storeVariables: ['CODEX_HOME', 'CODEX_SQLITE_HOME'],
   batch: anyOf(`
     e exec agents review login logout mcp .*-server remote-control plugin update doctor sandbox debug
     queue archive unarchive delete apply cloud features --cloud`),

@@ -15,6 +15,8 @@ const resume: ResumeStyle = {
   lists: anyOf('-e --extensions --(admin-)?policy --allowed-.* --include-directories'),
   naming: anyOf('-r --resume --session-id'),
   dropped: anyOf('-i --prompt-interactive --session-file'),
+  ownWorktree: anyOf('-w --worktree'),
+  storeVariables: ['GEMINI_CLI_HOME'],
   batch: anyOf('-p --prompt --(experimental-)?acp mcp extensions? skills? hooks? gemma models'),
 };
 

@@ -15,6 +15,7 @@ const resume: ResumeStyle = {
   naming: anyOf('-s --session'),
   inexact: anyOf('--fork'),
   dropped: anyOf('-c --continue --prompt'),
+  storeVariables: ['XDG_DATA_HOME', 'OPENCODE_DB'],
   batch: anyOf(`
     acp mcp attach run debug providers auth agent upgrade uninstall serve web models stats export
     import github pr session plugin db`),
