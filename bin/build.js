@@ -57,7 +57,7 @@ await Promise.all([
   // CommonJS: it starts sooner, and an agent waits for its hook. It is also what `node -` reads.
   build({
     ...shared,
-    entryPoints: { hook: 'src/broker/hooks/hook-main.ts', unpack: 'src/client/ssh/unpack-main.ts' },
+    entryPoints: { hook: 'src/broker/hooks/hook-main.ts', unpack: 'src/client/box/unpack-main.ts' },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     banner: {},

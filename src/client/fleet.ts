@@ -1,10 +1,10 @@
 import type { Home } from '../config/home';
-import { LOCAL_HOST, noSuchHost, parseAddress } from '../protocol/address';
+import { isBox, LOCAL_HOST, noSuchHost, parseAddress } from '../protocol/address';
 import type { AgentInfo, AgentRef } from '../protocol/agent';
-import type { Host, HostStatus, KnownHost, KnownSshHost } from '../protocol/host';
+import type { Host, HostStatus, KnownHost, KnownBox } from '../protocol/host';
 import { BrokerClient } from './broker-client';
 import { ensureBroker, localTransport } from './local-broker';
-import type { HostClient } from './ssh/host-client';
+import type { HostClient } from './box/host-client';
 
 /** With the start of Node, a listing is done within 3 s however many hosts are down. */
 export const SURVEY_TIMEOUT_MS = 2500;
@@ -38,15 +38,15 @@ export class Fleet {
     return new Fleet(home, await ensureBroker(home));
   }
 
-  /** The broker that serves a host's agents. For a Relay host that is the local one. */
+  /** The broker that serves a host's agents. For any host but a box that is the local one. */
   async broker(name: string): Promise<BrokerClient> {
     if (name === LOCAL_HOST) return this.local;
     const known = this.clients.get(name);
     if (known) return known;
-    const hosts = await this.local.call('listHosts', { catchUp: name });
+    const hosts = await this.knownHosts(name);
     const host = hosts.find((each) => each.name === name);
     if (!host) throw noSuchHost(name);
-    if (host.type === 'relay') return this.local;
+    if (!isBox(host)) return this.local;
     const client = await this.clientOf(host);
     await client.transport.logIn(this.prompts);
     return client;
@@ -70,8 +70,13 @@ export class Fleet {
       this.survey(undefined, timeoutMs),
     ]);
     for (const { host } of boxes)
-      if (host.type === 'ssh' && host.state !== 'connected') onUnreachable?.(host);
+      if (isBox(host) && host.state !== 'connected') onUnreachable?.(host);
     return inCreationOrder([local, ...boxes.map(({ agents }) => agents)]);
+  }
+
+  /** What the local broker has noted. No box is asked. */
+  knownHosts(catchUp?: string | true): Promise<KnownHost[]> {
+    return this.local.call('listHosts', { catchUp, everyType: true });
   }
 
   async hosts(): Promise<HostInfo[]> {
@@ -80,14 +85,14 @@ export class Fleet {
 
   /** The client of every box. Each connects when it is first called, and never asks a question. */
   async boxes(): Promise<HostClient[]> {
-    const hosts = await this.local.call('listHosts', {});
-    return Promise.all(hosts.flatMap((host) => (host.type === 'ssh' ? this.clientOf(host) : [])));
+    const hosts = await this.knownHosts();
+    return Promise.all(hosts.flatMap((host) => (isBox(host) ? this.clientOf(host) : [])));
   }
 
   /** The one client of a box. It has not connected yet if it is new. */
-  async clientOf(host: KnownSshHost): Promise<HostClient> {
+  async clientOf(host: KnownBox): Promise<HostClient> {
     // Loaded only here, so that a command with no box to reach starts as fast as it can.
-    const { HostClient } = await import('./ssh/host-client');
+    const { HostClient } = await import('./box/host-client');
     const client = this.clients.get(host.name) ?? new HostClient(host, this.local);
     this.clients.set(host.name, client);
     if (this.closed) client.transport.close();
@@ -112,11 +117,11 @@ export class Fleet {
   ): Promise<{ host: HostInfo; agents: AgentInfo[] }[]> {
     const deadline = performance.now() + timeoutMs;
     const ask = async (host: KnownHost) => {
-      if (host.type === 'relay') return { host, agents: [] };
+      if (!isBox(host)) return { host, agents: [] };
       const { status, agents } = await (await this.clientOf(host)).survey(deadline);
       return { host: { name: host.name, type: host.type, target: host.target, ...status }, agents };
     };
-    return Promise.all((await this.local.call('listHosts', { catchUp })).map(ask));
+    return Promise.all((await this.knownHosts(catchUp)).map(ask));
   }
 }
 

@@ -1,15 +1,16 @@
 import { EventEmitter } from 'node:events';
+import { isBox } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
-import type { KnownHost, SshHost } from '../protocol/host';
+import type { KnownHost, Box } from '../protocol/host';
 import type { Request } from '../protocol/routes';
 import type { BrokerClient } from './broker-client';
 import { BrokerWatch, type Presence, type Topic } from './broker-watch';
 import { inCreationOrder, type Fleet, type HostInfo } from './fleet';
-import { HostWatch } from './ssh/host-watch';
-import { onWake } from './ssh/wake';
+import { HostWatch } from './box/host-watch';
+import { onWake } from './box/wake';
 
 export interface LiveHost extends HostInfo {
-  /** SSH works, whether or not the broker behind it does. */
+  /** The link works, whether or not the broker behind it does. */
   linked?: boolean;
   /** Its `gone` agents were ended by `broker stop`, and not by a crash or a reboot. */
   stopped?: boolean;
@@ -53,7 +54,7 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
 
   get hosts(): LiveHost[] {
     return (this.known ?? []).flatMap((host): LiveHost | [] => {
-      if (host.type === 'relay') return host;
+      if (!isBox(host)) return host;
       const { name, type, target } = host;
       const box = this.boxes.get(name);
       return box
@@ -122,7 +123,7 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
   /** One at a time, so that an older list never replaces a newer one. */
   private refresh(): void {
     this.refreshed = this.refreshed.then(async () => {
-      const hosts = await this.fleet.local.call('listHosts', {}).catch(() => this.known ?? []);
+      const hosts = await this.fleet.knownHosts().catch(() => this.known ?? []);
       await this.watchBoxes(hosts);
       this.known = hosts;
       this.changed();
@@ -131,7 +132,7 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
 
   private async watchBoxes(hosts: KnownHost[]): Promise<void> {
     const wanted = hosts
-      .filter((host) => host.type === 'ssh')
+      .filter(isBox)
       .filter(({ name }) => name === (this.options.onlyHost ?? name));
     for (const [name, box] of this.boxes) {
       const host = wanted.find((each) => each.name === name);
@@ -161,6 +162,13 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
   }
 }
 
-function sameWay(a: SshHost, b: SshHost): boolean {
-  return a.target === b.target && a.config === b.config && a.command === b.command;
+function sameWay(a: Box, b: Box): boolean {
+  const way = (box: Box) =>
+    JSON.stringify([
+      box.type,
+      box.target,
+      box.command,
+      box.type === 'ssh' ? box.config : box.folder,
+    ]);
+  return way(a) === way(b);
 }

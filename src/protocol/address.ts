@@ -42,6 +42,11 @@ export function checkHostName(name: string, hosts: { name: string }[]): string {
   throw new AgentsError('conflict', `there is already a host named ${composed}`, hint);
 }
 
+/** Whether a host has a broker of its own. The agents of any other are the local broker's. */
+export function isBox<T extends { type: string }>(host: T): host is T & { type: 'ssh' | 'exec' } {
+  return host.type === 'ssh' || host.type === 'exec';
+}
+
 export function noSuchHost(name: string): AgentsError {
   return new AgentsError('not_found', `there is no host named ${name}`, 'See "agents host ls".');
 }

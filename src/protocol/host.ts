@@ -13,6 +13,20 @@ export const SshHost = z.object({
 });
 export type SshHost = z.infer<typeof SshHost>;
 
+/** A box that is reached by a command such as `docker exec -i dev`. */
+export const ExecHost = SshHost.pick({ name: true, command: true }).extend({
+  type: z.literal('exec'),
+  /** Shell text, to which the words to run there are added. */
+  target: z.string().min(1),
+  /** Where it was added. `docker compose` and a relative path depend on that. */
+  folder: z.string(),
+});
+export type ExecHost = z.infer<typeof ExecHost>;
+
+/** A host with a broker of its own. */
+export const Box = z.discriminatedUnion('type', [SshHost, ExecHost]);
+export type Box = z.infer<typeof Box>;
+
 /** An Agent Relay broker. Its workers are agents of the local broker. */
 export const RelayHost = z.object({
   type: z.literal('relay'),
@@ -24,7 +38,7 @@ export const RelayHost = z.object({
 });
 export type RelayHost = z.infer<typeof RelayHost>;
 
-export const Host = z.discriminatedUnion('type', [SshHost, RelayHost]);
+export const Host = z.discriminatedUnion('type', [SshHost, ExecHost, RelayHost]);
 export type Host = z.infer<typeof Host>;
 
 export const HostStatus = z.object({
@@ -35,13 +49,17 @@ export const HostStatus = z.object({
 });
 export type HostStatus = z.infer<typeof HostStatus>;
 
-/** `agents` are those that a client last saw there, to be listed while it is unreachable. */
-export const KnownSshHost = SshHost.extend({ agents: z.array(AgentInfo) });
-export type KnownSshHost = z.infer<typeof KnownSshHost>;
+/** The agents that a client last saw on a box, to be listed while it is unreachable. */
+const lastSeen = { agents: z.array(AgentInfo) };
+export const KnownBox = z.discriminatedUnion('type', [
+  SshHost.extend(lastSeen),
+  ExecHost.extend(lastSeen),
+]);
+export type KnownBox = z.infer<typeof KnownBox>;
 
 /** What the local broker can say of a host. */
 export const KnownHost = z.discriminatedUnion('type', [
-  KnownSshHost,
+  KnownBox,
   RelayHost.omit({ key: true }).extend(HostStatus.shape),
 ]);
 export type KnownHost = z.infer<typeof KnownHost>;

@@ -52,7 +52,7 @@ export function watchOnlyAgent(
   function ending(): Ending | undefined {
     const pane = ui.panes.focused;
     const host = pane && ui.live.host(pane.agent.host);
-    const away = host?.type === 'ssh' && !host.linked ? host : undefined;
+    const away = host?.linked === false ? host : undefined;
     if (away?.state === 'unreachable') {
       outage ??= setTimeout(() => ui.end(failure(`${away.reason}`)), OUTAGE_MS).unref();
     } else {

@@ -1,6 +1,7 @@
 // What the TUI says and does about a host that is not connected.
 import type { LiveHost } from '../client/live-fleet';
 import { wasLost } from '../client/resume-agents';
+import { isBox } from '../protocol/address';
 import { messageOf } from '../protocol/errors';
 import { printableLine } from '../protocol/text';
 import type { Span } from './chrome/line';
@@ -46,8 +47,8 @@ export function reconnect(ui: Needs<'live' | 'panes' | 'tty'>): boolean {
   return wanted.length > 0;
 }
 
-function isDown({ type, state }: LiveHost): boolean {
-  return type === 'ssh' && state !== 'connected';
+function isDown(host: LiveHost): boolean {
+  return isBox(host) && host.state !== 'connected';
 }
 
 function isWell({ agent, role, input, output }: Pane): boolean {

@@ -2,9 +2,9 @@ import { EventEmitter } from 'node:events';
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { GREETING, readGreeting } from '../../src/client/ssh/greeting';
-import { Liveness } from '../../src/client/ssh/liveness';
-import { advance, backoffOf, FIRST } from '../../src/client/ssh/reconnection';
+import { GREETING, readGreeting } from '../../src/client/box/greeting';
+import { Liveness } from '../../src/client/box/liveness';
+import { advance, backoffOf, FIRST } from '../../src/client/box/reconnection';
 import { PROTOCOL_VERSION } from '../../src/protocol/version';
 
 const failed = (state) => ({ type: 'failed', status: { state, reason: 'why' } });

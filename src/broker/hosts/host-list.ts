@@ -1,13 +1,13 @@
 import { EventEmitter } from 'node:events';
 import * as z from 'zod';
-import { checkHostName, noSuchHost } from '../../protocol/address';
+import { checkHostName, isBox, noSuchHost } from '../../protocol/address';
 import { AgentsError } from '../../protocol/errors';
-import { KnownSshHost, RelayHost, SshHost, type Host } from '../../protocol/host';
+import { KnownBox, RelayHost, Box, type Host } from '../../protocol/host';
 import type { Collection } from '../store/collection';
 import type { Store } from '../store/store';
 
 const HostRecord = z.object({
-  host: z.discriminatedUnion('type', [KnownSshHost, RelayHost]),
+  host: z.discriminatedUnion('type', [KnownBox, RelayHost]),
   addedAt: z.number(),
 });
 type HostRecord = z.infer<typeof HostRecord>;
@@ -17,16 +17,16 @@ type StoredHost = HostRecord['host'];
 export class HostList extends EventEmitter<{ change: [] }> {
   private readonly stored: Collection<HostRecord>;
   private readonly records: Map<string, HostRecord>;
-  private readonly storedAwaiting: Collection<SshHost>;
+  private readonly storedAwaiting: Collection<Box>;
   /** Boxes that were reached, but lack this build. `host install` needs the way to them. */
-  private readonly awaiting: Map<string, SshHost>;
+  private readonly awaiting: Map<string, Box>;
 
   constructor(store: Store) {
     super();
     this.stored = store.collection('hosts', HostRecord);
     const loaded = [...this.stored.load().values()].sort((a, b) => a.addedAt - b.addedAt);
     this.records = new Map(loaded.map((record) => [record.host.name, record]));
-    this.storedAwaiting = store.collection('hosts-to-install', SshHost);
+    this.storedAwaiting = store.collection('hosts-to-install', Box);
     this.awaiting = this.storedAwaiting.load();
   }
 
@@ -45,7 +45,7 @@ export class HostList extends EventEmitter<{ change: [] }> {
   async add(host: Host): Promise<void> {
     this.checkFree(host.name);
     const record = {
-      host: host.type === 'ssh' ? { ...host, agents: [] } : host,
+      host: isBox(host) ? { ...host, agents: [] } : host,
       addedAt: Date.now(),
     };
     // Set first, so that two at once cannot both take the name.
@@ -58,14 +58,14 @@ export class HostList extends EventEmitter<{ change: [] }> {
     await this.stopAwaiting(host.name);
   }
 
-  async awaitInstall(host: SshHost): Promise<void> {
+  async awaitInstall(host: Box): Promise<void> {
     this.checkFree(host.name);
     this.awaiting.set(host.name, host);
     await this.storedAwaiting.save(host.name, host);
   }
 
-  installTarget(name: string): SshHost {
-    return this.awaiting.get(name) ?? sshOnly(this.get(name));
+  installTarget(name: string): Box {
+    return this.awaiting.get(name) ?? boxOnly(this.get(name));
   }
 
   installed(name: string): Promise<void> {
@@ -74,9 +74,9 @@ export class HostList extends EventEmitter<{ change: [] }> {
     return awaited ? this.add({ ...awaited, command }) : this.update(name, { command });
   }
 
-  async update(name: string, change: Partial<Pick<KnownSshHost, 'command' | 'agents'>>) {
+  async update(name: string, change: Partial<Pick<KnownBox, 'command' | 'agents'>>) {
     const record = this.record(name);
-    record.host = { ...sshOnly(record.host), ...change };
+    record.host = { ...boxOnly(record.host), ...change };
     await this.stored.save(name, record);
     if ('command' in change) this.emit('change');
   }
@@ -103,7 +103,7 @@ export class HostList extends EventEmitter<{ change: [] }> {
   }
 }
 
-function sshOnly(host: StoredHost): KnownSshHost {
-  if (host.type === 'ssh') return host;
-  throw new AgentsError('unsupported', `${host.name} is not an SSH host`);
+function boxOnly(host: StoredHost): KnownBox {
+  if (isBox(host)) return host;
+  throw new AgentsError('unsupported', `${host.name} has no broker of its own`);
 }

@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
-import { basename, delimiter } from 'node:path';
+import { delimiter } from 'node:path';
 import { MIB } from '../../protocol/limits';
 import { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
+import { inLoginShell, LOGIN_VARIABLES, RAN } from '../../system/login-shell';
+import { signalGroup } from '../../system/process-group';
 import { parseFrame } from '../../system/websocket';
 import { log } from '../log';
 
@@ -13,8 +15,7 @@ const SHELL_TIMEOUT_MS = 10_000;
 const MAX_OUTPUT_BYTES = 4 * MIB;
 
 /** JSON holds no NUL, so a pair of them sets it apart from what the start-up files print. */
-const PRINT =
-  'const z = String.fromCharCode(0); process.stdout.write(z + JSON.stringify(process.env) + z)';
+const PRINT = `const z = String.fromCharCode(0); process.stdout.write(z + JSON.stringify(process.env) + z); process.exitCode = ${RAN}`;
 const PRINTED = /\0(\{[^\0]*\})\0/;
 
 /**
@@ -29,15 +30,13 @@ export async function loginEnvironment(session: Environment): Promise<Environmen
   }
   // Debian's /etc/profile replaces PATH, and would lose what the host's own command put there.
   const folders = [login.PATH, session.PATH].flatMap((path) => path?.split(delimiter) ?? []);
-  return { ...login, PATH: [...new Set(folders)].join(delimiter) };
+  const own = Object.entries(login).filter(([name]) => !name.startsWith(LOGIN_VARIABLES));
+  return { ...Object.fromEntries(own), PATH: [...new Set(folders)].join(delimiter) };
 }
 
 function askShell(env: Environment): Promise<Environment | undefined> {
-  const shell = env.SHELL || '/bin/sh';
   const command = [process.execPath, '-e', PRINT].map(shellQuote).join(' ');
-  // The dash makes any shell a login shell; csh refuses -l beside other options.
-  const child = spawn(shell, ['-i', '-c', command], {
-    argv0: `-${basename(shell)}`,
+  const child = spawn('/bin/sh', ['-c', inLoginShell(command)], {
     cwd: homedir(),
     env,
     detached: true,
@@ -46,7 +45,7 @@ function askShell(env: Environment): Promise<Environment | undefined> {
   let timer: NodeJS.Timeout;
   return new Promise<Environment | undefined>((resolve) => {
     const giveUp = () => {
-      child.kill('SIGKILL');
+      if (child.pid && child.exitCode === null) signalGroup(child.pid, 'SIGKILL');
       resolve(undefined);
     };
     timer = setTimeout(giveUp, SHELL_TIMEOUT_MS);

@@ -1,5 +1,12 @@
+import { isBox } from '../../protocol/address';
+import type { KnownHost } from '../../protocol/host';
 import type { hostRoutes } from '../../protocol/routes/hosts';
 import type { Handlers } from './handlers';
+
+/** The first release takes every host that is not Relay's for one to run `ssh` to. */
+function asFirstReleased(host: KnownHost): KnownHost[] {
+  return host.type === 'exec' ? [] : [host];
+}
 
 export const hostHandlers: Handlers<typeof hostRoutes> = {
   async addHost(host, { broker }) {
@@ -12,13 +19,14 @@ export const hostHandlers: Handlers<typeof hostRoutes> = {
     return {};
   },
 
-  async listHosts({ catchUp }, { broker }) {
+  async listHosts({ catchUp, everyType }, { broker }) {
     if (catchUp) await broker.hosts.catchUp(catchUp === true ? undefined : catchUp);
-    return broker.hosts.list.all().map((host) => {
-      if (host.type === 'ssh') return host;
+    const hosts = broker.hosts.list.all().map((host): KnownHost => {
+      if (isBox(host)) return host;
       const { type, name, target } = host;
       return { type, name, target, ...broker.hosts.get(name).status };
     });
+    return everyType ? hosts : hosts.flatMap(asFirstReleased);
   },
 
   async awaitInstall(host, { broker }) {

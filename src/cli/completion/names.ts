@@ -2,7 +2,7 @@
 import { BrokerClient } from '../../client/broker-client';
 import { localTransport } from '../../client/local-broker';
 import { findHome } from '../../config/home';
-import { formatAddress, NAME_PATTERN } from '../../protocol/address';
+import { formatAddress, isBox, NAME_PATTERN } from '../../protocol/address';
 import type { Request, Response, Route } from '../../protocol/routes';
 
 export type Candidate = [word: string, description: string];
@@ -16,9 +16,12 @@ function ask<R extends Route>(route: R, request: Request<R>): Promise<Response<R
 }
 
 export async function agentNames(): Promise<Candidate[]> {
-  const [local, hosts] = await Promise.all([ask('list', {}), ask('listHosts', {})]);
+  const [local, hosts] = await Promise.all([
+    ask('list', {}),
+    ask('listHosts', { everyType: true }),
+  ]);
   const lastSeen = hosts.flatMap((host) =>
-    host.type === 'ssh' ? host.agents.map((agent) => ({ ...agent, host: host.name })) : [],
+    isBox(host) ? host.agents.map((agent) => ({ ...agent, host: host.name })) : [],
   );
   // A Relay worker may have any name, and bash puts a completion on the line unquoted.
   return [...local, ...lastSeen]
@@ -27,7 +30,7 @@ export async function agentNames(): Promise<Candidate[]> {
 }
 
 export async function hostNames(): Promise<Candidate[]> {
-  return (await ask('listHosts', {})).map(({ name, target }) => [name, target]);
+  return (await ask('listHosts', { everyType: true })).map(({ name, target }) => [name, target]);
 }
 
 export async function messageIds(): Promise<Candidate[]> {

@@ -33,7 +33,11 @@ function judgeHost({ name, type, target, state, reason }: HostInfo): Finding {
   const check = `host ${name}`;
   if (state === 'connected') return ok(check, `${type}, ${target}`);
   const cause = `${state}: ${reason ?? 'no answer yet'}`;
-  const reach = type === 'ssh' ? `See that "ssh ${target}" works` : 'Start its Relay broker';
+  const reach = {
+    ssh: `See that "ssh ${target}" works`,
+    exec: `See that "${target} true" works`,
+    relay: 'Start its Relay broker',
+  }[type];
   if (state === 'unreachable')
     return failure(check, cause, `${reach}, or forget it: agents host rm ${name}`);
   const unlock = 'Load your key into ssh-agent, or answer when a command asks on its terminal.';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { BridgeOptions } from '../../client/ssh/bridge';
+import type { BridgeOptions } from '../../client/box/bridge';
 import { findHome } from '../../config/home';
 import { example } from '../output';
 
@@ -9,7 +9,7 @@ export function define(command: Command): void {
     .option('--reconnect', 'leave the broker stopped if somebody has stopped it')
     .addHelpText('after', example('ssh box agents bridge'))
     .action(async (options: BridgeOptions) => {
-      const { runBridge } = await import('../../client/ssh/bridge');
+      const { runBridge } = await import('../../client/box/bridge');
       await runBridge(findHome(), options);
       // Its stdin may never end, on a link that is half open.
       process.exit();

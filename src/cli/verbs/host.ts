@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import type { Fleet } from '../../client/fleet';
-import { checkHostName } from '../../protocol/address';
-import { AgentsError } from '../../protocol/errors';
+import { checkHostName, isBox } from '../../protocol/address';
+import { AgentsError, codeOf, messageOf } from '../../protocol/errors';
 import type { Host } from '../../protocol/host';
 import { printableLine } from '../../protocol/text';
 import { withFleet } from '../connect';
@@ -13,12 +13,15 @@ interface AddOptions {
   ssh?: string;
   sshConfig?: string;
   remoteCommand?: string;
+  exec?: string;
   relay?: string;
 }
 
 export function define(command: Command): void {
   command
-    .description('add, list, set up or remove dev boxes and Agent Relay brokers')
+    .description(
+      'add, list, set up or remove dev boxes, containers, tmux servers and Agent Relay brokers',
+    )
     .addHelpText('after', example('agents host add box --ssh me@box.example.com'));
   command
     .command('add')
@@ -26,17 +29,27 @@ export function define(command: Command): void {
     .argument('<name>')
     .option('--ssh <target>', 'a dev box, as you would give it to ssh')
     .option('--ssh-config <file>', 'use this file in place of ~/.ssh/config')
+    .addOption(
+      new Option(
+        '--exec <command>',
+        'a container or box, behind a command that runs the words after it there',
+      ).conflicts(['ssh', 'sshConfig']),
+    )
     .option('--remote-command <cmd>', 'how to run agents there')
     .addOption(
       new Option(
         '--relay <state-dir-or-url>',
         'an Agent Relay broker; with a URL, the key is read from RELAY_BROKER_API_KEY',
-      ).conflicts(['ssh', 'sshConfig', 'remoteCommand']),
+      ).conflicts(['ssh', 'sshConfig', 'exec', 'remoteCommand']),
     )
     .option('--json', 'print {name, type, state}')
     .addHelpText(
       'after',
-      example('agents host add box --ssh me@box.example.com', 'agents host add team --relay .'),
+      example(
+        'agents host add box --ssh me@box.example.com',
+        "agents host add dev --exec 'docker exec -i dev'",
+        'agents host add team --relay .',
+      ),
     )
     .action((name: string, options: AddOptions & JsonOption) => {
       const host = hostFrom(checkHostName(name, []), options);
@@ -68,13 +81,21 @@ export function define(command: Command): void {
     );
 }
 
-function hostFrom(name: string, { ssh, sshConfig, remoteCommand, relay }: AddOptions): Host {
+function hostFrom(name: string, options: AddOptions): Host {
+  const { ssh, sshConfig, remoteCommand, relay } = options;
+  const exec = options.exec?.trim();
+  if (exec)
+    return { type: 'exec', name, target: exec, folder: process.cwd(), command: remoteCommand };
   if (relay) {
     return /^\w+:\/\//.test(relay)
       ? { type: 'relay', name, target: relay, key: process.env.RELAY_BROKER_API_KEY }
       : { type: 'relay', name, target: resolve(relay) };
   }
-  if (!ssh) throw new AgentsError('usage', 'a host needs --ssh TARGET or --relay STATE_DIR_OR_URL');
+  if (!ssh)
+    throw new AgentsError(
+      'usage',
+      'a host needs --ssh TARGET, --exec COMMAND or --relay STATE_DIR_OR_URL',
+    );
   if (ssh.startsWith('-'))
     throw new AgentsError(
       'usage',
@@ -86,14 +107,24 @@ function hostFrom(name: string, { ssh, sshConfig, remoteCommand, relay }: AddOpt
 }
 
 async function add(fleet: Fleet, host: Host, { json }: JsonOption): Promise<void> {
-  if (host.type === 'ssh') await (await import('../../client/ssh/set-up')).addBox(fleet, host);
-  else await fleet.local.call('addHost', host);
+  const adding = isBox(host)
+    ? (await import('../../client/box/set-up')).addBox(fleet, host)
+    : fleet.local.call('addHost', host);
+  await adding.catch((error: unknown) => {
+    if (codeOf(error) !== 'bad_request' || !/: type\b/.test(messageOf(error))) throw error;
+    const cause = `the running broker is too old for --${host.type}`;
+    throw new AgentsError(
+      'unsupported',
+      cause,
+      'Upgrade it: agents broker stop; agents resume --all',
+    );
+  });
   if (json) printJson({ name: host.name, type: host.type, state: 'connected' });
   else print(`added ${host.name}`);
 }
 
 async function install(fleet: Fleet, name: string): Promise<void> {
-  const { installOnBox } = await import('../../client/ssh/set-up');
+  const { installOnBox } = await import('../../client/box/set-up');
   for (const line of await installOnBox(fleet, name)) print(printableLine(line));
 }
 

@@ -127,6 +127,16 @@ test('the size is taken only to drive, is released on detach, and is left to ano
   await expect.poll(() => rival(wide)).toMatchObject({ applied: true });
 });
 
+test('an rm that fails while Relay is down keeps the held messages', async () => {
+  const { box, relay } = await startRelay();
+  await relay.spawn('a', ['sleep', '600']);
+  await box.ok('host', 'add', 'r', '--relay', box.project);
+  expect((await box.run(['send', 'a@r', 'later'])).code).toBe(3);
+  await relay.stop('SIGKILL');
+  await refuses(box, ['rm', 'a@r'], /Relay broker/);
+  expect(await box.json('inbox')).toMatchObject([{ state: 'held', text: 'later' }]);
+});
+
 test.each(['SIGTERM', 'SIGKILL'])(
   'a restart of the Relay broker after %s is survived',
   async (signal) => {

@@ -142,6 +142,28 @@ test.each(['zsh', 'fish', 'dash'])(
   },
 );
 
+test.each([
+  ['bash', 'exec zsh'],
+  ['bash', 'exec tmux -S ~/tmux'],
+  ['tcsh', ''],
+])(
+  "a box whose %s ends its start with '%s' connects, with the login's PATH",
+  async (name, last) => {
+    const SHELL = findProgram(name, process.env.PATH);
+    const laptop = new Sandbox();
+    const box = await DevBox.create({ env: { SHELL, PATH: '/nowhere' } });
+    const bin = join(box.machine.dir, 'bin');
+    symlinkSync(process.execPath, join(bin, 'node'));
+    box.sshd.append('sshd_config', `ForceCommand ${SHELL} -c "$SSH_ORIGINAL_COMMAND"`);
+    box.writeHome('.bash_profile', '. ~/.bashrc\n');
+    box.writeHome('.bashrc', `[ -z "$PS1" ] && return\nPATH=${bin}:$PATH\n${last}\n`);
+    box.writeHome('.login', `setenv PATH ${bin}:/usr/bin\n`);
+    await laptop.ok(...box.addArgs());
+    await laptop.spawn('a@box', ['printenv', 'PATH']);
+    await laptop.shows('a@box', bin);
+  },
+);
+
 test('a shared connection that the person has opened spares the passphrase, and is left open', async () => {
   const laptop = new Sandbox();
   const box = await DevBox.create();

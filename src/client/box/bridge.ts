@@ -1,6 +1,7 @@
 // The box's end of a link: it serves HTTP/2 on stdio, and joins each stream to the broker's socket.
 import { existsSync } from 'node:fs';
 import { performServerHandshake, type ServerHttp2Stream } from 'node:http2';
+import { userInfo } from 'node:os';
 import { Duplex } from 'node:stream';
 import type { Home } from '../../config/home';
 import type { Environment } from '../../protocol/routes/agents';
@@ -16,7 +17,7 @@ export type BridgeOptions = Pick<ConnectOptions, 'reconnect'>;
 /** Resolves when the client has gone, or has gone silent. */
 export async function runBridge(home: Home, { reconnect }: BridgeOptions): Promise<void> {
   const broker = new BrokerClient(localTransport(home));
-  const env = { ...process.env } as Environment;
+  const env = { ...process.env, SHELL: process.env.SHELL ?? accountShell() } as Environment;
   let starting: Promise<unknown> | undefined;
 
   /** A broker that is stopped, or of another release, is for the client's own calls to report. */
@@ -52,6 +53,16 @@ export async function runBridge(home: Home, { reconnect }: BridgeOptions): Promi
     session.on('error', () => resolve()).on('close', resolve);
     new Liveness(session, process.stdin, resolve);
   });
+}
+
+/** sshd sets SHELL, and `docker exec` does not. A container's user may have no account at all. */
+function accountShell(): string {
+  try {
+    const { shell } = userInfo();
+    return shell?.endsWith('sh') ? shell : '/bin/sh';
+  } catch {
+    return '/bin/sh';
+  }
 }
 
 function join(stream: ServerHttp2Stream, dial: (signal: AbortSignal) => Promise<Duplex>): void {

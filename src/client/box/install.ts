@@ -3,12 +3,12 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import type { SshHost } from '../../protocol/host';
+import type { Box } from '../../protocol/host';
 import { withDeadline } from '../../system/wait';
 import { BROKER_ENTRY } from '../start-broker';
 import { askingIfNeeded } from './failure';
 import { RUN_NODE } from './remote-command';
-import { SshProcess } from './ssh-process';
+import { RemoteProcess } from './remote-process';
 import type { PackedFile } from './unpack-main';
 
 /** A megabyte or two, on the slowest link worth using. */
@@ -20,14 +20,14 @@ const OURS = /^(package\.json|bin\/agents\.js|dist\/.*)$/;
 const NODE_PTY = /^(package\.json|LICENSE|lib\/.*\.js|prebuilds\/(linux|darwin)-.*)$/;
 
 /** Copies this build to the box. All that it needs there is Node, which unpacks it too. */
-export async function install(host: SshHost, mayAsk: boolean): Promise<void> {
+export async function install(host: Box, mayAsk: boolean): Promise<void> {
   const archive = gzipSync(JSON.stringify(packBuild())).toString('base64');
   const unpack = readFileSync(new URL('unpack.cjs', BROKER_ENTRY), 'utf8');
   await askingIfNeeded(mayAsk, async (prompts) => {
-    const ssh = new SshProcess(host, RUN_NODE, { prompts });
-    ssh.socket.resume().end(`globalThis.ARCHIVE = "${archive}";\n${unpack}`);
-    const ended = withDeadline(ssh.ended, INSTALL_TIMEOUT_MS, () => ssh.stalled());
-    const { code, failure } = await ended.finally(() => ssh.end());
+    const remote = new RemoteProcess(host, RUN_NODE, { prompts });
+    remote.socket.resume().end(`globalThis.ARCHIVE = "${archive}";\n${unpack}`);
+    const ended = withDeadline(remote.ended, INSTALL_TIMEOUT_MS, () => remote.stalled());
+    const { code, failure } = await ended.finally(() => remote.end());
     if (code !== 0) throw failure;
   });
 }

@@ -1,7 +1,7 @@
 // What `host add` and `host install` do for a box.
 import { checkHostName } from '../../protocol/address';
 import { AgentsError, codeOf, messageOf } from '../../protocol/errors';
-import type { SshHost } from '../../protocol/host';
+import type { Box } from '../../protocol/host';
 import { VERSION } from '../../protocol/version';
 import { BrokerClient } from '../broker-client';
 import type { Fleet } from '../fleet';
@@ -9,11 +9,12 @@ import { LinkFailure } from './failure';
 import { HostClient } from './host-client';
 import { install } from './install';
 import { INSTALL_FOLDER } from './remote-command';
-import { SshTransport } from './transport';
+import { BoxTransport } from './transport';
 
 /** Throws why the box cannot be added. If an install would put that right, it is made possible. */
-export async function addBox({ local, prompts }: Fleet, host: SshHost): Promise<void> {
-  checkHostName(host.name, await local.call('listHosts', {}));
+export async function addBox(fleet: Fleet, host: Box): Promise<void> {
+  const { local, prompts } = fleet;
+  checkHostName(host.name, await fleet.knownHosts());
   const { agents } = await visit(host, prompts).catch(async (error: unknown) => {
     if (error instanceof LinkFailure && error.needs === 'install')
       await local.call('awaitInstall', host);
@@ -41,8 +42,8 @@ export async function installOnBox({ local, prompts }: Fleet, name: string): Pro
   ];
 }
 
-async function visit(host: SshHost, mayAsk: boolean) {
-  const transport = new SshTransport(host);
+async function visit(host: Box, mayAsk: boolean) {
+  const transport = new BoxTransport(host);
   try {
     await transport.logIn(mayAsk);
     const broker = new BrokerClient(transport);

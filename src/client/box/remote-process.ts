@@ -1,9 +1,10 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import type { SshHost } from '../../protocol/host';
+import type { Box, ExecHost, SshHost } from '../../protocol/host';
 import { printableLine } from '../../protocol/text';
 import { signalGroup } from '../../system/process-group';
-import { diagnose, LinkFailure, NO_SSH } from './failure';
+import { diagnose, LinkFailure, NO_SSH, REACHED } from './failure';
 
 /** Enough of stderr to hold the cause of a failure. */
 const KEPT_LINES = 40;
@@ -35,7 +36,8 @@ const UNATTENDED = ['BatchMode=yes', 'ConnectTimeout=9'];
  * One real socket for both directions. Over a pair of pipes `node:http2` needs a wrapper, whose
  * assertions end the process when a link is cut in mid-write.
  */
-const RUN_SSH = `command -v ssh >/dev/null || { echo ${NO_SSH} >&2; exit 127; }; exec ssh "$@" <&3 >&3 3>&-`;
+const ON_SOCKET = '"$@" <&3 >&3 3>&-';
+const RUN_SSH = `command -v ssh >/dev/null || { echo ${NO_SSH} >&2; exit 127; }; exec ssh ${ON_SOCKET}`;
 const LOG_LINE =
   /^(debug\d: |OpenSSH_|Authenticated (to|using) |Transferred: |Bytes per second: |Killed by signal)/;
 
@@ -46,18 +48,57 @@ const STAGES: [RegExp, Stage][] = [
   [/Authentications that can continue|Authenticating to/, 'connecting'],
 ];
 
-export interface SshOptions {
+export interface RemoteOptions {
   /** ssh may ask its questions on the terminal, which the caller has left to it. */
   prompts?: boolean;
   /** Pass over a shared connection, which may be the very one that has stalled. */
   unshared?: boolean;
 }
 
-const running = new Set<SshProcess>();
-process.on('exit', () => running.forEach((ssh) => ssh.end()));
+/** How /bin/sh is run here, so that `command` runs there. */
+interface Way {
+  args: string[];
+  env: NodeJS.ProcessEnv;
+  cwd?: string;
+}
 
-/** One run of the system's `ssh`. */
-export class SshProcess {
+function overSsh(host: SshHost, command: string, { prompts, unshared }: RemoteOptions): Way {
+  const settings = [
+    ...OPTIONS,
+    ...(prompts ? [] : UNATTENDED),
+    ...(unshared ? ['ControlPath=none'] : []),
+  ];
+  const config = host.config ? ['-F', host.config] : [];
+  const flags = ['-T', ...config, ...settings.flatMap((each) => ['-o', each])];
+  return {
+    args: ['-c', RUN_SSH, 'sh', ...flags, '--', host.target, command],
+    // BatchMode does not reach the ssh of a ProxyJump. With no terminal and no askpass, none can ask.
+    env: prompts ? process.env : { ...process.env, SSH_ASKPASS_REQUIRE: 'never' },
+  };
+}
+
+function throughCommand({ target, folder }: ExecHost, command: string): Way {
+  // `nsenter` and its like pass on their environment, and ours would lead back to our own broker.
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('AGENTS_'));
+  return {
+    args: [
+      '-c',
+      `${target} ${ON_SOCKET}`,
+      'sh',
+      '/bin/sh',
+      '-c',
+      `echo ${REACHED} >&2; ${command}`,
+    ],
+    env: Object.fromEntries(inherited),
+    cwd: existsSync(folder) ? folder : '/',
+  };
+}
+
+const running = new Set<RemoteProcess>();
+process.on('exit', () => running.forEach((each) => each.end()));
+
+/** One command on a box, by way of the system's `ssh` or of the host's own command. */
+export class RemoteProcess {
   /** The remote command's stdin and stdout. */
   readonly socket: Socket;
   /** Resolves when it has ended: with why, if that was a failure. */
@@ -72,23 +113,16 @@ export class SshProcess {
   private keptWaiting = () => {};
 
   constructor(
-    private readonly host: SshHost,
+    private readonly host: Box,
     command: string,
-    private readonly options: SshOptions = {},
+    private readonly options: RemoteOptions = {},
   ) {
-    const { prompts, unshared } = options;
-    const settings = [
-      ...OPTIONS,
-      ...(prompts ? [] : UNATTENDED),
-      ...(unshared ? ['ControlPath=none'] : []),
-    ];
-    const config = host.config ? ['-F', host.config] : [];
-    const args = ['-T', ...config, ...settings.flatMap((each) => ['-o', each])];
-    // BatchMode does not reach the ssh of a ProxyJump. With no terminal and no askpass, none can ask.
-    this.child = spawn('/bin/sh', ['-c', RUN_SSH, 'sh', ...args, '--', host.target, command], {
+    const { args, ...place } =
+      host.type === 'ssh' ? overSsh(host, command, options) : throughCommand(host, command);
+    this.child = spawn('/bin/sh', args, {
+      ...place,
       stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
-      detached: !prompts,
-      env: prompts ? process.env : { ...process.env, SSH_ASKPASS_REQUIRE: 'never' },
+      detached: !options.prompts,
     });
     running.add(this);
     this.socket = (this.child.stdio[3] as Socket).on('error', () => {});
@@ -108,7 +142,7 @@ export class SshProcess {
         );
       };
       this.child.on('error', (error) =>
-        finish(null, new LinkFailure(host, 'noSsh', error.message)),
+        finish(null, new LinkFailure(host, 'noConnection', error.message)),
       );
       this.child.on('close', exited);
       this.child.on('exit', (code) => setTimeout(exited, LAST_WORDS_MS, code).unref());
@@ -151,7 +185,9 @@ export class SshProcess {
   }
 
   private keep(line: string): void {
-    if (this.lines.push(line) > KEPT_LINES) this.lines.shift();
+    // What the host's own command said before it got there explains nothing.
+    if (line === REACHED) this.lines.length = 0;
+    if (this.lines.push(line) > KEPT_LINES) this.lines.splice(this.lines[0] === REACHED ? 1 : 0, 1);
     // Such as "Permission denied, please try again". After the login, the terminal is not ours.
     if (this.options.prompts && this.stage !== 'authenticated')
       process.stderr.write(`${printableLine(line)}\n`);

@@ -1,7 +1,7 @@
 import type { AgentInfo } from '../../protocol/agent';
 import type { HostStatus } from '../../protocol/host';
 import { BrokerWatch, type WatchListener } from '../broker-watch';
-import type { SshConnection } from './connection';
+import type { BoxConnection } from './connection';
 import { statusAfter } from './failure';
 import type { HostClient } from './host-client';
 import { advance, backoffOf, FIRST, type ReconnectionEvent } from './reconnection';
@@ -14,7 +14,7 @@ export interface HostListener extends WatchListener {
 /** Keeps one box connected until it is closed, and its agents current. */
 export class HostWatch {
   private state = FIRST;
-  private connection?: SshConnection;
+  private connection?: BoxConnection;
   private timer?: NodeJS.Timeout;
   /** Only while the link is up. */
   private watch?: BrokerWatch;
@@ -94,7 +94,7 @@ export class HostWatch {
     if (state.phase !== 'closed') this.changed();
   }
 
-  private follow(connection: SshConnection): void {
+  private follow(connection: BoxConnection): void {
     this.connection = connection;
     const report = (event: ReconnectionEvent) => {
       if (this.connection === connection) this.dispatch(event);

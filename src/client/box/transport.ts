@@ -1,23 +1,23 @@
 import { addAbortListener } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { AgentsError } from '../../protocol/errors';
-import type { SshHost } from '../../protocol/host';
+import type { Box } from '../../protocol/host';
 import { routes, type Response, type Route } from '../../protocol/routes';
 import { describeSchemaError } from '../../protocol/schema-error';
 import type { Transport } from '../broker-client';
-import { SshConnection, type ConnectOptions } from './connection';
+import { BoxConnection, type ConnectOptions } from './connection';
 import { askingIfNeeded, LinkFailure } from './failure';
 
 /** The way to one box's broker. It holds at most one connection, which every socket shares. */
-export class SshTransport implements Transport {
+export class BoxTransport implements Transport {
   readonly label: string;
   readonly remote = true;
   /** Off while a watch decides when to connect, or every pane would start an ssh of its own. */
   redials = true;
-  connection?: SshConnection;
+  connection?: BoxConnection;
   private lastFailure?: LinkFailure;
 
-  constructor(public host: SshHost) {
+  constructor(public host: Box) {
     this.label = `the broker on ${host.name}`;
   }
 
@@ -26,10 +26,10 @@ export class SshTransport implements Transport {
   }
 
   /** The connection that there is, or else a new one. */
-  open(options: ConnectOptions = {}): SshConnection {
+  open(options: ConnectOptions = {}): BoxConnection {
     if (this.connection) return this.connection;
     const unshared = this.lastFailure?.kind === 'silent';
-    const connection = new SshConnection(this.host, { unshared, ...options });
+    const connection = new BoxConnection(this.host, { unshared, ...options });
     void connection.closed.then((failure) => {
       this.lastFailure = failure;
       if (this.connection === connection) this.connection = undefined;

@@ -1,5 +1,5 @@
 // Runs on the box, read by `node -` from the link, with the archive put in front of it.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import {
   existsSync,
   lstatSync,
@@ -14,7 +14,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { messageOf } from '../../protocol/errors';
-import { INSTALL_FOLDER } from './remote-command';
+import { INSTALL_FOLDER, ON_MUSL } from './remote-command';
 
 export interface PackedFile {
   path: string;
@@ -24,6 +24,8 @@ export interface PackedFile {
 
 /** The files as JSON, gzipped, in base64. */
 declare const ARCHIVE: string;
+
+const TRIAL_TIMEOUT_MS = 30_000;
 
 function checkNode(): void {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
@@ -37,19 +39,35 @@ function unpack(folder: string): void {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), base64, { encoding: 'base64', mode });
   }
-  try {
-    execFileSync(process.execPath, ['-e', 'require("node-pty")'], { cwd: folder, stdio: 'ignore' });
-  } catch {
-    throw new Error(`node-pty has no binary that runs on this ${process.platform}-${process.arch}`);
-  }
 }
 
-/** An earlier build is replaced only by one that is whole and loads. */
+/** A binary for another system may load well, and crash only when it starts a program. */
+function canOpenTerminal(folder: string): boolean {
+  const trial = 'require("node-pty").spawn("/bin/sh", ["-c", ":"]).onExit(() => process.exit())';
+  return (
+    spawnSync(process.execPath, ['-e', trial], { cwd: folder, timeout: TRIAL_TIMEOUT_MS })
+      .status === 0
+  );
+}
+
+/** In place of a binary that cannot be used, Node finds one that was compiled in a folder above. */
+function checkTerminals(folder: string): void {
+  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+  const onMusl = process.platform === 'linux' && !header.glibcVersionRuntime;
+  if (!onMusl && canOpenTerminal(folder)) return;
+  rmSync(join(folder, 'node_modules/node-pty'), { recursive: true });
+  if (canOpenTerminal(folder)) return;
+  if (onMusl) process.stderr.write(`${ON_MUSL}\n`);
+  throw new Error(`node-pty cannot open a terminal on this ${process.platform}-${process.arch}`);
+}
+
+/** An earlier build is replaced only by one that is whole and works. */
 function install(folder: string): void {
   mkdirSync(dirname(folder), { recursive: true });
   const scratch = mkdtempSync(`${folder}-`);
   try {
     unpack(join(scratch, 'new'));
+    checkTerminals(join(scratch, 'new'));
     if (existsSync(folder)) renameSync(folder, join(scratch, 'old'));
     renameSync(join(scratch, 'new'), folder);
   } finally {

@@ -1,9 +1,12 @@
+import { dependencies } from '../../../package.json';
 import { AgentsError, messageOf, type ErrorCode } from '../../protocol/errors';
-import type { HostStatus, SshHost } from '../../protocol/host';
+import type { HostStatus, Box } from '../../protocol/host';
 import { printableLine } from '../../protocol/text';
-import { NO_AGENTS, NO_NODE } from './remote-command';
+import { DATA_FOLDER, NO_AGENTS, NO_NODE, ON_MUSL } from './remote-command';
 
 export const NO_SSH = 'agents: no ssh on the PATH';
+/** Said on an exec host before all else, since its command has no exit code that means its own failure. */
+export const REACHED = 'agents: reached';
 
 /** ssh's own failures. Any other code is that of the remote command. */
 const SSH_FAILED = 255;
@@ -15,12 +18,16 @@ interface Cause {
   /** What would put it right: a person answering ssh, or `host install`. */
   needs?: 'person' | 'install';
   text: string;
-  hint(host: SshHost): string;
+  hint(host: Box): string;
 }
 
-const sshTo = ({ target, config }: SshHost) => `ssh ${config ? `-F ${config} ` : ''}${target}`;
-const tryByHand = (host: SshHost) => `Check that "${sshTo(host)}" works.`;
-const install = ({ name }: SshHost) => `Copy this build there: agents host install ${name}`;
+const sshTo = (host: Box) =>
+  `ssh ${host.type === 'ssh' && host.config ? `-F ${host.config} ` : ''}${host.target}`;
+const tryByHand = (host: Box) =>
+  host.type === 'ssh'
+    ? `Check that "${sshTo(host)}" works.`
+    : `Check that "echo hello | ${host.target} cat" prints hello.`;
+const install = ({ name }: Box) => `Copy this build there: agents host install ${name}`;
 
 const CAUSES = {
   unknownHost: { code: 'unreachable', text: 'unknown host', hint: tryByHand },
@@ -59,7 +66,7 @@ const CAUSES = {
   badConfig: {
     code: 'failed',
     text: "ssh's config cannot be read",
-    hint: ({ config }) => `Put ${config ?? '~/.ssh/config'} right.`,
+    hint: (host) => `Put ${(host.type === 'ssh' && host.config) || '~/.ssh/config'} right.`,
   },
   noSsh: { code: 'failed', text: 'ssh cannot be run', hint: () => 'Install the OpenSSH client.' },
   noNode: {
@@ -74,6 +81,14 @@ const CAUSES = {
     text: 'agents is not installed there',
     hint: install,
   },
+  musl: {
+    code: 'failed',
+    text: "its C library is musl, as on Alpine, and node-pty's ready-made binary crashes on that",
+    hint: ({ name }) =>
+      'Use an image with glibc, or compile node-pty there: apk add build-base python3 && ' +
+      `npm_config_build_from_source=true npm install --prefix ~/${DATA_FOLDER} node-pty@${dependencies['node-pty']}; ` +
+      `then run here: agents host install ${name}`,
+  },
   protocol: { code: 'protocol', needs: 'install', text: 'another protocol version', hint: install },
   remote: { code: 'failed', text: 'the remote command failed', hint: tryByHand },
 } satisfies Record<string, Cause>;
@@ -87,7 +102,7 @@ export class LinkFailure extends AgentsError {
   readonly reason: string;
 
   constructor(
-    host: SshHost,
+    host: Box,
     readonly kind: CauseName,
     detail?: string,
   ) {
@@ -133,15 +148,17 @@ const SHELL_SIGNS: [RegExp, CauseName][] = [
   [/Cannot find module/, 'noAgents'],
 ];
 
-/** Reads the exit code of ssh, and what it and the remote shell wrote to stderr. */
-export function diagnose(host: SshHost, code: number | null, lines: string[]): LinkFailure {
+/** Reads the exit code of ssh or the host's command, and what it and the remote shell wrote to stderr. */
+export function diagnose(host: Box, code: number | null, lines: string[]): LinkFailure {
   if (lines.includes(NO_SSH)) return new LinkFailure(host, 'noSsh');
   if (lines.includes(NO_NODE)) return new LinkFailure(host, 'noNode');
   if (lines.includes(NO_AGENTS)) return new LinkFailure(host, 'noAgents');
-  const ours = code === SSH_FAILED || code === null;
+  if (lines.includes(ON_MUSL)) return new LinkFailure(host, 'musl');
+  const ours = code === null || (host.type === 'ssh' ? code === SSH_FAILED : lines[0] !== REACHED);
+  lines = lines.filter((line) => line !== REACHED);
   // A start-up file may complain of a missing command too, but it does so before ours runs.
   const evidence = !ours && code === 127 ? lines.slice(-1) : lines;
-  for (const [sign, cause] of ours ? SSH_SIGNS : SHELL_SIGNS) {
+  for (const [sign, cause] of ours ? (host.type === 'ssh' ? SSH_SIGNS : []) : SHELL_SIGNS) {
     const line = evidence.findLast((each) => sign.test(each));
     if (line) return new LinkFailure(host, cause, line);
   }

@@ -1,14 +1,14 @@
 import { connect, type ClientHttp2Session } from 'node:http2';
 import type { Duplex } from 'node:stream';
 import { AgentsError } from '../../protocol/errors';
-import type { SshHost } from '../../protocol/host';
+import type { Box } from '../../protocol/host';
 import { PROTOCOL_VERSION } from '../../protocol/version';
 import { withDeadline } from '../../system/wait';
 import { LinkFailure } from './failure';
 import { readGreeting } from './greeting';
 import { Liveness } from './liveness';
 import { agentsCommand } from './remote-command';
-import { SshProcess, type SshOptions } from './ssh-process';
+import { RemoteProcess, type RemoteOptions } from './remote-process';
 import { asSocket, SESSION_OPTIONS } from './tunnel';
 
 /** For the handshake, the remote shell, and a broker that has to start. */
@@ -18,13 +18,13 @@ const PROMPTED_OPEN_TIMEOUT_MS = 140_000;
 /** A little longer than an input link takes to give up its last keys. */
 const DRAIN_TIMEOUT_MS = 2500;
 
-export interface ConnectOptions extends SshOptions {
+export interface ConnectOptions extends RemoteOptions {
   /** Nobody has asked for this connection, so it must not undo a `broker stop` on the box. */
   reconnect?: boolean;
 }
 
-/** One `ssh` to a box's bridge. Each socket to the box's broker is an HTTP/2 stream on it. */
-export class SshConnection {
+/** One link to a box's bridge. Each socket to the box's broker is an HTTP/2 stream on it. */
+export class BoxConnection {
   /** Resolves once the bridge has answered. */
   readonly opened: Promise<void>;
   /** Resolves, with why, when it has failed to open, was lost or was closed. */
@@ -33,28 +33,28 @@ export class SshConnection {
   readonly wantsTouch: Promise<LinkFailure>;
   /** From when it has opened. */
   liveness?: Liveness;
-  private readonly ssh: SshProcess;
+  private readonly process: RemoteProcess;
   private session?: ClientHttp2Session;
   private readonly sockets = new Set<Duplex>();
   private failure?: LinkFailure;
   private announce: (failure: LinkFailure) => void = () => {};
 
   constructor(
-    private readonly host: SshHost,
+    private readonly host: Box,
     { reconnect, ...options }: ConnectOptions,
   ) {
     const flags = reconnect ? ['--reconnect'] : [];
-    this.ssh = new SshProcess(host, agentsCommand(host, ['bridge', ...flags]), options);
-    this.wantsTouch = this.ssh.wantsTouch;
+    this.process = new RemoteProcess(host, agentsCommand(host, ['bridge', ...flags]), options);
+    this.wantsTouch = this.process.wantsTouch;
     this.closed = new Promise((resolve) => (this.announce = resolve));
-    void this.ssh.ended.then(({ failure }) => this.close(this.session ? undefined : failure));
+    void this.process.ended.then(({ failure }) => this.close(this.session ? undefined : failure));
     this.opened = this.open(options.prompts ? PROMPTED_OPEN_TIMEOUT_MS : OPEN_TIMEOUT_MS);
     this.opened.catch((failure: LinkFailure) => this.close(failure));
   }
 
   /** It can be written to at once: waiting for the bridge's answer would cost a round trip. */
   stream(): Duplex {
-    if (this.failure || !this.session) throw this.failure ?? this.ssh.stalled();
+    if (this.failure || !this.session) throw this.failure ?? this.process.stalled();
     const stream = this.session.request({ ':method': 'CONNECT', ':authority': 'broker' });
     stream.on('response', (headers) => {
       if (headers[':status'] === 200) return;
@@ -88,7 +88,7 @@ export class SshConnection {
   }
 
   stalled(): LinkFailure {
-    return this.ssh.stalled();
+    return this.process.stalled();
   }
 
   close(failure = new LinkFailure(this.host, 'lost')): void {
@@ -96,14 +96,14 @@ export class SshConnection {
     this.failure = failure;
     this.announce(failure);
     this.session?.destroy();
-    this.ssh.end();
+    this.process.end();
   }
 
   private async open(timeoutMs: number): Promise<void> {
-    const { socket } = this.ssh;
+    const { socket } = this.process;
     const failed = this.closed.then((failure) => Promise.reject(failure));
     const greeted = Promise.race([readGreeting(socket), failed]);
-    const version = await withDeadline(greeted, timeoutMs, () => this.ssh.stalled());
+    const version = await withDeadline(greeted, timeoutMs, () => this.process.stalled());
     if (this.failure) throw this.failure;
     if (version !== PROTOCOL_VERSION) {
       const versions = `it speaks ${version}, and this command ${PROTOCOL_VERSION}`;

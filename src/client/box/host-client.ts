@@ -1,11 +1,11 @@
 import { LOCAL_HOST } from '../../protocol/address';
 import { AgentInfo } from '../../protocol/agent';
 import { AgentsError, codeOf } from '../../protocol/errors';
-import type { HostStatus, KnownSshHost } from '../../protocol/host';
+import type { HostStatus, KnownBox } from '../../protocol/host';
 import { routes, type Request, type Response, type Route } from '../../protocol/routes';
 import { BrokerClient, type CallOptions } from '../broker-client';
 import { LinkFailure, statusAfter } from './failure';
-import { SshTransport } from './transport';
+import { BoxTransport } from './transport';
 
 /** After these, the list of agents that is kept for an outage is out of date. */
 const CHANGE_THE_LIST: Route[] = ['spawn', 'remove', 'rename', 'resume'];
@@ -14,15 +14,15 @@ const REMEMBER_TIMEOUT_MS = 2000;
 
 /** The commands of a box's broker, with its agents named as they are from here. */
 export class HostClient extends BrokerClient {
-  declare readonly transport: SshTransport;
+  declare readonly transport: BoxTransport;
   readonly name: string;
   private remembered: AgentInfo[];
 
   constructor(
-    host: KnownSshHost,
+    host: KnownBox,
     private readonly local: BrokerClient,
   ) {
-    super(new SshTransport(host));
+    super(new BoxTransport(host));
     this.name = host.name;
     this.remembered = host.agents;
   }
