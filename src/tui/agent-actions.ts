@@ -1,16 +1,11 @@
 // The actions that ask something of a broker.
-import { once } from 'node:events';
 import { resumeAgent, wasLost } from '../client/resume-agents';
-import { type SpawnOptions, spawnAgent } from '../client/spawn-agent';
 import { LOCAL_HOST, formatAddress } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
+import { SerialQueue } from '../system/serial-queue';
 import type { Needs } from './context';
-import type { Dialog } from './dialogs/dialog';
 import { Confirm } from './dialogs/small-dialogs';
 import { reconnect } from './hosts';
-
-/** A broker announces a new agent about when it answers the spawn. */
-const ANNOUNCED_MS = 5000;
 
 export function reattach(ui: Needs<'live' | 'board' | 'panes' | 'tty'>): void {
   const agent = ui.board.focused;
@@ -51,31 +46,6 @@ export function killOrRemove(ui: Needs<'live'>, agent: AgentInfo): void {
   }
 }
 
-/**
- * Starts an agent, and closes the dialog that asked for it once it has a pane. It gets the focus
- * only if that dialog was still open: by now the person may be typing somewhere else.
- */
-export async function startAgent(
-  ui: Needs<'live' | 'board' | 'panes' | 'scope' | 'welcome'>,
-  address: string,
-  options: SpawnOptions,
-  asker: Dialog,
-): Promise<void> {
-  const { live, board, panes, scope } = ui;
-  const agent = await spawnAgent(live.fleet, address, options);
-  scope.add(agent);
-  panes.attached.attach(agent);
-  const signal = AbortSignal.any([ui.signal, AbortSignal.timeout(ANNOUNCED_MS)]);
-  while (!signal.aborted && !live.agents.some(({ id }) => id === agent.id)) {
-    await once(live, 'change', { signal }).catch(() => {});
-  }
-  ui.changed();
-  if (asker === (ui.dialog ?? ui.welcome)) {
-    ui.closeDialog();
-    board.focus(agent.id);
-  } else if (board.focused?.id !== agent.id) ui.say(`started ${address}`, 'good');
-}
-
 /** `attach` lets the pane type into the process that comes of it. */
 export async function resume(
   ui: Needs<'live' | 'panes'>,
@@ -106,7 +76,7 @@ export function resumeLostAgents(ui: Needs<'events' | 'board' | 'live' | 'panes'
   let reachable = new Set<string>();
   let met = new Set<string>();
   let opening = true;
-  let queue = Promise.resolve();
+  const queue = new SerialQueue();
 
   ui.events.on('change', () => {
     const here = board.agents.filter((agent) => agent.status !== 'unreachable' || agent.survivor);
@@ -117,7 +87,7 @@ export function resumeLostAgents(ui: Needs<'events' | 'board' | 'live' | 'panes'
       if (met.has(agent.id) && live.host(agent.host)?.stopped) continue;
       const how = { named: false, attach: !met.has(agent.id) };
       // The broker writes a failure into that pane's border, and the rest go on.
-      queue = queue.then(() => resume(ui, agent, how)).catch(() => {});
+      queue.run(() => resume(ui, agent, how)).catch(() => {});
     }
     reachable = new Set(here.map(({ id }) => id));
     met = new Set(

@@ -3,6 +3,7 @@ import type { EventEmitter } from 'node:events';
 import type { LiveFleet } from '../client/live-fleet';
 import type { Tone } from './chrome/theme';
 import type { Dialog } from './dialogs/dialog';
+import type { Drafts } from './dialogs/drafts';
 import type { Board } from './layout/board';
 import type { Pane } from './panes/pane';
 import type { PaneSet } from './panes/pane-set';
@@ -33,7 +34,10 @@ export interface Ui {
   readonly settings: Settings;
   /** Aborts when the session ends, and so ends whatever it was waiting for. */
   readonly signal: AbortSignal;
+  readonly drafts: Drafts;
+  /** The one that has the keys. */
   readonly dialog?: Dialog;
+  /** Over any that is open, which has the keys again once this one is closed. */
   open(dialog: Dialog): void;
   closeDialog(): void;
   /** Shows a line for a few seconds. */
@@ -58,8 +62,6 @@ export interface Parts {
   readonly attended: boolean;
   /** The text that was last copied. */
   readonly buffer: string;
-  /** A message that could not be sent. The next one starts from it. */
-  unsent: string;
   copy(text: string): void;
   end(ending?: Ending): void;
 }

@@ -52,7 +52,7 @@ async function show(session: Session): Promise<Ending> {
   const { tty, live, scope } = session;
   const ended = once(session.events, 'end') as Promise<[Ending]>;
   const painter = new Painter(session);
-  const router = new Router(session);
+  const router = new Router(session, (point) => painter.clickAt(point));
   try {
     watchProcess(session);
     watchBroker(session);

@@ -1,30 +1,39 @@
 // What the session looks like, apart from the panes' own cells.
-import type { ReactNode } from 'react';
+import type { ReactElement } from 'react';
 import { formatAddress } from '../protocol/address';
 import type { Size } from '../protocol/agent';
-import type { Grid, Rect } from '../terminal/grid';
+import type { Rect } from '../terminal/grid';
 import { needingAttention } from './attention';
-import { Line, widthOf } from './chrome/line';
+import { Line, type Row, clickIn, padded, widthOf } from './chrome/line';
 import type { PaneBorderProps } from './chrome/pane-border';
 import type { StatusLineProps } from './chrome/status-line';
 import type { Theme } from './chrome/theme';
-import { DIALOG_EDGES, type Dialog, roomFor } from './dialogs/dialog';
+import { DIALOG_EDGES, type Dialog, DialogBox, roomFor } from './dialogs/dialog';
 import { Help } from './dialogs/help';
 import { hostNotes } from './hosts';
-import type { Point } from './layout/rect';
+import { type Point, contains } from './layout/rect';
 import { noteOf, urgentNote } from './panes/note';
 import { shortenHome } from './programs';
 import type { Session } from './session';
 
+/** With room for this many rows, a dialog also has a blank one above and below. */
+const AIRY_ROWS = 15;
+
+/** Rows, and where they go. */
+export interface Block {
+  rect: Rect;
+  rows: Row[];
+}
+
 /** Something drawn over the panes. */
 export interface Overlay {
-  tree: ReactNode;
-  cols: number;
+  rect: Rect;
+  tree: ReactElement;
+  body?: Block;
+  /** `tree` is only its border, three rows high, and `body` is drawn without Ink. */
+  large?: boolean;
   /** A modal one has the keyboard, so the pane's cursor is hidden. */
   modal: boolean;
-  place(size: Size): Point;
-  /** Adds what is too much text for Ink. */
-  paint?(picture: Grid): void;
 }
 
 export interface Scene {
@@ -102,15 +111,23 @@ function dialogOf(session: Session): Overlay | undefined {
     : (session.dialog ?? session.welcome);
   if (!dialog) return undefined;
   const room = roomFor(dialog, area);
+  const view = dialog.render(room);
+  if (!view) return undefined;
+  const large = dialog.cols === Infinity;
+  const airy = room.rows >= Math.max(AIRY_ROWS, view.rows.length + 2);
+  const rows = large ? padded(view.rows, room.rows) : airy ? [{}, ...view.rows, {}] : view.rows;
+  const size = { cols: room.cols + DIALOG_EDGES.cols, rows: rows.length + DIALOG_EDGES.rows };
+  const x = area.x + Math.floor((area.cols - size.cols) / 2);
+  const y = area.y + Math.max(0, Math.floor((area.rows - size.rows) / (paused ? 1 : 2)));
   return {
-    tree: dialog.render(room),
-    cols: room.cols + DIALOG_EDGES.cols,
+    rect: { x, y, ...size },
+    tree: <DialogBox {...view} width={room.cols} rows={large ? [{}] : rows} />,
+    body: {
+      rect: { x: x + DIALOG_EDGES.cols / 2, y: y + 1, cols: room.cols, rows: rows.length },
+      rows,
+    },
+    large,
     modal: true,
-    paint: (picture) => dialog.paint?.(picture, room),
-    place: (size) => ({
-      x: Math.floor((area.cols - size.cols) / 2),
-      y: Math.max(0, Math.floor((area.rows - size.rows) / (paused ? 1 : 2))),
-    }),
   };
 }
 
@@ -119,12 +136,19 @@ function bannerOf(session: Session): Overlay | undefined {
   const pane = session.panes.focused;
   const note = session.toast ?? (pane && urgentNote(pane, session)) ?? session.settings.problem;
   if (!note) return undefined;
-  const spans = [{ text: ` ${note.text} ` }];
-  const cols = Math.min(widthOf(spans), session.regions.panes.cols);
+  const spans = [{ text: ` ${note.text} `, inverse: true }];
+  const { panes } = session.regions;
+  const cols = Math.min(widthOf(spans), panes.cols);
   return {
-    tree: <Line width={cols} left={spans} inverse />,
-    cols,
+    rect: { x: panes.cols - cols, y: 0, cols, rows: 1 },
+    tree: <Line width={cols} left={spans} />,
     modal: false,
-    place: (size) => ({ x: session.regions.panes.cols - size.cols, y: 0 }),
   };
+}
+
+/** What a click does, if it is on a row that takes one. */
+export function clickOn({ overlay, theme }: Scene, point: Point): Row['click'] {
+  const block = [overlay?.body].find((each) => each && contains(each.rect, point));
+  const row = block?.rows[point.y - block.rect.y];
+  return block && row && clickIn(row, block.rect.cols, point.x - block.rect.x, theme);
 }

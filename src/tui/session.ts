@@ -5,6 +5,7 @@ import type { Span } from './chrome/line';
 import type { Tone } from './chrome/theme';
 import type { Ending, Parts, SessionEvents, SessionOptions, Ui } from './context';
 import type { Dialog } from './dialogs/dialog';
+import { Drafts } from './dialogs/drafts';
 import { Welcome } from './dialogs/welcome';
 import { Prefix } from './input/keymap';
 import type { Board } from './layout/board';
@@ -24,12 +25,12 @@ export class Session implements Ui, Parts {
   readonly events = new EventEmitter<SessionEvents>();
   readonly panes: PaneSet;
   readonly prefix = new Prefix(() => this.changed());
-  dialog?: Dialog;
+  readonly drafts = new Drafts();
   welcome?: Dialog;
   toast?: Span;
   buffer = '';
-  unsent = '';
   attended = true;
+  private readonly dialogs: Dialog[] = [];
   private arranging = false;
   private toastTimer?: NodeJS.Timeout;
   private readonly ended = new AbortController();
@@ -55,6 +56,10 @@ export class Session implements Ui, Parts {
     return this.ended.signal;
   }
 
+  get dialog(): Dialog | undefined {
+    return this.dialogs.at(-1);
+  }
+
   get regions(): Regions {
     return regionsOf(this.tty.size, this.options);
   }
@@ -65,6 +70,9 @@ export class Session implements Ui, Parts {
     this.arranging = true;
     const { board, options } = this;
     board.update(this.scope.select(this.live.agents), this.regions.panes);
+    // A pane that the person chose takes keys, whichever process it holds.
+    const chosen = board.takeChoice();
+    if (chosen && chosen.status !== 'unreachable') this.panes.attached.attach(chosen);
     const places = board.tiles.map(({ agent, rect }) => ({
       agent,
       rect: options.bare ? rect : inside(rect),
@@ -76,13 +84,15 @@ export class Session implements Ui, Parts {
   }
 
   open(dialog: Dialog): void {
-    this.closeDialog();
-    this.dialog = dialog;
+    this.dialogs.push(dialog);
   }
 
   closeDialog(): void {
-    this.dialog?.closed?.();
-    this.dialog = undefined;
+    this.dialogs.pop()?.closed?.();
+  }
+
+  closeDialogs(): void {
+    while (this.dialog) this.closeDialog();
   }
 
   say(text: string, tone: Tone = 'plain'): void {
@@ -113,7 +123,7 @@ export class Session implements Ui, Parts {
     this.ended.abort();
     clearTimeout(this.toastTimer);
     this.prefix.reset();
-    this.closeDialog();
+    this.closeDialogs();
     this.events.emit('end', ending);
   }
 }

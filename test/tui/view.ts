@@ -91,3 +91,10 @@ export function mouse(button, x, y, final = 'M') {
 export function click(x, y) {
   return mouse(0, x, y) + mouse(0, x, y, 'm');
 }
+
+/** A click on the first place where the screen shows this text, or on the last. */
+export function clickOn(terminal, text, which = 'first') {
+  const places = terminal.lines().flatMap((line, y) => (line.includes(text) ? [{ line, y }] : []));
+  const { line, y } = places.at(which === 'first' ? 0 : -1);
+  return click(which === 'first' ? line.indexOf(text) : line.lastIndexOf(text), y);
+}

@@ -44,8 +44,8 @@ test('an agent that is slow to start does not take the focus from someone who ha
   const go = join(box.dir, 'go');
   const setup = `[worktree]\nsetup = "until [ -e ${go} ]; do sleep 0.05; done"\n`;
   const { path } = Checkout.create(box, { 'agents.toml': setup });
-  await box.spawn('a');
-  const terminal = await openTui(box, { cwd: path });
+  await box.spawn('a', undefined, ['--cwd', path]);
+  const terminal = await openTui(box);
   terminal.type(`${PREFIX}ccat\tslow\t\t\ty\r`);
   await terminal.waitFor('Run the set-up?');
   terminal.type('y');

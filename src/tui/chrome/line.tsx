@@ -1,13 +1,16 @@
 import { Text } from 'ink';
-import { printableLine } from '../../protocol/text';
+import { printable, printableLine } from '../../protocol/text';
+import { Grid } from '../../terminal/grid';
+import { styleOf } from '../../terminal/style';
 import { clustersOf, textWidth } from '../../terminal/widths';
-import { type Tone, inkColour, useTheme } from './theme';
+import { type Theme, type Tone, inkColour, useTheme } from './theme';
 
 export interface Span {
   text: string;
   tone?: Tone;
   bold?: boolean;
   inverse?: boolean;
+  click?: () => void;
 }
 
 export function widthOf(spans: Span[]): number {
@@ -77,62 +80,104 @@ function fit(spans: Span[], width: number, ellipsis: string): Span[] {
   });
 }
 
-interface LineProps {
-  width: number;
-  left: Span[];
+/** One row of a dialog, a list or a bar. */
+export interface Row {
+  left?: Span[];
   /** Gets the room that `left` leaves. */
   right?: Span[];
   /** One character, repeated between the two. */
   fill?: Span;
   /** Drawn at both ends, whatever is cut. */
   ends?: [Span, Span];
-  inverse?: boolean;
+  /** It stands out from the rest of its list. */
+  chosen?: boolean;
+  /** For a click on no span that has its own. */
+  click?: () => void;
 }
 
-/** One row of exactly `width` cells. */
-export function Line({ width, left, right = [], fill = { text: ' ' }, ends, inverse }: LineProps) {
-  const { colours, glyphs } = useTheme();
+/** The spans of a row, exactly `width` cells in all. */
+function layOut(row: Row, width: number, { glyphs }: Theme): Span[] {
+  const { left = [], right = [], fill = { text: ' ' }, ends } = row;
   const room = Math.max(0, width - widthOf(ends ?? []));
   const head = fit(left, room, glyphs.ellipsis);
   const tail = fit(right, room - widthOf(head), glyphs.ellipsis);
   const gap = { ...fill, text: fill.text.repeat(Math.max(0, room - widthOf([...head, ...tail]))) };
   const spans = [...head, gap, ...tail];
+  return ends ? [ends[0], ...spans, ends[1]] : spans;
+}
+
+/** A theme with no colour for a chosen row inverts it. */
+function lookOf({ tone = 'plain', bold, inverse }: Span, { chosen }: Row, { colours }: Theme) {
+  const bg = chosen ? colours.chosen : undefined;
+  if (chosen && bg === undefined) return { bold, inverse: true };
+  return { fg: colours[tone], bg, dim: tone === 'quiet', bold, inverse };
+}
+
+export function Line({ width, ...row }: Row & { width: number }) {
+  const theme = useTheme();
   return (
     <Text wrap="truncate">
-      {(ends ? [ends[0], ...spans, ends[1]] : spans).map((span, index) => (
-        <Text
-          key={index}
-          color={inverse ? undefined : inkColour(colours[span.tone ?? 'plain'])}
-          dimColor={span.tone === 'quiet' && !inverse}
-          bold={span.bold}
-          inverse={inverse || span.inverse}
-        >
-          {span.text}
-        </Text>
-      ))}
+      {layOut(row, width, theme).map((span, index) => {
+        const { fg, bg, dim, ...look } = lookOf(span, row, theme);
+        return (
+          <Text
+            key={index}
+            color={inkColour(fg)}
+            backgroundColor={inkColour(bg)}
+            dimColor={dim}
+            {...look}
+          >
+            {span.text}
+          </Text>
+        );
+      })}
     </Text>
   );
 }
 
-interface ParagraphProps {
-  span: Span;
-  width: number;
-  rows: number;
-  /** Takes all of its rows, so that a dialog keeps its size when the text changes. */
-  padded?: boolean;
+/** The same as `Line` without Ink, whose cost by the cell is too high for a screen full of rows. */
+export function drawRow(row: Row, width: number, theme: Theme): Grid {
+  const grid = new Grid({ cols: width, rows: 1 });
+  let x = 0;
+  for (const span of layOut(row, width, theme)) {
+    x += grid.write(x, 0, span.text, styleOf(lookOf(span, row, theme)));
+  }
+  return grid;
 }
 
-/** Text broken between words, and cut at the end of its last row. */
-export function Paragraph({ span, width, rows, padded }: ParagraphProps) {
-  const { ellipsis } = useTheme().glyphs;
-  const lines: string[] = [];
-  let rest = printableLine(span.text).trim();
-  while (lines.length < rows && (rest || padded)) {
-    const [row = ''] = wrapped(rest, width);
-    const space = row === rest ? -1 : rest.lastIndexOf(' ', row.length);
-    const end = space > 0 ? space : row.length;
-    lines.push(lines.length === rows - 1 ? column(rest, width, ellipsis) : rest.slice(0, end));
-    rest = rest.slice(end).trimStart();
-  }
-  return lines.map((text, index) => <Line key={index} width={width} left={[{ ...span, text }]} />);
+/** What a click on this cell of the row does. */
+export function clickIn(row: Row, width: number, x: number, theme: Theme): Row['click'] {
+  let end = 0;
+  return layOut(row, width, theme).find((span) => (end += widthOf([span])) > x)?.click ?? row.click;
+}
+
+/** Breaks text between words where it can, and leaves none of it out. */
+export function wordWrapped(text: string, width: number): string[] {
+  return printable(text)
+    .split('\n')
+    .flatMap((line) => {
+      const rows: string[] = [];
+      let rest = line.replaceAll('\t', '  ').trimEnd();
+      do {
+        // No cell holds more characters than this, so a long line costs no more than its length.
+        const row = wrapped(rest.slice(0, 8 * width + 8), width).find(Boolean) ?? '';
+        const space = row === rest ? -1 : rest.lastIndexOf(' ', row.length);
+        rows.push(space > 0 ? rest.slice(0, space) : row);
+        rest = rest.slice(space > 0 ? space + 1 : Math.max(1, row.length));
+      } while (rest);
+      return rows;
+    });
+}
+
+/** A span over at most `rows` rows, cut at the end of the last. */
+export function paragraph(span: Span, width: number, rows: number): Row[] {
+  const lines = span.text.trim() ? wordWrapped(printableLine(span.text).trim(), width) : [];
+  return lines.slice(0, rows).map((line, index) => ({
+    left: [{ ...span, text: index === rows - 1 ? lines.slice(index, index + 2).join(' ') : line }],
+  }));
+}
+
+/** Exactly `count` rows, so that a dialog keeps its size when its text changes. */
+export function padded(rows: Row[], count: number): Row[] {
+  return Array.from({ length: count }, (_, index) => rows[index] ?? {});
 }

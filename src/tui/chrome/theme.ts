@@ -19,14 +19,14 @@ const ASCII: typeof UNICODE = {
 
 /** Dark takes the terminal's own palette. On white its yellow and cyan are too pale to read. */
 const COLOURS = {
-  dark: { accent: 6, good: 2, warning: 3, bad: 1 },
-  light: { accent: 25, good: 28, warning: 130, bad: 160 },
+  dark: { accent: 6, good: 2, warning: 3, bad: 1, chosen: 237 },
+  light: { accent: 25, good: 28, warning: 130, bad: 160, chosen: 254 },
   plain: {},
 };
 
 export interface Theme {
-  /** Indexes into the terminal's palette. */
-  colours: Partial<Record<Tone, number>>;
+  /** Indexes into the terminal's palette. `chosen` is the background of a chosen row. */
+  colours: Partial<Record<Tone | 'chosen', number>>;
   glyphs: typeof ASCII;
 }
 

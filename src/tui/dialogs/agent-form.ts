@@ -2,10 +2,12 @@ import type { LiveFleet } from '../../client/live-fleet';
 import type { SpawnOptions } from '../../client/spawn-agent';
 import { resolveFolder } from '../../config/folders';
 import { LOCAL_HOST } from '../../protocol/address';
+import type { AgentInfo } from '../../protocol/agent';
 import { splitWords } from '../../protocol/split-words';
 import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
 import { freeName, programsOn, shortenHome } from '../programs';
+import type { Drafts } from './drafts';
 import { TextField } from './text-field';
 
 export const ROWS = ['Program', 'Name', 'Folder', 'Host', 'Worktree', 'Prompt'] as const;
@@ -31,32 +33,66 @@ export class AgentForm {
   private programsHost?: string;
   private folders: string[] = [];
 
-  constructor(private readonly live: LiveFleet) {}
+  /** Where it starts: in the focused agent's project, or else in this process's folder. */
+  private readonly origin: { host: string; folder: string };
+  /** What was typed into a form that was closed. It is the default now, so typing replaces it. */
+  private readonly left = new Map<Row, string>();
+
+  constructor(
+    private readonly live: LiveFleet,
+    private readonly drafts: Drafts,
+    focused: AgentInfo | undefined,
+  ) {
+    this.origin = focused?.cwd
+      ? { host: focused.host, folder: focused.cwd }
+      : { host: LOCAL_HOST, folder: process.cwd() };
+    this.fields.Prompt.value = this.draftOf('Prompt').take();
+    for (const row of ROWS) this.left.set(row, this.draftOf(row).take());
+  }
+
+  /** For a form that is closed without an agent: the next one starts from it. */
+  keep(): void {
+    for (const row of ROWS) {
+      const typed = this.fields[row].value || this.left.get(row);
+      if (typed) this.draftOf(row).value = typed;
+    }
+  }
+
+  rememberChoices(): void {
+    for (const row of ['Program', 'Worktree'] as const)
+      this.drafts.field(this.choiceKey(row)).value = this.value(row);
+  }
 
   value(row: Row): string {
     return this.fields[row].value.trim() || this.fallback(row);
   }
 
   fallback(row: Row): string {
+    const earlier = this.left.get(row) || this.drafts.text(this.choiceKey(row));
+    if (earlier) return earlier;
+    if (row === 'Host') return this.origin.host;
     if (row === 'Name')
       return freeName(splitWords(this.value('Program'))[0] ?? '', this.live.agents);
-    if (row === 'Folder') return this.isLocal ? shortenHome(process.cwd()) : '~';
+    if (row === 'Folder') {
+      const own = this.value('Host') === this.origin.host ? this.origin.folder : undefined;
+      return this.isLocal ? shortenHome(own ?? process.cwd()) : (own ?? '~');
+    }
     return this.choices(row)[0] ?? '';
   }
 
   /** What the current row could be. */
-  get suggestions(): string[] {
+  get suggestions(): { label: string; value: string }[] {
     return this.row === 'Folder'
-      ? this.folders.map((path) => path.split('/').at(-2) ?? '')
-      : this.choices(this.row);
+      ? this.folders.map((value) => ({ label: value.split('/').at(-2) ?? '', value }))
+      : this.choices(this.row).map((value) => ({ label: value, value }));
   }
 
   get options(): SpawnOptions {
-    const folder = this.value('Folder');
     return {
       command: splitWords(this.value('Program')),
-      cwd: this.isLocal ? resolveFolder(folder, process.cwd()) : folder,
+      cwd: this.folder,
       worktree: this.value('Worktree') === 'yes',
+      prompt: this.value('Prompt') || undefined,
     };
   }
 
@@ -65,15 +101,22 @@ export class AgentForm {
     const field = this.fields[this.row];
     const choices = this.choices(this.row);
     const choosing = choices.length > 0 && (!field.value || choices.includes(field.value));
+    if (this.row === 'Prompt' && field.lineKey(key)) return;
     if (name === 'Up' || name === 'S-Tab') await this.step(-1);
     else if (name === 'Down' || (name === 'Tab' && !(await this.complete()))) await this.step(1);
     else if (name === 'Tab') return;
     else if (this.row === 'Worktree')
-      field.value = name === 'y' || (name !== 'n' && field.value !== 'yes') ? 'yes' : 'no';
+      field.value =
+        name === 'y' || (name !== 'n' && this.value('Worktree') !== 'yes') ? 'yes' : 'no';
     else if (choosing && (name === 'Left' || name === 'Right')) {
       const next = choices.indexOf(this.value(this.row)) + (name === 'Left' ? -1 : 1);
       field.value = choices.at(next % choices.length) ?? '';
     } else field.key(key);
+  }
+
+  async goTo(row: Row): Promise<void> {
+    this.row = row;
+    await this.findPrograms();
   }
 
   /** Asks the chosen host for its programs. One that cannot say leaves the list as it is. */
@@ -95,6 +138,11 @@ export class AgentForm {
     if (typed === this.fields.Folder.value) this.folders = folders;
   }
 
+  private get folder(): string {
+    const folder = this.value('Folder');
+    return this.isLocal ? resolveFolder(folder, process.cwd()) : folder;
+  }
+
   private get isLocal(): boolean {
     return this.value('Host') === LOCAL_HOST;
   }
@@ -106,8 +154,22 @@ export class AgentForm {
   }
 
   private step(by: number): Promise<void> {
-    this.row = ROWS.at((ROWS.indexOf(this.row) + by) % ROWS.length) ?? 'Program';
-    return this.findPrograms();
+    return this.goTo(ROWS.at((ROWS.indexOf(this.row) + by) % ROWS.length) ?? 'Program');
+  }
+
+  private draftOf(row: Row): TextField {
+    // A prompt is worth having in any project. A folder or a name is not.
+    return this.drafts.field(row === 'Prompt' ? 'prompt' : `${row} ${this.place}`);
+  }
+
+  /** A program is installed on a host, and a worktree is possible in a project. */
+  private choiceKey(row: Row): string {
+    if (row === 'Worktree') return `last worktree ${this.value('Host')} ${this.folder}`;
+    return row === 'Program' ? `last program ${this.value('Host')}` : '';
+  }
+
+  private get place(): string {
+    return `${this.origin.host} ${this.origin.folder}`;
   }
 
   /** False if there was nothing to add. */

@@ -1,17 +1,14 @@
-import { Box } from 'ink';
 import { formatAddress } from '../../protocol/address';
 import type { AgentInfo, Size } from '../../protocol/agent';
 import { messageOf } from '../../protocol/errors';
 import { WORKTREE_TIMEOUT_MS } from '../../protocol/limits';
-import { counted, printableLine } from '../../protocol/text';
-import type { Grid } from '../../terminal/grid';
+import { counted } from '../../protocol/text';
 import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
-import { styleOf } from '../../terminal/style';
 import { textWidth } from '../../terminal/widths';
-import { type Span, column, tailOf } from '../chrome/line';
+import { type Span, tailOf } from '../chrome/line';
 import type { Needs } from '../context';
-import { DIALOG_EDGES, type Dialog, DialogBox } from './dialog';
+import type { Dialog, DialogView } from './dialog';
 import { type DiffRow, diffRows } from './diff-rows';
 import { Scroll } from './list';
 
@@ -50,7 +47,7 @@ export class Diff implements Dialog {
     this.closing.abort();
   }
 
-  render(room: Size) {
+  render(room: Size): DialogView {
     const path = this.paths[this.file];
     const title = `Diff of ${formatAddress(this.agent)}`;
     const place =
@@ -60,35 +57,16 @@ export class Diff implements Dialog {
       room.cols - textWidth(title) - 4,
       this.ui.settings.theme.glyphs.ellipsis,
     );
-    return (
-      <DialogBox
-        room={room}
-        title={title}
-        aside={aside}
-        keys={{ Esc: 'close', 'j k': 'scroll', 'n p': 'file', 'h l': 'sideways', r: 'reload' }}
-      >
-        <Box height={room.rows} />
-      </DialogBox>
-    );
-  }
-
-  paint(picture: Grid, room: Size): void {
-    const { colours, glyphs } = this.ui.settings.theme;
-    const [x, y] = [DIALOG_EDGES.cols / 2, (picture.size.rows - room.rows) / 2];
     // Any file's heading can come to the top, the last one's too.
     const lastHeading = this.rows.findIndex(({ file }) => file === this.paths.length - 1);
-    const rows = this.scroll.window(this.rows, room.rows, lastHeading);
-    rows.forEach(({ spans }, index) => {
-      let used = 0;
-      for (const { text, tone = 'plain', bold } of spans) {
-        const from = spans.length === 1 ? this.left : 0;
-        const part = text.slice(from, from + 4 * room.cols);
-        const cut = textWidth(part) > room.cols - used;
-        const shown = cut ? column(part, room.cols - used, glyphs.ellipsis) : printableLine(part);
-        const style = styleOf({ fg: colours[tone], dim: tone === 'quiet', bold });
-        used += picture.write(x + used, y + index, shown, style, room.cols - used);
-      }
+    const rows = this.scroll.window(this.rows, room.rows, lastHeading).map(({ spans }) => {
+      const from = spans.length === 1 ? this.left : 0;
+      return {
+        left: spans.map((span) => ({ ...span, text: span.text.slice(from, from + 4 * room.cols) })),
+      };
     });
+    const keys = { Esc: 'close', 'j k': 'scroll', 'n p': 'file', 'h l': 'sideways', r: 'reload' };
+    return { title, aside, keys, rows };
   }
 
   private get file(): number {

@@ -10,6 +10,9 @@ import type { Pane } from '../panes/pane';
 const DOUBLE_CLICK_MS = 400;
 const SIDES: Direction[] = ['left', 'right', 'up', 'down'];
 
+/** What a click there does, going by the last frame, which is what the person saw. */
+export type ClickAt = (point: Point) => (() => void) | undefined;
+
 /** What a held button is doing. A drag stays with what it began on, wherever it goes. */
 type Drag =
   | { of: 'nothing' }
@@ -33,10 +36,14 @@ export class Pointer {
   private drag: Drag = { of: 'nothing' };
   private lastPress = { x: -1, y: -1, at: 0, clicks: 0 };
 
-  constructor(private readonly ui: Needs<'board' | 'panes' | 'copy'>) {}
+  constructor(
+    private readonly ui: Needs<'board' | 'panes' | 'copy'>,
+    private readonly clickAt: ClickAt,
+  ) {}
 
   mouse(event: Mouse): void {
     const { ui, drag } = this;
+    if (event.action === 'press' && event.button === Button.left && this.clickRow(event)) return;
     if (ui.dialog) return this.scrollDialog(event);
     if (event.action === 'press') return isWheel(event) ? this.wheel(event) : this.press(event);
     // A release outside the window is never reported, but the next movement has no button.
@@ -54,6 +61,17 @@ export class Pointer {
       this.drag = { of: 'selection', pane: focused };
       for (const each of [drag.press, event]) this.select(focused, each);
     }
+  }
+
+  /** False if the click is on no row of a dialog or a bar. */
+  private clickRow(event: Mouse): boolean {
+    const click = this.enabled && this.clickAt(event);
+    if (!click) return false;
+    this.drag = { of: 'nothing' };
+    // The first click of a double one may have put another row under the second.
+    if (this.countClicks(event) === 1) click();
+    this.ui.changed();
+    return true;
   }
 
   private press(event: Mouse): void {

@@ -5,15 +5,18 @@ import { runAction } from '../actions';
 import type { Board } from '../layout/board';
 import type { Session } from '../session';
 import { spell } from './keymap';
-import { Pointer } from './pointer';
+import { type ClickAt, Pointer } from './pointer';
 
 /** Gives each event to whoever it is for: an action, the dialog or the focused pane. */
 export class Router {
   private readonly pointer: Pointer;
   private readonly strays = new StrayKeys();
 
-  constructor(private readonly session: Session) {
-    this.pointer = new Pointer(session);
+  constructor(
+    private readonly session: Session,
+    clickAt: ClickAt,
+  ) {
+    this.pointer = new Pointer(session, clickAt);
   }
 
   route(events: InputEvent[]): void {
@@ -47,7 +50,7 @@ export class Router {
 
     if (isPrefix) this.type(key, name);
     else if (action) {
-      if (!action.inDialog) session.closeDialog();
+      if (!action.inDialog) session.closeDialogs();
       this.strays.reset();
       if (action.repeats) prefix.repeat();
       runAction(session, action.name);
@@ -69,9 +72,13 @@ export class Router {
     const { session } = this;
     const idle = session.prefix.state === 'idle';
     session.prefix.reset();
-    if (!session.dialog && this.mayType()) session.panes.focused?.send(event);
-    else if (event.type === 'paste') session.dialog?.paste?.(Buffer.from(event.bytes).toString());
-    if (session.dialog || !idle) session.changed();
+    const dialog = session.dialog ?? session.welcome;
+    if (!dialog && this.mayType()) session.panes.focused?.send(event);
+    else if (dialog && event.type === 'paste') {
+      if (dialog.paste) dialog.paste(Buffer.from(event.bytes).toString());
+      else session.say('the paste was dropped: this dialog takes no text', 'warning');
+    }
+    if (dialog || !idle) session.changed();
   }
 
   private mayType(): boolean {

@@ -21,6 +21,7 @@ export class Board {
   shown: AgentInfo[] = [];
   private area: Rect = { x: 0, y: 0, cols: 0, rows: 0 };
   private place = 0;
+  private choice?: AgentInfo;
   private previous: string | null = null;
 
   constructor(readonly arrangement: Arrangement) {}
@@ -65,6 +66,14 @@ export class Board {
     this.arrangement.hidden = this.arrangement.hidden.filter((hidden) => hidden !== id);
     this.arrangement.focus = id;
     this.update();
+    this.choice = this.focused;
+  }
+
+  /** The agent that the person has turned to since this was last asked. */
+  takeChoice(): AgentInfo | undefined {
+    const { choice } = this;
+    this.choice = undefined;
+    return choice;
   }
 
   focusNumber(number: number): void {

@@ -28,7 +28,6 @@ export function copyModeOf(ui: Needs<'copy'>, pane: Pane, byMouse = false): Copy
   }));
 }
 
-/** Pastes as a terminal does. A program can fill the buffer, so it must not end the paste early. */
 export function pasteBuffer(ui: Needs<'panes' | 'buffer'>): void {
   const {
     dialog,
@@ -36,9 +35,14 @@ export function pasteBuffer(ui: Needs<'panes' | 'buffer'>): void {
   } = ui;
   if (!ui.buffer) return ui.say('nothing has been copied yet');
   if (dialog) return dialog.paste?.(ui.buffer);
-  pane?.leaveCopyMode();
-  pane?.send({
+  if (pane) pasteInto(pane, ui.buffer);
+}
+
+/** Pastes as a terminal does. A program can fill the buffer, so it must not end the paste early. */
+export function pasteInto(pane: Pane, text: string): void {
+  pane.leaveCopyMode();
+  pane.send({
     type: 'paste',
-    bytes: Buffer.from(printable(ui.buffer).replaceAll('\n', '\r')),
+    bytes: Buffer.from(printable(text.replace(/\r\n?/g, '\n')).replaceAll('\n', '\r')),
   });
 }

@@ -6,12 +6,13 @@ import { Grid, type Rect } from '../../terminal/grid';
 import type { Cursor } from '../../terminal/modes';
 import type { ColourDepth } from '../../terminal/palette';
 import { Screen } from '../../terminal/screen';
+import { drawRow } from '../chrome/line';
 import { PaneBorder } from '../chrome/pane-border';
 import { StatusLine } from '../chrome/status-line';
 import { type Theme, ThemeContext } from '../chrome/theme';
 import { type Point, sameSize } from '../layout/rect';
 import type { Pane } from '../panes/pane';
-import type { Scene } from '../scene';
+import type { Block, Scene } from '../scene';
 
 import chalk from 'chalk';
 
@@ -39,9 +40,9 @@ export class Compositor {
   private readonly display: Display;
   private frame = new Grid({ cols: 0, rows: 0 });
   private theme?: Theme;
-  /** What Ink drew for the last scene, by its props. Only what differs is drawn again. */
+  /** What was drawn for the last scene, by its props. Only what differs is drawn again. */
   private pictures = new Map<string, Grid>();
-  private overlay?: { picture: Grid; at: Point; modal: boolean };
+  private overlay?: { picture: Grid; rect: Rect; modal: boolean };
   private places: unknown;
   /** Whether the next frame has to hold every pane whole, and not just what has changed. */
   spoiled = true;
@@ -52,12 +53,8 @@ export class Compositor {
 
   /** The only place where Ink runs. Keys and output never come here. */
   setScene({ size, theme, borders, status, overlay }: Scene): void {
-    const picture = overlay && inkPicture(overlay.tree, overlay.cols, theme);
-    if (picture) overlay.paint?.(picture);
-    this.overlay = picture && { picture, at: overlay.place(picture.size), modal: overlay.modal };
-
     if (!sameSize(size, this.frame.size)) this.frame = new Grid(size);
-    const places = [size, this.overlay?.at, picture?.size, borders.map(({ rect }) => rect)];
+    const places = [size, overlay?.rect, borders.map(({ rect }) => rect)];
     if (!isDeepStrictEqual(places, this.places)) {
       this.places = places;
       this.spoiled = true;
@@ -66,16 +63,37 @@ export class Compositor {
 
     const before = theme === this.theme ? this.pictures : undefined;
     [this.theme, this.pictures] = [theme, new Map<string, Grid>()];
-    const drawn = (tree: ReactElement, cols: number) => {
-      const key = JSON.stringify(tree.props);
-      const grid = before?.get(key) ?? inkPicture(tree, cols, theme);
+    const cached = (props: unknown, draw: () => Grid) => {
+      const key = JSON.stringify(props);
+      const grid = before?.get(key) ?? this.pictures.get(key) ?? draw();
       this.pictures.set(key, grid);
       return grid;
     };
+    const inked = (tree: ReactElement, cols: number) =>
+      cached(tree.props, () => inkPicture(tree, cols, theme));
+    const drawBlock = (grid: Grid, { rect, rows }: Block) =>
+      rows.forEach((row, index) => {
+        const picture = cached([row, rect.cols], () => drawRow(row, rect.cols, theme));
+        place(grid, picture, { x: rect.x, y: rect.y + index });
+      });
+
+    const { frame } = this;
     for (const { rect, ...props } of borders) {
-      this.stretch(drawn(<PaneBorder {...props} cols={rect.cols} />, rect.cols), rect);
+      stretch(frame, inked(<PaneBorder {...props} cols={rect.cols} />, rect.cols), rect);
     }
-    if (status) this.place(drawn(<StatusLine {...status} />, status.width), status.rect);
+    if (status) place(frame, inked(<StatusLine {...status} />, status.width), status.rect);
+
+    this.overlay = overlay && { ...overlay, picture: inked(overlay.tree, overlay.rect.cols) };
+    if (this.overlay && overlay?.large && overlay.body) {
+      const whole = new Grid({ cols: overlay.rect.cols, rows: overlay.rect.rows });
+      stretch(whole, this.overlay.picture, whole.bounds);
+      const { rect, rows } = overlay.body;
+      drawBlock(whole, {
+        rows,
+        rect: { ...rect, x: rect.x - overlay.rect.x, y: rect.y - overlay.rect.y },
+      });
+      this.overlay.picture = whole;
+    }
   }
 
   compose(panes: Iterable<Pane>, focused: Pane | undefined): string {
@@ -86,7 +104,7 @@ export class Compositor {
       if (pane === focused && !overlay?.modal) cursor = caret;
     }
     this.spoiled = false;
-    if (overlay) this.place(overlay.picture, overlay.at);
+    if (overlay) place(this.frame, overlay.picture, overlay.rect);
     return this.display.update(this.frame, cursor);
   }
 
@@ -94,18 +112,22 @@ export class Compositor {
   invalidate(): void {
     this.display.invalidate();
   }
+}
 
-  private place(picture: Grid, { x, y }: Point): void {
-    picture.rows.forEach((row, index) => this.frame.drawRow(x, y + index, row.cols, row));
-  }
+function place(grid: Grid, picture: Grid, { x, y }: Point): void {
+  picture.rows.forEach((row, index) => grid.drawRow(x, y + index, row.cols, row));
+}
 
-  /** A border is drawn three rows high. The ends of its middle row make its sides. */
-  private stretch({ rows: [top, middle, bottom] }: Grid, { x, y, cols, rows }: Rect): void {
-    if (!top || !middle || !bottom) return;
-    this.frame.drawRow(x, y, cols, top);
-    for (let row = y + 1; row < y + rows - 1; row++) {
-      for (const side of [0, cols - 1]) this.frame.drawRow(x + side, row, 1, middle, side);
-    }
-    this.frame.drawRow(x, y + rows - 1, cols, bottom);
+/** A border is drawn three rows high. The ends of its middle row make its sides. */
+function stretch(
+  grid: Grid,
+  { rows: [top, middle, bottom] }: Grid,
+  { x, y, cols, rows }: Rect,
+): void {
+  if (!top || !middle || !bottom) return;
+  grid.drawRow(x, y, cols, top);
+  for (let row = y + 1; row < y + rows - 1; row++) {
+    for (const side of [0, cols - 1]) grid.drawRow(x + side, row, 1, middle, side);
   }
+  grid.drawRow(x, y + rows - 1, cols, bottom);
 }

@@ -1,5 +1,7 @@
+import type { Dialog } from '../dialogs/dialog';
+import type { Point } from '../layout/rect';
 import type { Pane } from '../panes/pane';
-import { sceneOf } from '../scene';
+import { type Scene, clickOn, sceneOf } from '../scene';
 import type { Session } from '../session';
 import { type InputModes, colourDepth } from '../tty/modes';
 import { Compositor } from './compositor';
@@ -14,6 +16,8 @@ const GAP_MS = { chrome: 8, output: 25 };
 export class Painter {
   private readonly compositor: Compositor;
   private readonly clock = new FrameClock(() => this.paintAll());
+  private scene?: Scene;
+  private sceneDialog?: Dialog;
   private sceneChanged = true;
   private owed = false;
 
@@ -32,6 +36,13 @@ export class Painter {
     this.clock.stop();
   }
 
+  clickAt(point: Point): (() => void) | undefined {
+    // A dialog that has opened or closed since the last frame is not what was clicked on.
+    return this.scene && this.sceneDialog === this.session.dialog
+      ? clickOn(this.scene, point)
+      : undefined;
+  }
+
   private output(pane: Pane, echo: boolean): void {
     const { tty, panes } = this.session;
     const isAwaited = echo && pane === panes.focused;
@@ -42,7 +53,11 @@ export class Painter {
   private paintAll(): void {
     this.owed = !this.session.tty.hasRoom();
     if (this.owed) return;
-    if (this.sceneChanged) this.compositor.setScene(sceneOf(this.session));
+    if (this.sceneChanged) {
+      this.scene = sceneOf(this.session);
+      this.sceneDialog = this.session.dialog;
+      this.compositor.setScene(this.scene);
+    }
     this.sceneChanged = false;
     this.write(this.session.panes.all);
   }

@@ -1,16 +1,16 @@
 import type { Size } from '../../protocol/agent';
 import type { Key } from '../../terminal/input/events';
-import type { Caption } from '../chrome/frame';
+import type { Row } from '../chrome/line';
 import type { Ui } from '../context';
-import { type Dialog, DialogBox } from './dialog';
-import { List, POINTER_COLS, Selection } from './list';
-import { Field, TextField } from './text-field';
+import type { Dialog, DialogView } from './dialog';
+import { POINTER_COLS, Selection, listRows } from './list';
+import { TextField, fieldRows } from './text-field';
 
 export interface Choice {
   id: string;
   /** What the query is matched against. */
   text: string;
-  row: (width: number) => Caption;
+  row: (width: number) => Row;
   pick: () => void;
 }
 
@@ -43,9 +43,7 @@ export class Picker implements Dialog {
       return this.selection.reset();
     }
     const choice = this.selection.in(this.matches);
-    if (!choice) return;
-    this.ui.closeDialog();
-    choice.pick();
+    if (choice) this.pick(choice);
   }
 
   paste(text: string): void {
@@ -53,32 +51,37 @@ export class Picker implements Dialog {
     this.selection.reset();
   }
 
-  render(room: Size) {
+  render(room: Size): DialogView {
     const { title, mostRows, choices } = this.options;
     const [matches, all] = [this.matches, choices().length];
     const rows = Math.max(1, Math.min(all, mostRows, room.rows - 1));
-    return (
-      <DialogBox
-        room={room}
-        title={title}
-        aside={`${matches.length}/${all}`}
-        keys={{ Enter: 'choose', Esc: 'close' }}
-      >
-        <Field
-          field={this.query}
-          width={room.cols}
-          label={{ text: '> ', tone: 'accent' }}
-          placeholder="type to filter"
-        />
-        <List
-          items={matches}
-          selection={this.selection}
-          room={{ cols: room.cols, rows }}
-          row={(choice) => choice.row(room.cols - POINTER_COLS)}
-          empty="nothing matches"
-        />
-      </DialogBox>
+    const query = fieldRows(this.query, {
+      width: room.cols,
+      label: { text: '> ', tone: 'accent' },
+      placeholder: 'type to filter',
+    });
+    const list = listRows(
+      {
+        items: matches,
+        selection: this.selection,
+        rows,
+        row: (choice) => choice.row(room.cols - POINTER_COLS),
+        clicked: (choice) => this.pick(choice),
+        empty: 'nothing matches',
+      },
+      this.ui.settings.theme,
     );
+    return {
+      title,
+      aside: `${matches.length}/${all}`,
+      keys: { Enter: 'choose', Esc: 'close' },
+      rows: [...query, ...list],
+    };
+  }
+
+  private pick(choice: Choice): void {
+    this.ui.closeDialog();
+    choice.pick();
   }
 
   private get matches(): Choice[] {

@@ -2,15 +2,16 @@ import { type Inbox as Listed, changeMessage, listMessages } from '../../client/
 import type { Size } from '../../protocol/agent';
 import { messageOf } from '../../protocol/errors';
 import type { MessageInfo, MessageState } from '../../protocol/message';
+import { oneAtATime } from '../../system/serial-queue';
 import { type Key, key as keyOf } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
 import { textWidth } from '../../terminal/widths';
-import { Line, Paragraph, type Span, column } from '../chrome/line';
+import { type Span, column, padded, paragraph } from '../chrome/line';
 import type { Tone } from '../chrome/theme';
 import type { Needs } from '../context';
 import { clamp } from '../layout/rect';
-import { type Dialog, DialogBox } from './dialog';
-import { List, Selection } from './list';
+import type { Dialog, DialogView } from './dialog';
+import { Selection, listRows } from './list';
 
 /** More of a message than the dialog shows. */
 const PREVIEW = 400;
@@ -31,7 +32,6 @@ export class Inbox implements Dialog {
   readonly cols = 100;
   private listed?: Listed;
   private readonly selection = new Selection<MessageInfo>();
-  private loading: 'no' | 'yes' | 'again' = 'no';
   private problem?: string;
 
   constructor(private readonly ui: Needs<'live'>) {
@@ -55,7 +55,7 @@ export class Inbox implements Dialog {
     this.ui.live.off('changed', this.load);
   }
 
-  render(room: Size) {
+  render(room: Size): DialogView {
     const { messages } = this;
     const { ellipsis } = this.ui.settings.theme.glyphs;
     const names = clamp(
@@ -75,34 +75,37 @@ export class Inbox implements Dialog {
     const footer: Span = problem
       ? { text: problem, tone: 'bad' }
       : { text: reason, tone: chosen && STATES[chosen.state] };
-    return (
-      <DialogBox
-        room={room}
-        title="Inbox"
-        aside={
-          messages.length ? `${this.selection.indexIn(messages) + 1}/${messages.length}` : undefined
-        }
-        keys={{ x: 'cancel', r: 'resend', Esc: 'close' }}
-      >
-        <List
-          items={messages}
-          selection={this.selection}
-          room={{ cols: room.cols, rows: clamp(messages.length, 1, room.rows - details - 3) }}
-          row={({ agent, state, from, text }) => ({
-            left: [
-              { text: `${column(agent, names, ellipsis)}  ` },
-              { text: state.padEnd('unconfirmed  '.length), tone: STATES[state] },
-              { text: from ? `from ${from}: ` : '', tone: 'quiet' },
-              { text },
-            ],
-          })}
-          empty={this.listed ? 'no messages' : 'loading'}
-        />
-        <Line width={room.cols} left={[]} />
-        <Paragraph span={{ text: chosen?.text ?? '' }} width={room.cols} rows={details} padded />
-        <Paragraph span={footer} width={room.cols} rows={2} padded={messages.length > 0} />
-      </DialogBox>
+    const list = listRows(
+      {
+        items: messages,
+        selection: this.selection,
+        rows: clamp(messages.length, 1, room.rows - details - 3),
+        row: ({ agent, state, from, text }) => ({
+          left: [
+            { text: `${column(agent, names, ellipsis)}  ` },
+            { text: state.padEnd('unconfirmed  '.length), tone: STATES[state] },
+            { text: from ? `from ${from}: ` : '', tone: 'quiet' },
+            { text },
+          ],
+        }),
+        empty: this.listed ? 'no messages' : 'loading',
+      },
+      this.ui.settings.theme,
     );
+    const why = paragraph(footer, room.cols, 2);
+    return {
+      title: 'Inbox',
+      aside: messages.length
+        ? `${this.selection.indexIn(messages) + 1}/${messages.length}`
+        : undefined,
+      keys: { x: 'cancel', r: 'resend', Esc: 'close' },
+      rows: [
+        ...list,
+        {},
+        ...padded(paragraph({ text: chosen?.text ?? '' }, room.cols, details), details),
+        ...(messages.length ? padded(why, 2) : why),
+      ],
+    };
   }
 
   private get messages(): MessageInfo[] {
@@ -122,20 +125,9 @@ export class Inbox implements Dialog {
     this.problem = messageOf(error);
   };
 
-  /** One request at a time, and one more if anything changed meanwhile. */
-  private readonly load = (): void => {
-    if (this.loading !== 'no') return void (this.loading = 'again');
-    this.loading = 'yes';
-    const loaded = listMessages(this.ui.live.fleet, { preview: PREVIEW }).then(
-      (listed) => (this.listed = listed),
-      this.failed,
-    );
-    this.ui.attempt(
-      loaded.then(() => {
-        const again = this.loading === 'again' && this.ui.dialog === this;
-        this.loading = 'no';
-        if (again) this.load();
-      }),
-    );
-  };
+  private readonly refresh = oneAtATime(async () => {
+    this.listed = await listMessages(this.ui.live.fleet, { preview: PREVIEW });
+  });
+
+  private readonly load = (): void => this.ui.attempt(this.refresh().catch(this.failed));
 }

@@ -1,10 +1,10 @@
 import type { Size } from '../../protocol/agent';
 import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
-import { Line, type Span, column } from '../chrome/line';
+import { type Span, column } from '../chrome/line';
 import type { Ui } from '../context';
 import { type Binding, type Keymap, spell } from '../input/keymap';
-import { DIALOG_EDGES, type Dialog, DialogBox } from './dialog';
+import { DIALOG_EDGES, type Dialog, type DialogView } from './dialog';
 import { Scroll } from './list';
 
 const KEYS_COLS = 12;
@@ -84,7 +84,7 @@ export class Help implements Dialog {
     else this.scroll.key(keyName(key));
   }
 
-  render(room: Size) {
+  render(room: Size): DialogView {
     const { keymap } = this.ui.settings;
     const rows = this.scroll.window(inColumns(keyGroups(keymap), room), room.rows);
     const title = `Keys after ${keymap.prefixes.map(spell).join(' or ')}`;
@@ -95,17 +95,11 @@ export class Help implements Dialog {
         ? { [help]: 'more' }
         : {}
       : { 'j k': 'scroll' };
-    return (
-      <DialogBox
-        room={room}
-        title={title}
-        aside={position}
-        keys={{ Esc: 'close', ...(position && more), [`${keymap.prefixLabel} twice`]: 'types it' }}
-      >
-        {rows.map((row, index) => (
-          <Line key={index} width={room.cols} left={row} />
-        ))}
-      </DialogBox>
-    );
+    return {
+      title,
+      aside: position,
+      keys: { Esc: 'close', ...(position && more), [`${keymap.prefixLabel} twice`]: 'types it' },
+      rows: rows.map((left) => ({ left })),
+    };
   }
 }

@@ -1,9 +1,7 @@
-import type { Size } from '../../protocol/agent';
 import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
-import type { Caption } from '../chrome/frame';
-import { Line } from '../chrome/line';
-import { useTheme } from '../chrome/theme';
+import { type Row, type Span, padded } from '../chrome/line';
+import type { Theme } from '../chrome/theme';
 import { clamp } from '../layout/rect';
 
 const PAGE = 10;
@@ -15,6 +13,8 @@ const STEPS: Record<string, number> = {
 /** The chosen row of a live list. It follows its item, so a row that moves is not picked blind. */
 export class Selection<T extends { id: string }> {
   private id?: string;
+  /** The first row that shows. */
+  top = 0;
 
   indexIn(items: T[]): number {
     return Math.max(
@@ -29,6 +29,10 @@ export class Selection<T extends { id: string }> {
     return item;
   }
 
+  choose({ id }: T): void {
+    this.id = id;
+  }
+
   reset(): void {
     this.id = undefined;
   }
@@ -41,46 +45,43 @@ export class Selection<T extends { id: string }> {
   }
 }
 
-interface ListProps<T extends { id: string }> {
+interface List<T extends { id: string }> {
   items: T[];
-  /** Without one, no row is marked. */
-  selection: Selection<T> | undefined;
-  room: Size;
-  row: (item: T) => Caption;
+  selection: Selection<T>;
+  /** Whether the chosen row is marked. */
+  active?: boolean;
+  rows: number;
+  row: (item: T) => Row;
+  /** Follows a click, which has chosen the item. */
+  clicked?: (item: T) => void;
   empty: string;
 }
 
 /** The width of the pointer before each row. */
 export const POINTER_COLS = 2;
 
-/** Exactly `room.rows` rows, so that a dialog keeps its place while its list is filtered. */
-export function List<T extends { id: string }>({
-  items,
-  selection,
-  room,
-  row,
-  empty,
-}: ListProps<T>) {
-  const { glyphs } = useTheme();
-  const chosen = selection?.in(items);
-  const index = selection?.indexIn(items) ?? 0;
-  const first = clamp(index - Math.floor(room.rows / 2), 0, items.length - room.rows);
-  return Array.from({ length: room.rows }, (_, offset) => {
-    const item = items[first + offset];
-    const blank = [{ text: offset ? '' : `  ${empty}`, tone: 'quiet' as const }];
-    if (!item) return <Line key={offset} width={room.cols} left={blank} />;
+export function pointerSpan(chosen: boolean, { glyphs }: Theme): Span {
+  return { text: chosen ? `${glyphs.pointer} ` : '  ', tone: 'accent', bold: true };
+}
+
+/** Exactly `rows` rows, so that a dialog keeps its place while its list is filtered. */
+export function listRows<T extends { id: string }>(list: List<T>, theme: Theme): Row[] {
+  const { items, selection, active = true, rows, row, clicked, empty } = list;
+  if (!items.length) return padded([{ left: [{ text: `  ${empty}`, tone: 'quiet' }] }], rows);
+  const current = selection.in(items);
+  const index = selection.indexIn(items);
+  // It scrolls no more than it must, so that a row stays under the mouse that chose it.
+  selection.top = clamp(clamp(selection.top, index - rows + 1, index), 0, items.length - rows);
+  const shown = items.slice(selection.top, selection.top + rows).map((item): Row => {
     const { left = [], right } = row(item);
-    const pointer = { text: item === chosen ? `${glyphs.pointer} ` : '  ' };
-    return (
-      <Line
-        key={offset}
-        width={room.cols}
-        left={[pointer, ...left]}
-        right={right}
-        inverse={item === chosen}
-      />
-    );
+    const chosen = active && item === current;
+    const click = () => {
+      selection.choose(item);
+      clicked?.(item);
+    };
+    return { left: [pointerSpan(chosen, theme), ...left], right, chosen, click };
   });
+  return padded(shown, rows);
 }
 
 /** The place in a text that is longer than its window, moved with the keys of `less`. */

@@ -4,11 +4,11 @@ import type { AgentInfo, Size } from '../../protocol/agent';
 import { revealed } from '../../protocol/text';
 import { type Key, textOf } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
-import { Line, Paragraph, wrapped } from '../chrome/line';
+import { paragraph, wrapped } from '../chrome/line';
 import type { Needs, Ui } from '../context';
-import { type Dialog, DialogBox } from './dialog';
+import type { Dialog, DialogView } from './dialog';
 import { Scroll } from './list';
-import { Field, TextField } from './text-field';
+import { TextField, fieldRows } from './text-field';
 
 /** Only `y` says yes: an Enter that was meant for the pane must not. */
 export class Confirm implements Dialog {
@@ -24,23 +24,22 @@ export class Confirm implements Dialog {
     if (textOf(key)?.toLowerCase() === 'y') this.question.yes();
   }
 
-  render(room: Size) {
-    return (
-      <DialogBox room={room} title={this.question.title} keys={{ y: 'yes', n: 'no' }}>
-        <Paragraph span={{ text: this.question.text }} width={room.cols} rows={room.rows} />
-      </DialogBox>
-    );
+  render(room: Size): DialogView {
+    const { title, text } = this.question;
+    return { title, keys: { y: 'yes', n: 'no' }, rows: paragraph({ text }, room.cols, room.rows) };
   }
 }
 
 export class Rename implements Dialog {
   readonly cols = 48;
-  private readonly name = new TextField();
+  private readonly name: TextField;
 
   constructor(
     private readonly ui: Needs<'live'>,
     private readonly agent: AgentInfo,
-  ) {}
+  ) {
+    this.name = ui.drafts.field(`name ${agent.id}`);
+  }
 
   key(key: Key): void {
     if (key.name !== 'Enter') return this.name.key(key);
@@ -52,22 +51,25 @@ export class Rename implements Dialog {
     this.name.insert(text);
   }
 
-  render(room: Size) {
-    return (
-      <DialogBox
-        room={room}
-        title={`Rename ${formatAddress(this.agent)}`}
-        keys={{ Enter: 'rename', Esc: 'cancel' }}
-      >
-        <Field field={this.name} width={room.cols} placeholder={this.agent.name} />
-      </DialogBox>
-    );
+  render(room: Size): DialogView {
+    return {
+      title: `Rename ${formatAddress(this.agent)}`,
+      keys: { Enter: 'rename', Esc: 'close' },
+      rows: fieldRows(this.name, { width: room.cols, placeholder: this.agent.name }),
+    };
   }
 
+  /** A name that is refused stays in the field, to be mended. */
   private async rename(): Promise<void> {
     const { live, signal } = this.ui;
-    const request = { agent: { id: this.agent.id }, name: checkName(this.name.value) };
-    await live.brokerOf(this.agent).call('rename', request, { signal });
+    const name = this.name.take();
+    try {
+      const request = { agent: { id: this.agent.id }, name: checkName(name) };
+      await live.brokerOf(this.agent).call('rename', request, { signal });
+    } catch (error) {
+      this.name.value ||= name;
+      throw error;
+    }
   }
 }
 
@@ -88,7 +90,7 @@ export class ApproveSetup implements Dialog {
     else this.scroll.key(name);
   }
 
-  render(room: Size) {
+  render(room: Size): DialogView {
     const { file, command } = this.setup;
     const lines = wrapped(
       `${revealed(file)} prepares each worktree with:\n\n${revealed(command)}`,
@@ -99,14 +101,9 @@ export class ApproveSetup implements Dialog {
     const keys = {
       ...(this.read ? { y: 'run it from now on' } : { j: 'read on' }),
       n: 'skip it',
-      Esc: 'cancel',
+      Esc: 'back',
     };
-    return (
-      <DialogBox room={room} title="Run the set-up?" aside={this.scroll.position} keys={keys}>
-        {shown.map((text, index) => (
-          <Line key={index} width={room.cols} left={[{ text }]} />
-        ))}
-      </DialogBox>
-    );
+    const rows = shown.map((text) => ({ left: [{ text }] }));
+    return { title: 'Run the set-up?', aside: this.scroll.position, keys, rows };
   }
 }

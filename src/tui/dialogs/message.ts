@@ -6,18 +6,22 @@ import { messageOf } from '../../protocol/errors';
 import { messageText } from '../../protocol/message-text';
 import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
-import { Line, type Span, column, widthOf } from '../chrome/line';
+import { type Span, column, widthOf } from '../chrome/line';
 import { statusSpan } from '../chrome/status';
 import type { Needs } from '../context';
 import { clamp } from '../layout/rect';
-import { type Dialog, DialogBox } from './dialog';
-import { List, Selection } from './list';
-import { Field, TextField } from './text-field';
+import type { Dialog, DialogView } from './dialog';
+import { EDITOR_KEY, editInEditor } from './editor';
+import { Selection, listRows } from './list';
+import { TextField, fieldRows } from './text-field';
 
-const MOST_TEXT_ROWS = 5;
+const MOST_TEXT_ROWS = 8;
 const MOST_LIST_ROWS = 12;
 /** Below this width a recipient's kind gives way to its status. */
 const ROOMY_COLS = 60;
+
+/** Such as `/compact`, but not a path such as `/etc/hosts`. */
+const SLASH_COMMAND = /^\/[\w:-]+(\s|$)/;
 
 /** Prose would run as a command in a shell, and might in a program that we know nothing of. */
 function takesProse({ kind, status }: AgentInfo): boolean {
@@ -29,7 +33,7 @@ function takesProse({ kind, status }: AgentInfo): boolean {
 /** Writes one message to one, several or all agents. Each copy goes through its agent's gate. */
 export class Message implements Dialog {
   readonly cols = 76;
-  private readonly text = new TextField();
+  private readonly text: TextField;
   private readonly selection = new Selection<AgentInfo>();
   /** Each recipient as it was when it was chosen. */
   private chosen: AgentInfo[];
@@ -37,12 +41,11 @@ export class Message implements Dialog {
   private problem?: string;
 
   constructor(
-    private readonly ui: Needs<'live' | 'board' | 'unsent'>,
+    private readonly ui: Needs<'live' | 'board' | 'tty'>,
     first: AgentInfo,
   ) {
     this.chosen = [first];
-    this.text.value = ui.unsent;
-    ui.unsent = '';
+    this.text = ui.drafts.messageFor(first, ui.live.agents);
   }
 
   key(key: Key): void {
@@ -50,63 +53,64 @@ export class Message implements Dialog {
     this.problem = undefined;
     if (name === 'Enter') this.send();
     else if (key.name === 'Tab') this.choosing = !this.choosing;
+    else if (name === EDITOR_KEY) this.ui.attempt(editInEditor(this.ui, this.text));
     else if (this.choosing) this.choose(key, name);
-    else if (key.name === 'Enter' || name === 'C-j') this.text.insert('\n');
-    else this.text.key(key);
+    else if (!this.text.lineKey(key)) this.text.key(key);
   }
 
   paste(text: string): void {
     this.text.insert(text);
   }
 
-  render(room: Size) {
+  render(room: Size): DialogView {
     const { board, settings } = this.ui;
     const textRows = clamp(Math.floor(room.rows / 3), 1, MOST_TEXT_ROWS);
-    const listRows = clamp(
-      room.rows - textRows - 1,
-      1,
-      Math.min(board.agents.length, MOST_LIST_ROWS),
-    );
+    const rows = clamp(room.rows - textRows - 1, 1, Math.min(board.agents.length, MOST_LIST_ROWS));
     const addresses = board.agents.map((agent) => widthOf([{ text: formatAddress(agent) }]));
     const nameCols = Math.min(Math.max(...addresses), Math.floor(room.cols / 2) - 2);
     const [only, ...more] = this.chosen.map(formatAddress);
     const keys: Record<string, string> = this.choosing
       ? { Enter: 'send', Space: 'pick', a: 'all agents', Tab: 'text' }
-      : { Enter: 'send', Tab: 'recipients', 'Alt+Enter': 'new line' };
+      : { Enter: 'send', Tab: 'recipients', 'Alt+Enter': 'new line', 'Ctrl+g': 'editor' };
     const heading: Span = this.problem
       ? { text: this.problem, tone: 'bad' }
       : { text: 'To', bold: this.choosing, tone: this.choosing ? 'accent' : 'quiet' };
-    return (
-      <DialogBox
-        room={room}
-        title={`Message to ${more.length ? `${this.chosen.length} agents` : (only ?? 'nobody')}`}
-        keys={keys}
-      >
-        <Field
-          field={this.text}
-          width={room.cols}
-          rows={textRows}
-          active={!this.choosing}
-          placeholder="It waits until the input line is free."
-        />
-        <Line width={room.cols} left={[heading]} />
-        <List
-          items={board.agents}
-          selection={this.choosing ? this.selection : undefined}
-          room={{ cols: room.cols, rows: listRows }}
-          row={(agent) => ({
-            left: [
-              {
-                text: `[${this.isChosen(agent) ? 'x' : ' '}] ${column(formatAddress(agent), nameCols, settings.theme.glyphs.ellipsis)}`,
-              },
-              { text: room.cols < ROOMY_COLS ? '' : `  ${agent.kind} `, tone: 'quiet' },
-            ],
-            right: [statusSpan(agent.status, agent.exitCode, settings.theme)],
-          })}
-          empty="there is no agent"
-        />
-      </DialogBox>
+    const isCommand = SLASH_COMMAND.test(this.text.value) && this.chosen.some(takesProse);
+    const manner = isCommand ? 'goes as a command; a space before it makes it text' : '';
+    const text = fieldRows(this.text, {
+      width: room.cols,
+      rows: textRows,
+      active: !this.choosing,
+      placeholder: 'It waits until the input line is free.',
+    });
+    const recipients = listRows(
+      {
+        items: board.agents,
+        selection: this.selection,
+        active: this.choosing,
+        rows,
+        row: (agent) => ({
+          left: [
+            { text: `[${this.isChosen(agent) ? 'x' : ' '}] ` },
+            { text: column(formatAddress(agent), nameCols, settings.theme.glyphs.ellipsis) },
+            { text: room.cols < ROOMY_COLS ? '' : `  ${agent.kind} `, tone: 'quiet' },
+          ],
+          right: [statusSpan(agent.status, agent.exitCode, settings.theme)],
+        }),
+        clicked: (agent) => this.toggle(agent),
+        empty: 'there is no agent',
+      },
+      settings.theme,
     );
+    return {
+      title: `Message to ${more.length ? `${this.chosen.length} agents` : (only ?? 'nobody')}`,
+      keys,
+      rows: [
+        ...text.map((row) => ({ ...row, click: () => (this.choosing = false) })),
+        { left: [heading], right: [{ text: manner, tone: 'accent' }] },
+        ...recipients,
+      ],
+    };
   }
 
   private isChosen({ id }: AgentInfo): boolean {
@@ -118,11 +122,13 @@ export class Message implements Dialog {
     if (this.selection.key(key, agents)) return;
     const agent = this.selection.in(agents);
     if (name === 'a') this.chosen = agents.filter(takesProse);
-    else if (name === 'Space' && agent) {
-      this.chosen = this.isChosen(agent)
-        ? this.chosen.filter(({ id }) => id !== agent.id)
-        : [...this.chosen, agent];
-    }
+    else if (name === 'Space' && agent) this.toggle(agent);
+  }
+
+  private toggle(agent: AgentInfo): void {
+    this.chosen = this.isChosen(agent)
+      ? this.chosen.filter(({ id }) => id !== agent.id)
+      : [...this.chosen, agent];
   }
 
   private send(): void {
@@ -130,13 +136,13 @@ export class Message implements Dialog {
       const text = messageText(this.text.value);
       if (!this.chosen.length) return void (this.problem = 'pick at least one agent');
       this.ui.closeDialog();
-      this.ui.attempt(this.deliver(text));
+      this.ui.attempt(this.deliver(text, SLASH_COMMAND.test(this.text.take())));
     } catch (error) {
       this.problem = messageOf(error);
     }
   }
 
-  private async deliver(text: string): Promise<void> {
+  private async deliver(text: string, isCommand: boolean): Promise<void> {
     const { ui } = this;
     const outcomes = await Promise.all(
       this.chosen.map(async (agent) => {
@@ -144,6 +150,7 @@ export class Message implements Dialog {
         // The agent may have left its pane to a shell while the person wrote.
         const sent = await sendTo(located, text, {
           agentsOnly: takesProse(agent),
+          raw: isCommand || undefined,
           signal: ui.signal,
         }).catch((error: unknown) => ({ state: 'not sent', reason: messageOf(error) }));
         return { name: formatAddress(agent), state: sent.state, reason: sent.reason };
@@ -155,7 +162,7 @@ export class Message implements Dialog {
       const reason = alike.length === 1 || state === 'not sent' ? alike[0]?.reason : null;
       return `${state}: ${alike.map(({ name }) => name).join(', ')}${reason ? ` (${reason})` : ''}`;
     });
-    if (states.includes('not sent')) ui.unsent = text;
+    if (states.includes('not sent')) ui.drafts.keepUnsent(text);
     ui.say(summary.join('; '), states.every((state) => state === 'delivered') ? 'good' : 'warning');
   }
 }
