@@ -1,5 +1,6 @@
 import type { Activity } from '../../protocol/agent';
 import type { Screen } from '../../terminal/screen';
+import { numberedDialog, pointedDialog } from '../read/choices';
 import {
   draftReading,
   nearCursor,
@@ -27,6 +28,7 @@ const WORKING_TITLE = /^[◐◑◒◓\u2800-\u28ff]/;
 const SPINNER_ROW = /^[·*✢✳✶✻✽] \S.*…/m;
 /** A question to the person, by its last line or by the option to answer in one's own words. */
 const ASKS = /\?$|\d\. Type something/m;
+const DIALOG = { top: /^[─▔]/, parksCursor: true };
 const WAITING_APPROVAL = /clear your message/i;
 const BACKGROUND = /\b\d+ (shell|background|bash|monitor|(local |sub)?agent|task)/;
 
@@ -107,7 +109,7 @@ function readComposer(screen: Screen, area: TextArea, footer: string, spaces: nu
 /** Claude's own dialogs ask a question above their options. Before the first title, all of them wait. */
 function dialogActivity(screen: Screen): Activity {
   const { y } = screen.cursor;
-  const top = findRow(screen, y, -1, (text) => /^[─▔]/.test(text)) ?? 0;
+  const top = findRow(screen, y, -1, (text) => DIALOG.top.test(text)) ?? 0;
   const asks = ASKS.test(textBetween(screen, top, y + 12));
   return (
     reportedActivity(screen, 'claude') ??
@@ -124,7 +126,10 @@ function readWithoutComposer(screen: Screen): Reading {
   const running = !screen.cursor.visible || screen.modes.focusReports;
   const pointer = /^ +❯ \S/m.test(textBetween(screen, y - 12, y + 12));
   if (running && (row === '' ? pointer : x > 0)) {
-    return reading('dialog', dialogActivity(screen), 'a dialog or a picker has the keyboard', rows);
+    return {
+      ...reading('dialog', dialogActivity(screen), 'a dialog or a picker has the keyboard', rows),
+      dialog: pointedDialog(screen, y, DIALOG) ?? numberedDialog(screen, DIALOG),
+    };
   }
   const busy = WORKING_TITLE.test(screen.title) ? 'working' : 'idle';
   return reading(

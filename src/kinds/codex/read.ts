@@ -1,5 +1,6 @@
 import type { Activity } from '../../protocol/agent';
 import type { Screen } from '../../terminal/screen';
+import { numberedDialog } from '../read/choices';
 import {
   draftReading,
   nearCursor,
@@ -22,6 +23,8 @@ import {
 const BRAILLE = /^[\u2800-\u28ff]/;
 const STATUS_ROW = /^\S .*\(\d[\dhms ]* • .*\)/m;
 const BACKGROUND = /\b\d+ background terminal/;
+/** A dialog has no frame. Above it is the transcript, whose entries start with a glyph. */
+const DIALOG = { top: /^(\S|\s+[▸•└] )/ };
 const SELECTED_OPTION = /^\s*[›>] \d+\. /m;
 
 /** The frame is two rules, a shaded band or nothing, by what the terminal has said of its colours. */
@@ -110,7 +113,10 @@ function readWithoutComposer(screen: Screen, titled: boolean): Reading {
     (visible && x > 0 && screen.modes.focusReports)
   ) {
     const activity = announced ?? (titled || !hasOptions ? 'idle' : 'blocked');
-    return reading('dialog', activity, 'a dialog or a picker has the keyboard', rows);
+    return {
+      ...reading('dialog', activity, 'a dialog or a picker has the keyboard', rows),
+      dialog: numberedDialog(screen, DIALOG),
+    };
   }
   return reading('none', announced ?? 'idle', 'the cursor is not in a prompt', rows);
 }

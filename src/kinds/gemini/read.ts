@@ -1,5 +1,6 @@
 import type { Activity } from '../../protocol/agent';
 import type { Screen } from '../../terminal/screen';
+import { numberedDialog } from '../read/choices';
 import { draftReading, nearCursor, reading, type Reader, type Reading } from '../read/reading';
 import { cellsAt, findRow, isBlank, isFaint, isInk, textAt, textBetween } from '../read/rows';
 import {
@@ -22,6 +23,9 @@ const MAX_FOOTER_ROWS = 6;
 const MAX_DIALOG_ROWS = 50;
 const MENU_COUNTER = /^ \(\d+\/\d+\)$/m;
 const PLACEHOLDER = /^ {2}(Type your|Press '(i|Esc)' for)/;
+const DIALOG = { top: /^ ?╭/, parksCursor: true };
+/** When its attempts at a rate limit run out, Gemini starts on them again, and never ends the turn. */
+const LAST_ATTEMPT = /Retrying in \d+s\s+\(Attempt\s+(\d+)\/\1\)/;
 const SPINNER_ROW = /^\s*[\u2800-\u28ff] /m;
 const BACKGROUND = /\b\d+ background/i;
 
@@ -134,7 +138,10 @@ function readWithoutComposer(screen: Screen): Reading {
   if (announced === 'blocked' || boxed || (!visible && x > 0)) {
     const waits = announced === 'blocked' || (boxed && !isOwnDialog(screen, near));
     const activity = announced === 'working' ? announced : waits ? 'blocked' : 'idle';
-    return reading('dialog', activity, 'a dialog or a picker has the keyboard', rows);
+    return {
+      ...reading('dialog', activity, 'a dialog or a picker has the keyboard', rows),
+      dialog: numberedDialog(screen, DIALOG),
+    };
   }
   const activity = announced ?? (screen.modes.bracketedPaste ? 'starting' : 'idle');
   return reading('none', activity, 'the cursor is not in a prompt', rows);
@@ -145,5 +152,8 @@ export const readGemini: Reader = (screen) => {
   const area = findComposer(screen);
   if (!area) return readWithoutComposer(screen);
   const above = textBetween(screen, area.first - 6, area.first - 2);
-  return { ...readComposer(screen, area, above), background: BACKGROUND.test(above) };
+  const found = { ...readComposer(screen, area, above), background: BACKGROUND.test(above) };
+  return found.activity === 'working' && LAST_ATTEMPT.test(above)
+    ? { ...found, failure: 'a rate limit that does not clear: Gemini CLI keeps retrying' }
+    : found;
 };

@@ -1,5 +1,13 @@
 import type { Cell, Screen } from '../../terminal/screen';
-import { draftReading, nearCursor, reading, type Reader, type Reading } from '../read/reading';
+import { buttonsAt, DialogRows, numberedDialog } from '../read/choices';
+import {
+  draftReading,
+  nearCursor,
+  reading,
+  type Dialog,
+  type Reader,
+  type Reading,
+} from '../read/reading';
 import { cellsAt, findRow, isBlank, isInk, textAt, textBetween, textOf } from '../read/rows';
 import { draftIn, inkIn, inShellMode, isAtStart, type TextArea } from '../read/text-area';
 
@@ -8,6 +16,7 @@ const FOOT = '╹';
 const EDGE = '▀';
 /** From the bar to the text. */
 const INDENT = 3;
+const OUTSIDE_PANEL = /^(?!\s*┃)/;
 const PROGRESS = /[■⬝]{4}|\besc (again to )?interrupt/;
 
 /** The run of bars that holds the cursor and ends in a foot: padding, text, padding, agent line. */
@@ -76,6 +85,32 @@ function readComposer(screen: Screen, area: TextArea): Reading {
     : draftReading(draft, activity, 'the prompt holds a draft', rows);
 }
 
+/** The lowest run of bars: an approval with buttons, or a question with a list. */
+function requestAt(screen: Screen): Dialog {
+  const last = findRow(screen, screen.size.rows - 1, -1, (text) => !OUTSIDE_PANEL.test(text)) ?? 0;
+  const above = findRow(screen, last, -1, (text) => OUTSIDE_PANEL.test(text));
+  const left = textAt(screen, last).indexOf(BAR) + 1;
+  // The sidebar of a wide screen has another background.
+  const width = cellsAt(screen, last, left).findIndex(
+    ({ bg }) => bg !== screen.cell(left, last).bg,
+  );
+  const style = {
+    top: OUTSIDE_PANEL,
+    unpointed: true,
+    right: width > 0 ? left + width : undefined,
+  };
+  const rows = new DialogRows(screen, style);
+  for (let y = last; y > (above ?? -1) && !screen.cursor.visible; y--) {
+    const choices = buttonsAt(screen, y, left, style.right);
+    if (choices.length > 0) return { text: rows.textAbove(y), choices };
+  }
+  const text = rows.textAbove(last + 1);
+  // A list in an approval whose buttons are cut off is part of the command.
+  const list =
+    above === undefined || text.startsWith('△') ? undefined : numberedDialog(screen, style);
+  return list && text.startsWith(`${list.text}\n1.`) ? list : { text, choices: [] };
+}
+
 function readWithoutComposer(screen: Screen): Reading {
   const rows = nearCursor(screen);
   const { rows: height } = screen.size;
@@ -86,7 +121,10 @@ function readWithoutComposer(screen: Screen): Reading {
   // A request takes the place of the box, at the bottom, and has no foot.
   const bottom = { first: Math.max(0, height - 8), last: height - 1 };
   if (!text.includes(FOOT) && /^\s*┃/m.test(textBetween(screen, height - 3, height - 1))) {
-    return reading('dialog', 'blocked', 'a request has taken the place of the prompt', bottom);
+    return {
+      ...reading('dialog', 'blocked', 'a request has taken the place of the prompt', bottom),
+      dialog: requestAt(screen),
+    };
   }
   if (screen.cursor.visible || /\S {2,}esc\b/.test(text)) {
     const waits = /\/connect to/.test(text);
