@@ -47,6 +47,11 @@ export class Intake {
     else this.run(SLICE_MS);
   }
 
+  /** What has been read from the program, and has yet to reach the screen. */
+  get unparsed(): readonly Uint8Array[] {
+    return this.queue;
+  }
+
   /** Somebody is waiting for what the program writes next. */
   hurry(): void {
     this.hurriedAt = performance.now();

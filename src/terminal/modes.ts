@@ -23,4 +23,6 @@ export interface Cursor {
   visible: boolean;
   /** N of `CSI N SP q`: 0 is the terminal's default, then block, underline and bar, odd if blinking. */
   shape: number;
+  /** 0xRRGGBB, if the program has chosen one. */
+  colour?: number;
 }

@@ -25,6 +25,28 @@ export function paletteColour(index: number): number {
   return (level(36) << 16) | (level(6) << 8) | level(1);
 }
 
+/** The 0xRRGGBB of a colour in one of X11's spellings, `rgb:ff/80/00` and `#ff8000`. */
+export function parseColour(text: string): number | undefined {
+  const [, hex] = /^#((?:[\da-f]{3}){1,4})$/i.exec(text) ?? [];
+  const channels =
+    hex?.match(new RegExp(`.{${hex.length / 3}}`, 'g')) ??
+    /^rgb:([\da-f]{1,4})\/([\da-f]{1,4})\/([\da-f]{1,4})$/i.exec(text)?.slice(1);
+  return channels?.reduce(
+    (rgb, digits) => (rgb << 8) | parseInt(digits.repeat(2).slice(0, 2), 16),
+    0,
+  );
+}
+
+/** As a terminal reports a colour. */
+export function spellColour(rgb: number): string {
+  const channels = [red, green, blue].map((channel) => channel(rgb) * 0x101);
+  return `rgb:${channels.map((level) => level.toString(16).padStart(4, '0')).join('/')}`;
+}
+
+export function isLight(rgb: number): boolean {
+  return 0.299 * red(rgb) + 0.587 * green(rgb) + 0.114 * blue(rgb) > 127;
+}
+
 function distance(rgb: number, index: number): number {
   const other = paletteColour(index);
   return (

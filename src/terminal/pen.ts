@@ -62,6 +62,15 @@ export class Pen {
   }
 }
 
+/** The SGR parameters of a style, as xterm reports them: from a reset, and with colons in a colour. */
+export function describeStyle({ fg, bg, underline }: Style): string {
+  return `0${parameters(0, 0, 0, fg, bg, underline)}`.replace(
+    /;([34]8);(?:2;(\d+;\d+;\d+)|5;(\d+))/g,
+    (_, layer: string, rgb?: string, index?: string) =>
+      `;${layer}:${rgb ? `2::${rgb.replaceAll(';', ':')}` : `5:${index}`}`,
+  );
+}
+
 /** The SGR parameters from one style to another, each after a semicolon. */
 function parameters(
   oldFg: number,

@@ -1,14 +1,23 @@
 import { EventEmitter } from 'node:events';
 import type { Size } from '../protocol/agent';
+import { KIB } from '../protocol/limits';
 import { clampCounts, pieceLength } from './cost';
 import type { Grid, Rect } from './grid';
 import type { Cursor, Modes } from './modes';
-import { answerQueries, type Colours, DEFAULT_COLOURS, respellQueries } from './replies';
+import { CURSOR, OwnColours } from './own-colours';
+import {
+  answerQueries,
+  type Colours,
+  DEFAULT_CELL_PIXELS,
+  DEFAULT_COLOURS,
+  respellQueries,
+} from './replies';
 import { type Cell, Row } from './row';
+import { decodeScreen, encodeScreen } from './saved-screen';
 import { Scrollback } from './scrollback';
 import { type Announce, type SignalEvents, Signals } from './signals';
 import { snapshotOf } from './snapshot';
-import { WholeSequences } from './whole-sequences';
+import { longStrings, WholeSequences } from './whole-sequences';
 import { Xterm } from './xterm/xterm';
 
 export type { Cell, Colours, Cursor, Modes };
@@ -27,6 +36,8 @@ export interface HistoryRow {
   wrapped: boolean;
 }
 
+/** More than any title, link or status that is kept. */
+const PARSED_STRING_BYTES = 32 * KIB;
 const STRING_TERMINATOR = Buffer.from('\x1b\\');
 const FULL_RESET = Buffer.from('\x1bc');
 
@@ -37,10 +48,12 @@ const FULL_RESET = Buffer.from('\x1bc');
 export class Screen extends EventEmitter<SignalEvents> {
   /** What the program is told when it asks. */
   colours = DEFAULT_COLOURS;
+  cellPixels = DEFAULT_CELL_PIXELS;
 
   private readonly xterm: Xterm;
   private readonly scrollback: Scrollback;
   private readonly signals: Signals;
+  private readonly ownColours: OwnColours;
   private sequences = new WholeSequences();
   /** The row that was read last, kept because callers go through a row cell by cell. */
   private row: Row;
@@ -52,9 +65,10 @@ export class Screen extends EventEmitter<SignalEvents> {
     this.xterm = new Xterm(size, this.scrollback);
     this.row = new Row(size.cols);
     this.signals = new Signals(this.xterm, this.announce, onReply);
+    this.ownColours = new OwnColours(this.xterm);
     clampCounts(this.xterm);
     this.followClearing();
-    if (onReply) answerQueries(this.xterm, this, onReply);
+    if (onReply) answerQueries(this.xterm, this, this.ownColours, onReply);
   }
 
   /**
@@ -63,7 +77,7 @@ export class Screen extends EventEmitter<SignalEvents> {
    */
   write(data: Uint8Array | string): Uint8Array {
     const whole = this.sequences.take(Buffer.isBuffer(data) ? data : Buffer.from(data));
-    this.xterm.parse(respellQueries(whole));
+    this.parse(whole);
     this.rowY = undefined;
     if (!this.xterm.isInsideSequence) return whole;
     // A malformed sequence is ended here, since a snapshot could not carry half of one.
@@ -105,7 +119,39 @@ export class Screen extends EventEmitter<SignalEvents> {
 
   /** The screen and every mode, without the scrollback, as bytes for a reset terminal of this size. */
   snapshot(): string {
-    return snapshotOf(this.xterm, this.modes, this.title);
+    return this.ownColours.sequences() + snapshotOf(this.xterm, this.modes, this.title);
+  }
+
+  /** All of it, for `load`. The parts are to be joined, and are good only until the next write. */
+  save(): Uint8Array[] {
+    const { size, programStatus } = this;
+    const output = Buffer.concat([Buffer.from(this.snapshot()), ...this.sequences.unfinished]);
+    return encodeScreen({ size, programStatus, output, ...this.scrollback.save() });
+  }
+
+  /** Becomes the screen that was saved, at that size. Throws if the bytes are not such a screen. */
+  load(bytes: Buffer): void {
+    const { size, programStatus, output, extent, pages } = decodeScreen(bytes);
+    this.resize(size);
+    this.reset();
+    this.write(output);
+    this.signals.programStatus = programStatus;
+    this.scrollback.load(extent, pages);
+  }
+
+  /** Takes as its history all that an earlier screen holds, but the alternate screen. */
+  continueBelow(earlier: Screen): void {
+    const { scrollback } = this;
+    const { extent, pages } = earlier.scrollback.save();
+    scrollback.load(extent, pages);
+    const { cols, rows } = earlier.size;
+    const shown = Array.from({ length: rows }, (_, y) =>
+      earlier.xterm.readRow(y, new Row(cols), 'normal'),
+    );
+    const used = shown.findLastIndex((row) => row.textEnd() > 0) + 1;
+    for (const row of shown.slice(0, used)) scrollback.keep(row);
+    if (cols !== this.size.cols) scrollback.rewrap(this.size.cols, []);
+    this.rowY = undefined;
   }
 
   get title(): string {
@@ -123,7 +169,9 @@ export class Screen extends EventEmitter<SignalEvents> {
   }
 
   get cursor(): Cursor {
-    return this.xterm.cursor;
+    const { cursor } = this.xterm;
+    const colour = this.ownColours.get(CURSOR);
+    return colour === undefined ? cursor : { ...cursor, colour };
   }
 
   get modes(): Modes {
@@ -199,12 +247,31 @@ export class Screen extends EventEmitter<SignalEvents> {
   paintChanges(grid: Grid, rect: Rect, origin = { x: 0, y: 0 }): void {
     const { from, to, scroll } = this.xterm.changes.take();
     for (let y = Math.max(from, origin.y); y < Math.min(to, origin.y + rect.rows); y++) {
-      grid.drawRow(rect.x, rect.y + y - origin.y, rect.cols, this.read(y), origin.x);
+      grid.drawRow(
+        rect.x,
+        rect.y + y - origin.y,
+        rect.cols,
+        this.ownColours.apply(this.read(y)),
+        origin.x,
+      );
     }
     if (!scroll) return;
     const toGrid = (y: number) => rect.y + Math.max(0, Math.min(rect.rows, y - origin.y));
     const { top, bottom, count } = scroll;
     grid.noteScroll({ top: toGrid(top), bottom: toGrid(bottom), count });
+  }
+
+  /** The emulator would take a third of a second over an image or a large copy, so it gets their start. */
+  private parse(whole: Buffer): void {
+    if (whole.length <= PARSED_STRING_BYTES) return this.xterm.parse(respellQueries(whole));
+    let at = 0;
+    for (const [start, end] of longStrings(whole, PARSED_STRING_BYTES)) {
+      this.xterm.parse(respellQueries(whole.subarray(at, start)));
+      const copied = this.signals.hearLongCopy(whole.subarray(start, end + 1));
+      this.xterm.parse(whole.subarray(start, start + (copied ? 2 : PARSED_STRING_BYTES)));
+      at = end;
+    }
+    this.xterm.parse(respellQueries(whole.subarray(at)));
   }
 
   private read(y: number): Row {
@@ -246,6 +313,7 @@ export class Screen extends EventEmitter<SignalEvents> {
       xterm.terminal.options.convertEol = false;
       xterm.changes.mark();
       this.signals.reset();
+      this.ownColours.reset();
       scrollback.clear();
       return false;
     });

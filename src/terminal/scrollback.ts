@@ -1,107 +1,158 @@
-import { PackedPage, PAGE_ROWS } from './packed-page';
+import { MAX_COLS, MAX_ROWS } from '../protocol/limits';
+import { PAGE_ROWS } from './packed-page';
+import { Pieces } from './pieces';
 import { Row } from './row';
+import { type Place, type Position, Wrapping } from './wrapping';
 
-/** How far back the start of a line is looked for. A longer line may get one short row in a resize. */
-const MAX_LINE_ROWS = 200;
+export type { Position };
 
-/** The newest rows that have left the top of a screen, numbered from the first that ever did. */
+/** What a scrollback is besides its pages. With `cols`, its pieces are to be rewrapped. */
+export interface Extent {
+  firstPiece: number;
+  endPiece: number;
+  end: number;
+  cols?: number;
+}
+
+/** Holds one piece at a time, while rows are put together from pieces. */
+const source = new Row(MAX_COLS);
+
+/**
+ * The newest rows that have left the top of a screen, numbered from the first that ever did. Each
+ * is stored as a piece, at the width that it had then, and `limit` counts those. So a narrow screen
+ * shows the same text in more rows, and none of it expires for that.
+ */
 export class Scrollback {
-  first = 0;
   end = 0;
-  private pages: PackedPage[] = [];
-  /** The number of the first row of `pages[0]`. */
-  private base = 0;
+  private readonly pieces = new Pieces();
+  /** Covers the pieces from before the last change of width. Each later one is a row. */
+  private wrapping?: Wrapping;
 
   constructor(readonly limit: number) {}
 
+  get first(): number {
+    const { pieces, wrapping } = this;
+    return wrapping ? wrapping.rowFrom(pieces.first) : this.end - (pieces.end - pieces.first);
+  }
+
   push(row: Row): void {
-    const number = this.grow();
-    this.pageOf(number).pack(this.slotOf(number), row);
+    this.expire();
+    this.keep(row);
   }
 
   pushAscii(cells: Uint32Array, length: number, wrapped: boolean): void {
-    const number = this.grow();
-    this.pageOf(number).packAscii(this.slotOf(number), cells, length, wrapped);
+    this.expire();
+    const piece = this.pieces.add();
+    this.pieces.page(piece).packAscii(piece % PAGE_ROWS, cells, length, wrapped);
+    this.end++;
+  }
+
+  /** Adds a row for a resize, so that no other expires. Its blanks before `textEnd` count as text. */
+  keep(row: Row, textEnd?: number): void {
+    const piece = this.pieces.add();
+    this.pieces.page(piece).pack(piece % PAGE_ROWS, row, textEnd);
+    this.end++;
   }
 
   read(number: number, into: Row): Row {
-    return this.pageOf(number).unpack(this.slotOf(number), into);
+    const { pieces, wrapping } = this;
+    let { piece, offset } = this.placeOf(number);
+    if (!wrapping || number >= wrapping.endRow) return pieces.read(piece, into);
+    into.erase(0, into.length);
+    into.length = 0;
+    into.wrapped = offset > 0 || pieces.isWrapped(piece);
+    do {
+      pieces.read(piece, source);
+      const full = pieces
+        .page(piece)
+        .breakAt(piece % PAGE_ROWS, offset + wrapping.cols - into.length);
+      const count = Math.min(full, source.length) - offset;
+      into.copy(into.length, source, offset, count);
+      into.length += count;
+      if (full < source.length) break;
+      offset = 0;
+    } while (++piece < wrapping.endPiece && pieces.isWrapped(piece));
+    return into;
   }
 
   isWrapped(number: number): boolean {
-    return this.pageOf(number).isWrapped(this.slotOf(number));
+    const { piece, offset } = this.placeOf(number);
+    return offset > 0 || this.pieces.isWrapped(piece);
   }
 
-  /** Removes and returns the newest rows: `count` of them, and back to the start of their line. */
-  takeNewest(count: number, cols: number): Row[] {
-    let from = Math.max(this.first, this.end - count);
-    const earliest = Math.max(this.first, from - MAX_LINE_ROWS);
-    while (from > earliest && this.isWrapped(from)) from--;
+  /** Breaks the same lines at `cols`, and gives where each of `positions` is afterwards. */
+  rewrap(cols: number, positions: Position[]): Position[] {
+    const { pieces } = this;
+    const places = positions.map(({ row, x }) => {
+      let { piece, offset } = this.placeOf(row);
+      for (offset += x; offset > pieces.length(piece) && pieces.isWrapped(piece + 1); piece++)
+        offset -= pieces.length(piece);
+      return { piece, offset };
+    });
+    const wrapping = new Wrapping(pieces, cols, this.first);
+    this.wrapping = pieces.first < pieces.end ? wrapping : undefined;
+    this.end = wrapping.endRow;
+    return places.map((place) => wrapping.positionOf(place));
+  }
+
+  /** Removes and returns the rows from number `from` on. */
+  take(from: number, cols: number): Row[] {
+    if (from >= this.end) return [];
+    const { pieces, wrapping } = this;
     const rows = Array.from({ length: this.end - from }, (_, i) =>
       this.read(from + i, new Row(cols)),
     );
+    const { piece, offset } = this.placeOf(from);
+    pieces.end = piece;
+    if (offset > 0) {
+      pieces.read(piece, source).erase(offset, source.length);
+      source.length = offset;
+      this.keep(source);
+    }
     this.end = from;
+    if (wrapping && from < wrapping.endRow) {
+      wrapping.endRow = from;
+      wrapping.endPiece = pieces.end;
+      if (pieces.end === pieces.first) this.wrapping = undefined;
+    }
     return rows;
   }
 
+  save(): { extent: Extent; pages: Uint8Array[] } {
+    const { pieces, wrapping, end } = this;
+    const extent = { firstPiece: pieces.first, endPiece: pieces.end, end, cols: wrapping?.cols };
+    return { extent, pages: pieces.save() };
+  }
+
+  /** In place of what it holds. The newest row keeps its number. */
+  load({ firstPiece, endPiece, end, cols }: Extent, pages: Uint8Array[]): void {
+    const { pieces, limit } = this;
+    pieces.load(firstPiece, endPiece, pages);
+    if (endPiece - firstPiece > limit + MAX_ROWS) pieces.first = endPiece - limit;
+    this.end = end;
+    this.wrapping = undefined;
+    if (!cols || pieces.first === pieces.end) return;
+    const rows = new Wrapping(pieces, cols, 0).endRow;
+    this.wrapping = new Wrapping(pieces, cols, Math.max(0, end - rows));
+    this.end = this.wrapping.endRow;
+  }
+
   clear(): void {
-    this.first = this.base = this.end;
-    this.pages = [];
+    this.pieces.clear();
+    this.wrapping = undefined;
   }
 
-  /** Breaks the same lines at `cols`. No row is now wider than `widest`. */
-  rewrap(widest: number, cols: number): void {
-    const old = Object.assign(new Scrollback(this.limit), this);
-    this.end = this.first;
-    this.clear();
-    const source = new Row(widest);
-    const row = new Row(cols);
-    const breakRow = (wrapped: boolean) => {
-      this.push(row);
-      row.length = 0;
-      row.wrapped = wrapped;
-    };
-    for (let number = old.first; number < old.end; number++) {
-      old.read(number, source);
-      if (number === old.first) row.wrapped = source.wrapped;
-      else if (!source.wrapped) breakRow(false);
-      const endsLine = number + 1 < old.end && !old.isWrapped(number + 1);
-      for (let x = 0; x < source.length;) {
-        if (x > 0 || row.length === cols) breakRow(true);
-        let count = Math.min(source.length - x, cols - row.length);
-        if (source.width(x + count - 1) === 2) count--;
-        if (count === 0) {
-          breakRow(true);
-          continue;
-        }
-        row.copy(row.length, source, x, count);
-        row.length += count;
-        x += count;
-        // Blanks that only carry a background are not worth a row of their own.
-        if (endsLine && x >= source.textEnd()) break;
-      }
-    }
-    if (old.end > old.first) this.push(row);
+  /** Makes room for one piece. What resizes have added stays, up to the tallest screen's worth. */
+  private expire(): void {
+    const { pieces, wrapping, limit } = this;
+    if (pieces.end - pieces.first < limit) return;
+    pieces.first = Math.max(pieces.first + 1, pieces.end - limit - MAX_ROWS);
+    if (wrapping && pieces.first >= wrapping.endPiece) this.wrapping = undefined;
   }
 
-  /** Returns the number of a new last row. A full scrollback reuses its oldest page for it. */
-  private grow(): number {
-    if (this.end - this.base === this.pages.length * PAGE_ROWS) {
-      const expired = this.first - this.base >= PAGE_ROWS ? this.pages.shift() : undefined;
-      if (expired) this.base += PAGE_ROWS;
-      this.pages.push(expired ?? new PackedPage());
-    }
-    if (this.end - this.first === this.limit) this.first++;
-    return this.end++;
-  }
-
-  private pageOf(number: number): PackedPage {
-    const page = this.pages[Math.floor((number - this.base) / PAGE_ROWS)];
-    if (!page) throw new RangeError(`row ${number} is not in the scrollback`);
-    return page;
-  }
-
-  private slotOf(number: number): number {
-    return (number - this.base) % PAGE_ROWS;
+  private placeOf(row: number): Place {
+    const { pieces, wrapping } = this;
+    if (wrapping && row < wrapping.endRow) return wrapping.placeOf(row);
+    return { piece: pieces.end - (this.end - row), offset: 0 };
   }
 }

@@ -10,6 +10,8 @@ export interface SignalEvents {
   mode: [mode: number, set: boolean];
   clipboard: [base64: string];
   bell: [];
+  /** The text of a desktop notification, by OSC 9, 99 or 777. */
+  notification: [text: string];
 }
 
 export type Announce = <K extends keyof SignalEvents>(event: K, ...args: SignalEvents[K]) => void;
@@ -18,6 +20,14 @@ const MAX_TITLE_LENGTH = 512;
 const MAX_STATUS_LENGTH = 4096;
 const CLIPBOARD = 52;
 const PROGRAM_STATUS = 7501;
+/** By OSC number, with the text in its groups. */
+const NOTIFICATIONS: Partial<Record<number, RegExp>> = {
+  // After a number it is another command, such as a progress bar.
+  9: /^(?!\d+(?:;|$))(.+)/s,
+  // Kitty's, unless it is a query, an icon or encoded.
+  99: /^(?![^;]*\b(?:e=1|p=(?!title|body)))[^;]*;(.+)/s,
+  777: /^notify;([^;]*);?(.*)/s,
+};
 
 /** What a program tells its terminal besides what to draw: its modes, title, status and copies. */
 export class Signals {
@@ -43,6 +53,14 @@ export class Signals {
     this.title = '';
     this.programStatus = null;
     this.modifyOtherKeys = 0;
+  }
+
+  /** Takes a string, with the byte that ends it, past the emulator. Gives whether it was a copy. */
+  hearLongCopy(string: Buffer): boolean {
+    const opening = `\x1b]${CLIPBOARD};`;
+    if (string.toString('latin1', 0, opening.length) !== opening) return false;
+    const cancelled = !'\x07\x1b'.includes(string.toString('latin1', string.length - 1));
+    return cancelled || this.copy(string.toString('latin1', opening.length, string.length - 1));
   }
 
   private followPrivateModes(final: string, set: boolean): void {
@@ -97,6 +115,8 @@ export class Signals {
       // A report with an id is about one of the program's background tasks.
       if (!/(^|:)id=/.test(data)) this.programStatus = data.slice(0, MAX_STATUS_LENGTH);
     }
+    const text = NOTIFICATIONS[id]?.exec(data)?.slice(1).filter(Boolean).join(': ');
+    if (text) this.announce('notification', printableLine(text.slice(0, MAX_TITLE_LENGTH)));
     this.announce('osc', id, data);
   }
 }

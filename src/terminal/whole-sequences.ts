@@ -8,6 +8,8 @@ const CSI = 0x5b;
 const OSC = 0x5d;
 /** What follows ESC to open an OSC, DCS, SOS, PM or APC string. */
 const STRING_OPENERS = [OSC, 0x50, 0x58, 0x5e, 0x5f];
+const STRING_ENDINGS = [ESC, CAN, SUB];
+const OSC_ENDINGS = [...STRING_ENDINGS, BEL];
 
 /** Room for an OSC 52 copy of 1.5 MiB. A longer string is dropped, up to its terminator. */
 export const MAX_STRING_BYTES = 2 * MIB;
@@ -37,6 +39,13 @@ export class WholeSequences {
         ? { kind: 'string', opener, pieces: [rest], length: rest.length }
         : { kind: 'short', bytes: rest };
     return cut === bytes.length ? bytes : bytes.subarray(0, cut);
+  }
+
+  /** What is held back. Of a string that is being dropped, only its opening. */
+  get unfinished(): Buffer[] {
+    const { held } = this;
+    if (held.kind === 'short') return [held.bytes];
+    return held.pieces.length ? held.pieces : [Buffer.of(ESC, held.opener)];
   }
 
   /** The held bytes and then `data`, or nothing while a string goes on. */
@@ -81,11 +90,22 @@ function isFinished(bytes: Buffer, start: number, end: number): boolean {
 
 /** Where the byte that ends a string is, or `end`. */
 function stringEnd(opener: number, bytes: Buffer, start: number, end: number): number {
-  for (let at = start; at < end; at++) {
-    const byte = bytes[at];
-    if (byte === ESC || byte === CAN || byte === SUB || (byte === BEL && opener === OSC)) return at;
+  let rest = bytes.subarray(start, end);
+  for (const byte of opener === OSC ? OSC_ENDINGS : STRING_ENDINGS) {
+    const at = rest.indexOf(byte);
+    if (at >= 0) rest = rest.subarray(0, at);
   }
-  return end;
+  return start + rest.length;
+}
+
+/** Each string in whole output that is longer than `least`: where its ESC is, and the byte that ends it. */
+export function* longStrings(bytes: Buffer, least: number): Generator<[number, number]> {
+  for (let at = 0; (at = bytes.indexOf(ESC, at)) >= 0 && bytes.length - at > least; at++) {
+    const opener = bytes[at + 1] ?? 0;
+    if (!STRING_OPENERS.includes(opener)) continue;
+    const end = stringEnd(opener, bytes, at + 2, bytes.length);
+    if (end - at > least) yield [at, end];
+  }
 }
 
 function wholeCharacters(bytes: Buffer): number {

@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { Grid } from '../../src/terminal/grid';
 import { Screen } from '../../src/terminal/screen';
 import { MAX_STRING_BYTES } from '../../src/terminal/whole-sequences';
 import { textWidth } from '../../src/terminal/widths';
@@ -65,9 +66,27 @@ describe('widths', () => {
 
 describe('queries', () => {
   const ANSWERS = [
-    ['\x1b]10;?\x07', '\x1b]10;rgb:1111/2222/3333\x1b\\'],
+    ['\x1b]10;?\x07', '\x1b]10;rgb:1111/2222/3333\x07'],
     ['\x1b]11;?\x1b\\', '\x1b]11;rgb:ffff/ffff/ffff\x1b\\'],
-    ['\x1b]4;196;?\x07', '\x1b]4;196;rgb:ffff/0000/0000\x1b\\'],
+    ['\x1b]4;196;?\x07', '\x1b]4;196;rgb:ffff/0000/0000\x07'],
+    ['\x1b]10;#123\x07\x1b]10;?\x07', '\x1b]10;rgb:1111/2222/3333\x07'],
+    ['\x1b]12;rgb:f/80/0\x07\x1b]12;?\x07', '\x1b]12;rgb:ffff/8080/0000\x07'],
+    ['\x1b]4;1;#123456\x07\x1b]4;1;?\x07', '\x1b]4;1;rgb:1212/3434/5656\x07'],
+    ['\x1b]4;9;#123456\x07\x1b]104\x07\x1b]4;9;?\x07', '\x1b]4;9;rgb:ffff/0000/0000\x07'],
+    ['\x1b[?996n', '\x1b[?997;2n'],
+    ['\x1b]11;#000\x07\x1b[?996n', '\x1b[?997;1n'],
+    ['\x1bP$qm\x1b\\', '\x1bP1$r0m\x1b\\'],
+    ['\x1b[4:3m\x1bP$qm\x1b\\', '\x1bP1$r0;4:3m\x1b\\'],
+    ['\x1b[1;38;5;48;48;2;1;2;3m\x1bP$qm\x1b\\', '\x1bP1$r0;1;38:5:48;48:2::1:2:3m\x1b\\'],
+    ['\x1b[5 q\x1bP$q q\x1b\\', '\x1bP1$r5 q\x1b\\'],
+    ['\x1b[2;3r\x1bP$qr\x1b\\', '\x1bP1$r2;3r\x1b\\'],
+    ['\x1b[5 q\x1b[?12$p', '\x1b[?12;1$y'],
+    ['\x1b[?1007$p', '\x1b[?1007;3$y'],
+    ['\x1b[14t', '\x1b[4;128;320t'],
+    ['\x1b[15t', '\x1b[5;128;320t'],
+    ['\x1b[16t', '\x1b[6;32;16t'],
+    ['\x1b[19t', '\x1b[9;4;20t'],
+    ['\x1b[2;4r\x1b[?6h\x1b[?6n', '\x1b[?1;1R'],
     ['\x1b[>5u\x1b[?u', '\x1b[?5u'],
     ['\x1b[>q', '\x1bP>|agents\x1b\\'],
     ['\x1b[18t', '\x1b[8;4;20t'],
@@ -118,6 +137,28 @@ describe('events', () => {
   });
 });
 
+test('a notification is announced with its text, and a progress bar is not', () => {
+  const screen = screenOf();
+  const texts = [];
+  screen.on('notification', (text) => texts.push(text));
+  const strings = ['9;Built', '9;4;1;50', '9;3 failed', '777;notify;CI;red', '777;preexec'];
+  for (const osc of [...strings, '99;i=1;Hello', '99;i=1:p=?;']) screen.write(`\x1b]${osc}\x07`);
+  expect(texts).toEqual(['Built', '3 failed', 'CI: red', 'Hello']);
+});
+
+test('colours that a program redefines are drawn, by a copy too, until it resets them', () => {
+  const screen = screenOf('\x1b]4;1;#102030\x07\x1b]11;#405060\x07\x1b[31ma\x1b[32mb');
+  const drawn = (source) => {
+    const grid = new Grid(source.size);
+    source.paint(grid, grid.bounds);
+    return [0, 1, 9].map((x) => [grid.cell(x, 0).fg, grid.cell(x, 0).bg].join());
+  };
+  for (const source of [screen, screenOf(screen.snapshot())])
+    expect(drawn(source)).toEqual(['#102030,#405060', '2,#405060', ',#405060']);
+  screen.write('\x1b]104;1\x07\x1b]111\x07');
+  expect(drawn(screen)).toEqual(['1,', '2,', ',']);
+});
+
 describe('a write', () => {
   test('is parsed before it returns, and returns only whole characters and sequences', () => {
     const screen = screenOf();
@@ -148,6 +189,19 @@ describe('limits', () => {
       expect([screen.rowText(0), screen.title]).toEqual(['fine', '']);
     },
   );
+
+  test('a large copy arrives whole, and the emulator parses neither it nor an image', () => {
+    const base64 = Buffer.alloc(1_350_000, 'copy').toString('base64');
+    const screen = screenOf();
+    const parse = vi.spyOn(screen.xterm, 'parse');
+    const copies = [];
+    screen.on('clipboard', (data) => copies.push(data));
+    const output = `a\x1b]52;c;${base64}\x1b\\b\x1b]1337;File=:${base64}\x07c\x1b]52;c;${base64}\x18d`;
+    const bytes = Buffer.from(output);
+    for (let at = 0; at < bytes.length; at += 4096) screen.write(bytes.subarray(at, at + 4096));
+    expect([screen.rowText(0), copies.length, copies[0] === base64]).toEqual(['abcd', 1, true]);
+    expect(parse.mock.calls.reduce((sum, [part]) => sum + part.length, 0)).toBeLessThan(40_000);
+  });
 
   test('marks, titles and links are capped', () => {
     const long = 'x'.repeat(100_000);

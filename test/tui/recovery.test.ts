@@ -52,7 +52,7 @@ test('detach works in an outage, in one chunk with other keys', async () => {
   await paneShows(terminal, 'a', 'ready x');
   proxy.cut();
   await paneShows(terminal, 'a', 'unreachable', 'top');
-  terminal.type(`lost\x1b${PREFIX}dlost`);
+  terminal.type(`lost\x1b[A${PREFIX}dlost`);
   expect(await terminal.exited).toBe(0);
   proxy.restore();
   expect(await box.ok('read', 'a')).not.toContain('lost');

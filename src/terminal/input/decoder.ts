@@ -33,15 +33,15 @@ export class InputDecoder {
   get patienceMs(): number | undefined {
     if (this.paste) return TAIL_MS;
     if (!this.pending) return undefined;
-    if (this.pending === '\x1b' || /^\x1b[OP]\d?$/.test(this.pending)) return ESCAPE_MS;
-    return /^\x1b[[\]]$/.test(this.pending) ? OPENING_MS : TAIL_MS;
+    if (/^\x1b\x1b?([OP]\d?)?$/.test(this.pending)) return ESCAPE_MS;
+    return /^\x1b\x1b?(\[?\[|\])$/.test(this.pending) ? OPENING_MS : TAIL_MS;
   }
 
   /** Gives up on the rest of whatever is unfinished. */
   expire(): InputEvent[] {
-    this.escapeExpired = !this.paste && this.pending === '\x1b';
+    this.escapeExpired = !this.paste && /^\x1b\x1b?$/.test(this.pending);
     if (this.paste) this.pending += PASTE_END;
-    else if (/^\x1b[[\]]./s.test(this.pending)) this.pending = '';
+    else this.pending = this.pending.replace(/^(\x1b?)\x1b[[\]].+/s, '$1');
     return this.take(true);
   }
 

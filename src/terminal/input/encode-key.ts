@@ -1,5 +1,6 @@
 import { ALT, CTRL, type Key, SHIFT, characterOf, isFunctional, textOf } from './events';
 import { CONTROL_KEYS, LETTER_KEYS, TILDE_KEYS } from './key-table';
+import { latinKey } from './layouts';
 
 /** The modes of a program that decide how its keys are spelled. */
 export interface KeyModes {
@@ -17,8 +18,11 @@ const CONTROL_OF: Record<string, number> = {
 };
 
 /** The bytes that a terminal in these modes would send. Empty if it would send none. */
-export function encodeKey(key: Key, modes: KeyModes): string {
+export function encodeKey(pressed: Key, modes: KeyModes): string {
   const flags = modes.kittyFlags;
+  // Ctrl+C has to interrupt on any layout, so only a program that is told the key's place gets the letter.
+  const told = flags & Kitty.alternates && pressed.base;
+  const key = pressed.mods & CTRL && !told ? latinKey(pressed) : pressed;
   if (key.action === 'release' && !(flags & Kitty.actions)) return '';
   if (flags & (Kitty.disambiguate | Kitty.actions | Kitty.allKeys)) return kitty(key, modes);
   if (isFunctional(key)) return '';
@@ -53,7 +57,7 @@ function legacy(key: Key): string {
 
 function controlCode(key: Key): number | undefined {
   if (!(key.mods & CTRL)) return undefined;
-  const character = (key.name > '\x7f' ? key.base : characterOf(key)) ?? '';
+  const character = characterOf(key) ?? '';
   return /^[@-_a-z]$/.test(character) ? character.charCodeAt(0) & 31 : CONTROL_OF[character];
 }
 

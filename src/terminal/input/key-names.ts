@@ -1,5 +1,6 @@
 import { ALT, CTRL, type Key, SHIFT, characterOf, key } from './events';
 import { CONTROL_KEYS, LETTER_KEYS, TILDE_KEYS } from './key-table';
+import { latinKey } from './layouts';
 
 export { encodeKey } from './encode-key';
 
@@ -38,14 +39,10 @@ export function keyName(pressed: Key): string {
   const control = pressed.mods & CTRL;
   // Shift is part of a character, and on a Cyrillic layout Ctrl goes by the key's place.
   const mods = character && !control ? pressed.mods & ~SHIFT : pressed.mods;
-  const name = control ? latinName(pressed) : (character ?? pressed.name);
+  const name = control ? latinKey(pressed).name : (character ?? pressed.name);
   const prefixes = Object.entries(MODIFIERS).map(([letter, bit]) =>
     mods & bit ? `${letter}-` : '',
   );
   const other = mods & ~(CTRL | ALT | SHIFT) ? 'Super-' : '';
   return other + prefixes.join('') + (name === ' ' ? 'Space' : name);
-}
-
-function latinName({ name, base }: Key): string {
-  return name > '\x7f' ? (base ?? name) : name;
 }

@@ -33,6 +33,11 @@ export const KEY_OF_TILDE = new Map([
   [8, 'End'],
 ]);
 
+/** rxvt and the Linux console send the numbers of F13 to F20 for Shift with F3 to F10. */
+export const SHIFTED_KEY_OF_TILDE = new Map(
+  [25, 26, 28, 29, 31, 32, 33, 34].map((code, index) => [code, `F${index + 3}`]),
+);
+
 const KITTY_KEYPAD_FIRST = 57399;
 const KITTY_KEYPAD = [
   ...'0123456789./*-+',

@@ -1,6 +1,6 @@
 // What one whole control sequence from the terminal means.
 import { Button, CTRL, type InputEvent, type Key, type Mouse, SHIFT, key } from './events';
-import { KEY_OF_CODE, KEY_OF_LETTER, KEY_OF_TILDE } from './key-table';
+import { KEY_OF_CODE, KEY_OF_LETTER, KEY_OF_TILDE, SHIFTED_KEY_OF_TILDE } from './key-table';
 
 const CAPS_LOCK = 64;
 const NUM_LOCK = 128;
@@ -33,8 +33,26 @@ export function csiEvent(parameters: string, final: string): InputEvent {
   if (!parameters && 'IO'.includes(final)) return { type: 'focus', focused: final === 'I' };
   const mouse = /^<(\d{1,3});(\d{1,5});(\d{1,5})[Mm]$/.exec(parameters + final);
   if (mouse) return mouseEvent(Number(mouse[1]), Number(mouse[2]), Number(mouse[3]), final === 'm');
-  const pressed = /^[\d;:]*$/.test(parameters) ? csiKey(parameters, final) : undefined;
+  const pressed = /^[\d;:]*$/.test(parameters)
+    ? (rxvtKey(parameters, final) ?? csiKey(parameters, final))
+    : undefined;
   return pressed ?? { type: 'reply', sequence: `\x1b[${parameters}${final}` };
+}
+
+/** rxvt tells the modifiers by the last byte. */
+const RXVT_MODS: Partial<Record<string, number>> = {
+  '~': 0,
+  $: SHIFT,
+  '^': CTRL,
+  '@': CTRL | SHIFT,
+};
+
+function rxvtKey(parameters: string, final: string): Key | undefined {
+  if (!parameters && /[a-d]/.test(final)) return csiKey('1;2', final.toUpperCase());
+  const mods = RXVT_MODS[final];
+  const shifted = SHIFTED_KEY_OF_TILDE.get(Number(parameters));
+  const name = shifted ?? KEY_OF_TILDE.get(Number(parameters));
+  return name && mods !== undefined ? key(name, shifted ? mods | SHIFT : mods) : undefined;
 }
 
 function csiKey(parameters: string, final: string): Key | undefined {

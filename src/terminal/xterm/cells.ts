@@ -74,12 +74,17 @@ export function readLine(line: Line, row: Row): Row {
   return row;
 }
 
-export function lineOf(row: Row, core: Core): Line {
+/** A line of the screen's width, which is empty without a row. */
+export function lineOf(row: Row | undefined, core: Core): Line {
   const line = core.buffers.normal.getBlankLine(PLAIN);
+  if (!row) return line;
   line._isWrapped = row.wrapped;
-  for (let x = 0; x < row.length; x++) {
-    const { fg, bg, underline, link } = row.style(x);
-    line._data.set([row.content(x), fg, underline ? bg | EXTENDED : bg], x * LINE_WORDS);
+  const data = line._data;
+  for (let x = 0, at = 0; x < row.length; x++, at += LINE_WORDS) {
+    const { fg, bg, underline, link } = row.style(x, cellStyle);
+    data[at] = row.content(x);
+    data[at + 1] = fg;
+    data[at + 2] = underline ? bg | EXTENDED : bg;
     if (row.content(x) & CLUSTER) line._combined[x] = row.chars(x);
     if (!underline && !link) continue;
     const extended = core._inputHandler._curAttrData.extended.clone();

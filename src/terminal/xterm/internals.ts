@@ -45,19 +45,16 @@ export interface Line {
 
 export type Charset = Record<string, string> | undefined;
 
-interface XtermBuffer {
+export interface XtermBuffer {
   lines: {
     length: number;
     maxLength: number;
     _startIndex: number;
     get(y: number): Line;
     set(y: number, line: Line): void;
-    trimStart(count: number): void;
   };
   x: number;
   y: number;
-  ybase: number;
-  ydisp: number;
   scrollTop: number;
   scrollBottom: number;
   tabs: Record<number, boolean | undefined>;
@@ -93,7 +90,6 @@ export interface Core {
       Record<'mainStack' | 'altStack', number[]>;
   };
   mouseStateService: { activeEncoding: string };
-  optionsService: { rawOptions: { scrollback: number } };
   _bufferService: {
     cols: number;
     rows: number;

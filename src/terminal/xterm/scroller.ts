@@ -1,8 +1,7 @@
 import type { Terminal } from '@xterm/headless';
-import type { Size } from '../../protocol/agent';
 import { Row } from '../row';
 import type { Scrollback } from '../scrollback';
-import { lineOf, readLine } from './cells';
+import { readLine } from './cells';
 import type { Changes } from './changes';
 import { type Attributes, type Core, coreOf, type Line } from './internals';
 
@@ -16,7 +15,7 @@ export class Scroller {
   private blank: Uint32Array = new Uint32Array(0);
 
   constructor(
-    private readonly terminal: Terminal,
+    terminal: Terminal,
     private readonly scrollback: Scrollback,
     private readonly changes: Changes,
   ) {
@@ -47,46 +46,15 @@ export class Scroller {
     this.changes.scrolled(scrollTop, scrollBottom + 1);
   }
 
-  /**
-   * Reflows the screen together with the rows just over it, since a screen that grows takes rows
-   * back. Whatever is over the screen afterwards returns to the scrollback.
-   */
-  resize({ cols, rows }: Size): void {
-    const { core, terminal, scrollback } = this;
-    const { normal } = core.buffers;
-    const { lines } = normal;
-    const options = core.optionsService.rawOptions;
-    const oldCols = terminal.cols;
-    const above = scrollback.takeNewest(rows * Math.ceil(cols / oldCols), oldCols);
-    const all = [
-      ...above.map((row) => lineOf(row, core)),
-      ...Array.from({ length: lines.length }, (_, y) => lines.get(y)),
-    ];
-    // Room for every row to be broken into the narrowest pieces, so that the reflow trims nothing.
-    options.scrollback = all.length * Math.ceil(oldCols / (cols - 1));
-    lines.maxLength = options.scrollback + terminal.rows;
-    lines.length = all.length;
-    all.forEach((line, y) => lines.set(y, line));
-    normal.ybase = normal.ydisp = above.length;
-    normal.savedY += above.length;
-
-    terminal.resize(cols, rows);
-    core._inputHandler._parser.precedingJoinState = 0;
-
-    this.leaving = new Row(cols);
-    for (let y = 0; y < normal.ybase; y++) this.handOver(lines.get(y));
-    lines.trimStart(normal.ybase);
-    normal.savedY = Math.max(0, normal.savedY - normal.ybase);
-    normal.ybase = normal.ydisp = options.scrollback = 0;
-    lines.maxLength = lines.length = rows;
-    if (cols !== oldCols) scrollback.rewrap(Math.max(oldCols, cols), cols);
-    this.changes.mark();
-  }
-
   private handOver(line: Line): void {
     const { scrollback } = this;
-    if (scrollback.limit === 0) return;
-    if (line._cacheValid) scrollback.pushAscii(line._data, line.asciiEnd, line._isWrapped);
-    else scrollback.push(readLine(line, this.leaving));
+    if (scrollback.limit === 0) {
+      if (scrollback.first < scrollback.end) scrollback.clear();
+    } else if (line._cacheValid) {
+      scrollback.pushAscii(line._data, line.asciiEnd, line._isWrapped);
+    } else {
+      if (this.leaving.cols !== line.length) this.leaving = new Row(line.length);
+      scrollback.push(readLine(line, this.leaving));
+    }
   }
 }

@@ -8,6 +8,7 @@ import { readLine } from './cells';
 import { Changes } from './changes';
 import { type BufferName, type Core, coreOf, type Params } from './internals';
 import { Printer } from './printer';
+import { Resizer } from './resizer';
 import { Scroller } from './scroller';
 import { type BufferState, bufferState, type CursorState, cursorState } from './state';
 
@@ -24,6 +25,7 @@ export class Xterm {
   private readonly handler: Core['_inputHandler'];
   private readonly scroller: Scroller;
   private readonly printer: Printer;
+  private readonly resizer: Resizer;
 
   constructor(size: Size, scrollback: Scrollback) {
     this.terminal = new headless.Terminal({
@@ -32,12 +34,13 @@ export class Xterm {
       allowProposedApi: true,
       logLevel: 'off',
       vtExtensions: { kittyKeyboard: true },
-      windowOptions: { getWinSizeChars: true, pushTitle: true, popTitle: true },
+      windowOptions: { pushTitle: true, popTitle: true },
     });
     this.core = coreOf(this.terminal);
     this.handler = this.core._inputHandler;
     this.scroller = new Scroller(this.terminal, scrollback, this.changes);
     this.printer = new Printer(this.core, this.scroller, this.changes);
+    this.resizer = new Resizer(this.terminal, scrollback);
     this.terminal.onRender(({ start, end }) => this.changes.mark(start, end + 1));
     keepLinksInCells(this.core);
     keepWhiteUnderlines(this.core);
@@ -45,6 +48,7 @@ export class Xterm {
   }
 
   parse(bytes: Uint8Array): void {
+    if (bytes.length > 0) this.resizer.cutOff = undefined;
     for (let at = 0; (at = this.printer.printLines(bytes, at)) < bytes.length;) {
       let end = at + PARSE_SLICE_BYTES;
       // Its decoder loses some characters that are split between two calls.
@@ -91,7 +95,8 @@ export class Xterm {
   }
 
   resize(size: Size): void {
-    this.scroller.resize(size);
+    this.resizer.resize(size);
+    this.changes.mark();
   }
 
   get active(): BufferName {

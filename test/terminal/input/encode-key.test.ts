@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { InputDecoder } from '../../src/terminal/input/decoder';
-import { encodeKey, parseKeyName } from '../../src/terminal/input/key-names';
+import { InputDecoder } from '../../../src/terminal/input/decoder';
+import { key } from '../../../src/terminal/input/events';
+import { encodeKey, parseKeyName } from '../../../src/terminal/input/key-names';
+import { latinKey } from '../../../src/terminal/input/layouts';
 
 const LEGACY = { applicationCursor: false, kittyFlags: 0, modifyOtherKeys: 0 };
 
@@ -44,6 +46,21 @@ test('a program gets only the parts of a kitty key that it asked for', () => {
   expect(retype(shiftThenA)).toBe('A');
   expect(retype(shiftThenA, { kittyFlags: 31 })).toBe(shiftThenA);
   expect(retype('\x1b[1089::99;5u')).toBe('\x03');
+});
+
+test('Ctrl with a letter of another script goes by the place of its key', () => {
+  const modes = [{}, { modifyOtherKeys: 2 }, { kittyFlags: 1 }, { kittyFlags: 5 }];
+  const sent = ['\x03', '\x1b[27;5;99~', '\x1b[99;5u', '\x1b[99;5u'];
+  expect(modes.map((m) => retype('\x1b[27;5;1089~', m))).toEqual(sent);
+  expect(retype('\x1b[1089::99;5u', { kittyFlags: 5 })).toBe('\x1b[1089::99;5u');
+});
+
+test.each([
+  ['ёйщъжэюЩХ', "`qo];'.O{"],
+  ['їієґўχψωשנבضصوㅂㅡ', "]s'\\oxcvabcqw,qm"],
+  ['aé?', 'aé?'],
+])('the keys of %s are in the places of %s', (typed, places) => {
+  expect([...typed].map((letter) => latinKey(key(letter)).name).join('')).toBe(places);
 });
 
 test('legacy typing reaches a legacy program byte for byte', () => {

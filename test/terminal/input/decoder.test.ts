@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { MAX_PASTE_BYTES } from '../../src/protocol/limits';
-import { InputDecoder } from '../../src/terminal/input/decoder';
-import { keyName } from '../../src/terminal/input/key-names';
+import { MAX_PASTE_BYTES } from '../../../src/protocol/limits';
+import { InputDecoder } from '../../../src/terminal/input/decoder';
+import { keyName } from '../../../src/terminal/input/key-names';
 
 function decode(...chunks) {
   const decoder = new InputDecoder();
@@ -20,7 +20,17 @@ test.each([
   ['\x1b[A\x1bOB\x1b[1;5C\x1b[Z\x1b[3~', ['Up', 'Down', 'C-Right', 'S-Tab', 'Delete']],
   ['\x1b[1~\x1b[15;2~\x1bOP', ['Home', 'S-F5', 'F1']],
   ['\x1bb\x1b\r\x1bé\x1bOx', ['M-b', 'M-Enter', 'M-é', 'M-O', 'x']],
-  ['\x1b\x1b\x1b\x1dd', ['Escape', 'Escape', 'Escape', 'C-]', 'd']],
+  ['\x1b\x1b\x1b\x1dd', ['Escape', 'Escape', 'C-M-]', 'd']],
+  [
+    '\x1b[a\x1b[d\x1bOb\x1b\x1b[A\x1b\x1b[I',
+    ['S-Up', 'S-Left', 'C-Down', 'M-Up', 'Escape', 'focus'],
+  ],
+  [
+    '\x1b[23$x\x1b[11^\x1b[3@\x1b[7$\x1b[25~',
+    ['S-F11', 'x', 'C-F1', 'C-S-Delete', 'S-Home', 'S-F3'],
+  ],
+  ['\x1b[[A\x1b[[E\x1b[?2026;2$y', ['F1', 'F5', 'reply']],
+  ['\x1b[27;5;1098~\x1b[27;5;1089~\x1b[968;5u', ['C-]', 'C-c', 'C-c']],
   ['\x1b[13;2u\x1b[27;2;13~\x1b[27u\x1b[57414u', ['S-Enter', 'S-Enter', 'Escape', 'Enter']],
   ['\x1b[93;5u\x1b[27;5;93~\x1b[93;133u\x1b[1098::93;5u', ['C-]', 'C-]', 'C-]', 'C-]']],
   ['\x1b[47:63;2u\x1b[27;2;63~', ['?', '?']],
