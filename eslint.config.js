@@ -22,6 +22,12 @@ const io = {
   regex: '^(node:(fs|net|http|http2|child_process|tty|os)(/.*)?|ws|node-pty)$',
   message: 'This folder does no I/O.',
 };
+const inBroker = ['broker', 'git'];
+const children = {
+  regex: '^node:child_process$',
+  allowTypeImports: true,
+  message: "Use system/child.ts, or the child inherits the agents' terminals.",
+};
 
 const importRules = layers.flatMap((row, depth) =>
   row.map((folder) => {
@@ -30,7 +36,9 @@ const importRules = layers.flatMap((row, depth) =>
       regex: `^(\\.\\./)+${above}/`,
       message: `${folder}/ must not import ${above}/.`,
     }));
-    const patterns = withoutIo.includes(folder) ? [...upward, io] : upward;
+    const patterns = [...upward];
+    if (withoutIo.includes(folder)) patterns.push(io);
+    if (inBroker.includes(folder)) patterns.push(children);
     return {
       files: [`src/${folder}/**`],
       rules: { 'no-restricted-imports': ['error', { patterns }] },

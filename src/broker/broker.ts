@@ -77,7 +77,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
     });
     this.hosts.list.on('change', hostsChanged);
     this.hosts.start();
-    this.mailbox.load(new Set(this.registry.all().map(({ id }) => id)));
+    const ids = this.registry.all().map(({ id }) => id);
+    this.mailbox.load(new Set([...ids, ...this.agentStore.setAside]));
   }
 
   get config(): Config {

@@ -12,7 +12,6 @@ import type { Request } from '../protocol/routes';
 import type { Environment } from '../protocol/routes/agents';
 import type { Logins } from './login/logins';
 import { inheriting } from '../system/inherit';
-import { identify } from '../system/process-identity';
 import type { Agent } from './agent';
 import { nextCreatedAt, type AgentRecord } from './agent-record';
 import { attachHooks, type HookedLaunch } from './hooks/attach';
@@ -122,15 +121,16 @@ export async function launch(
   // and a crash cannot leave a process that no record names.
   await broker.agentStore.save(record);
   let launched: HookedLaunch | undefined;
-  let source: PtySource;
+  let source: PtySource | undefined;
   try {
     launched = await attachHooks(broker, record, plan);
+    source = await PtySource.prepare(inheriting(launched.plan), record.size);
     broker.checkOpen();
     if (replaced && (!broker.registry.has(replaced) || replaced.record.name !== record.name)) {
       throw new AgentsError('conflict', `${record.name} was removed or renamed meanwhile`);
     }
-    source = new PtySource(inheriting(launched.plan), record.size);
   } catch (error) {
+    source?.close();
     launched?.hooks?.close();
     const known = broker.registry.find({ id: record.id });
     await (known ? broker.agentStore.save(known.record) : broker.agentStore.forget(record.id));
@@ -139,6 +139,7 @@ export async function launch(
   const agent = broker.adopt(record, source);
   launched.hooks?.follow(agent);
   agent.notice = launched.notice ?? null;
-  await agent.update({ process: identify(source.pid) ?? null }).catch(logged('saving a pid'));
+  source.start();
+  await agent.update({ process: source.terminal.process }).catch(logged('saving a pid'));
   return agent;
 }

@@ -1,9 +1,8 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { AgentsError, codeOf } from '../protocol/errors';
 import { KIB, MAX_DIFF_BYTES, WORKTREE_TIMEOUT_MS } from '../protocol/limits';
 import { checkFolder } from '../config/folders';
-import { coverTerminals } from '../system/cover-terminals';
+import { spawnChild } from '../system/child';
 import { endProcessGroups } from '../system/process-group';
 
 /** A broker started from a git hook has these, and they would point every command at that repository. */
@@ -33,12 +32,12 @@ export async function tryGit(
   signal?.throwIfAborted();
   checkFolder(cwd);
   const inherited = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
-  const child = spawn('git', args, {
+  const child = spawnChild('git', args, {
     cwd,
     detached: true,
     // Without optional locks, `git status` leaves the index alone.
     env: { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', ...env },
-    stdio: ['ignore', 'pipe', 'pipe', ...coverTerminals()],
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
   const chunks: Buffer[] = [];
   let [bytes, stderr, late] = [0, '', false];

@@ -1,9 +1,9 @@
 // What a child inherits besides its environment: the umask, resource limits, niceness and, on Linux,
 // the allowed CPUs and the OOM score. Agents and git are children of the broker, and not of the shell
 // that asked for them, so the client describes its own settings and the broker applies them.
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
+import { askProgramSync } from './child';
 
 /** The description travels in the caller's environment, so it goes just where that goes. */
 const VARIABLE = 'AGENTS_CALLER_SETTINGS';
@@ -11,7 +11,6 @@ const VARIABLE = 'AGENTS_CALLER_SETTINGS';
 /** Every flag of `ulimit` in dash or bash. The same /bin/sh reads and sets them, so units agree. */
 const LIMIT_FLAGS = 'c d e f i l m n p q r s t u v w x';
 const DESCRIBE = `umask; for f in ${LIMIT_FLAGS}; do echo; echo $f; ulimit -S -$f; ulimit -H -$f; done; :`;
-const SHELL_TIMEOUT_MS = 5000;
 
 /** A shell drops these from the environment of what it runs, as dash does bash's exported functions. */
 const LOST_IN_A_SHELL = /\W|^\d|^PS[12]$/;
@@ -67,12 +66,7 @@ function stepFor(name: string, value: string): string | undefined {
 /** Node has no binding for the limits, so they cost a subprocess, once. */
 function ownSettings(): Settings {
   if (own) return own;
-  const [umask = '', ...limits] = execFileSync('/bin/sh', ['-c', DESCRIBE], {
-    env: {},
-    encoding: 'utf8',
-    stdio: ['ignore', 'pipe', 'ignore'],
-    timeout: SHELL_TIMEOUT_MS,
-  }).split('\n\n');
+  const [umask = '', ...limits] = askProgramSync('/bin/sh', ['-c', DESCRIBE], {}).split('\n\n');
   own = { umask, nice: String(getPriority()) };
   for (const [flag = '', soft, hard] of limits.map((limit) => limit.trim().split('\n')))
     if (hard) own[flag] = `${soft}/${hard}`;

@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { codeOf } from '../protocol/errors';
+import { askProgramSync } from './child';
 
 /** A pid is reused, within one boot and across boots. These three together are not. */
 export const ProcessIdentity = z.object({
@@ -76,32 +76,12 @@ function describeFromProc(pid: number): Running | undefined {
 }
 
 export function describeFromPs(pid: number): Running | undefined {
-  try {
-    const line = ask('/bin/ps', [
-      '-o',
-      'state=',
-      '-o',
-      'pgid=',
-      '-o',
-      'lstart=',
-      '-p',
-      String(pid),
-    ]);
-    const [, group, startedAt] = /^[^Z]\S*\s+(\d+)\s+(.+)$/.exec(line) ?? [];
-    return startedAt ? { group: Number(group), startedAt } : undefined;
-  } catch (error) {
-    if ((error as { status?: number }).status === 1) return undefined;
-    throw error;
-  }
+  const line = ask('/bin/ps', ['-o', 'state=', '-o', 'pgid=', '-o', 'lstart=', '-p', String(pid)]);
+  const [, group, startedAt] = /^[^Z]\S*\s+(\d+)\s+(.+)$/.exec(line) ?? [];
+  return startedAt ? { group: Number(group), startedAt } : undefined;
 }
 
 /** The start time is printed as a date, which must not vary with the broker's locale or zone. */
 function ask(program: string, args: string[]): string {
-  const env = { LC_ALL: 'C', TZ: 'UTC' };
-  return execFileSync(program, args, {
-    env,
-    encoding: 'utf8',
-    timeout: 5000,
-    maxBuffer: Infinity,
-  }).trim();
+  return askProgramSync(program, args, { LC_ALL: 'C', TZ: 'UTC' }).trim();
 }

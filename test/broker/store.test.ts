@@ -10,13 +10,20 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import * as z from 'zod';
 import { AgentRecord } from '../../src/broker/agent-record';
 import { Store } from '../../src/broker/store/store';
 import { clientOf } from '../support/clients';
 import { crashBroker, isRunningPid } from '../support/processes';
 import { filesOf } from '../support/resources';
 import { Sandbox } from '../support/sandbox';
+
+// No real limit fails just one read, and leaves the listing of its folder alone.
+vi.mock('node:fs', async (original) => {
+  const fs = await original<typeof import('node:fs')>();
+  return { ...fs, readFileSync: vi.fn(fs.readFileSync) };
+});
 
 const recordFile = (box, { id }) => join(box.home.state, 'agents', `${id}.json`);
 
@@ -124,4 +131,42 @@ test('whatever a file holds, it loads, or is kept aside, or is refused as newer'
       ]);
     }),
   );
+});
+
+test('a save that failed is made once the disk has room, and one that was only proposed is not', async () => {
+  const { dir } = new Sandbox();
+  const notes = new Store(dir).collection('notes', z.string());
+  await notes.save('kept', 'old');
+  for (const key of ['kept', 'refused'])
+    symlinkSync('/dev/full', join(dir, `notes/${key}.json.tmp`));
+  await expect(notes.save('kept', 'new')).rejects.toThrow('no space left');
+  await expect(notes.propose('refused', 'new')).rejects.toThrow('no space left');
+
+  await expect.poll(() => readFileSync(join(dir, 'notes/kept.json'), 'utf8')).toContain('new');
+  expect(await notes.settled()).toBe(true);
+  expect(readdirSync(join(dir, 'notes'))).toEqual(['kept.json']);
+});
+
+test('a file that cannot be read for want of descriptors is not taken for damaged', async () => {
+  const { dir } = new Sandbox();
+  await new Store(dir).collection('notes', z.string()).save('a', 'text');
+  const store = new Store(dir);
+  vi.mocked(readFileSync).mockImplementationOnce(() => {
+    throw Object.assign(new Error('EMFILE: too many open files'), { code: 'EMFILE' });
+  });
+  expect(() => store.collection('notes', z.string()).load()).toThrow('too many open files');
+  expect(store.collection('notes', z.string()).load()).toEqual(new Map([['a', 'text']]));
+});
+
+test('the held messages of an agent whose record is damaged wait for it to be mended', async () => {
+  const box = new Sandbox();
+  const file = recordFile(box, await box.spawn('a', ['sleep', '1000']));
+  await box.run(['send', 'a', 'hello']);
+  await box.ok('broker', 'stop');
+  const record = readFileSync(file);
+  writeFileSync(file, '{');
+  await box.ok('broker', 'start');
+  await box.ok('broker', 'stop');
+  writeFileSync(file, record);
+  expect(await box.agent('a')).toMatchObject({ held: 1 });
 });

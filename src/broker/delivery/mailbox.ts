@@ -123,7 +123,7 @@ export class Mailbox extends EventEmitter<{ change: [agentId: string] }> {
     }
     const message: Message = { ...letter, number: ++this.lastNumber, state: 'held', reason: null };
     const stored = this.files
-      .save(id, message)
+      .propose(id, message)
       .finally(() => this.arriving.delete(id))
       .then(() => {
         const earlier = this.find(id);

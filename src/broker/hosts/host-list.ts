@@ -50,7 +50,7 @@ export class HostList extends EventEmitter<{ change: [] }> {
     };
     // Set first, so that two at once cannot both take the name.
     this.records.set(host.name, record);
-    await this.stored.save(host.name, record).catch((error: unknown) => {
+    await this.stored.propose(host.name, record).catch((error: unknown) => {
       this.records.delete(host.name);
       throw error;
     });

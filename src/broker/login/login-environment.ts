@@ -1,9 +1,9 @@
-import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { delimiter } from 'node:path';
 import { MIB } from '../../protocol/limits';
 import { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
+import { spawnChild } from '../../system/child';
 import { inLoginShell, LOGIN_VARIABLES, RAN } from '../../system/login-shell';
 import { signalGroup } from '../../system/process-group';
 import { parseFrame } from '../../system/websocket';
@@ -36,7 +36,7 @@ export async function loginEnvironment(session: Environment): Promise<Environmen
 
 function askShell(env: Environment): Promise<Environment | undefined> {
   const command = [process.execPath, '-e', PRINT].map(shellQuote).join(' ');
-  const child = spawn('/bin/sh', ['-c', inLoginShell(command)], {
+  const child = spawnChild('/bin/sh', ['-c', inLoginShell(command)], {
     cwd: homedir(),
     env,
     detached: true,

@@ -1,6 +1,7 @@
 import { readSync } from 'node:fs';
-import type { ReadStream } from 'node:tty';
+import { ReadStream } from 'node:tty';
 import { KIB } from '../../protocol/limits';
+import { privateDescriptors } from '../../system/child';
 
 /** A read gives 4 KiB at most on Linux, and 1 KiB on macOS. A shorter one has emptied the terminal. */
 const LONG_READ_BYTES = 1000;
@@ -13,35 +14,66 @@ const NOTHING = Buffer.alloc(0);
 const scratch = Buffer.allocUnsafeSlow(DRAIN_BYTES);
 
 /** A stream that is paused still reads ahead, so it is its handle that we stop. */
-export interface PtyStream extends ReadStream {
-  _handle: { readStart(): void; readStop(): void } | null;
+interface PtyStream extends ReadStream {
+  _handle: { readStart(): void; readStop(): void; setBlocking(blocking: boolean): void } | null;
 }
 
-/** Reads a PTY: through its stream, and straight from its descriptor where the stream would not do. */
+/**
+ * Reads a PTY's master, and owns its descriptor: through a stream, and straight from the
+ * descriptor where the stream would not do.
+ */
 export class PtyReader {
-  constructor(
-    private readonly stream: PtyStream,
-    private readonly descriptor: number,
-    private readonly deliver: (bytes: Buffer) => void,
-  ) {
-    // The stream has to be opened with an encoding, and Latin-1 hands over the bytes unchanged.
-    stream.setEncoding('latin1').on('data', (text: string) => {
-      const bytes = Buffer.from(text, 'latin1');
-      if (bytes.length < LONG_READ_BYTES) deliver(bytes);
-      else this.readOn(bytes, FLOOD_BYTES, LONG_READ_BYTES);
-    });
+  /** Nothing more is delivered. The descriptor stays open until `close`. */
+  ended = false;
+  private readonly stream: PtyStream;
 
-    // Both would lose the last output: libuv takes a short read after a hang-up for the end, and
-    // node-pty closes the stream 200 ms after the exit, whether or not it has been read.
-    const drain = () => this.readOn(NOTHING, DRAIN_BYTES, 1);
-    const destroy = stream.destroy.bind(stream);
-    stream.prependListener('end', drain);
-    stream.destroy = (error) => (drain(), destroy(error));
+  constructor(
+    readonly descriptor: number,
+    private readonly deliver: (bytes: Buffer) => void,
+    /** Called when nobody has the other end open any more. */
+    onEnd: () => void,
+  ) {
+    privateDescriptors.add(descriptor);
+    this.stream = new ReadStream(descriptor) as PtyStream;
+    const finish = () => {
+      if (this.ended) return this.stream;
+      this.end();
+      onEnd();
+      return this.stream;
+    };
+    // The stream would close the descriptor at its end or at an error, while the keeper still lists it.
+    this.stream.on('end', finish).destroy = finish;
+  }
+
+  start(): void {
+    this.stream.on('data', (bytes: Buffer) => {
+      if (bytes.length >= LONG_READ_BYTES) this.readOn(bytes, FLOOD_BYTES, LONG_READ_BYTES);
+      else if (!this.ended) this.deliver(bytes);
+    });
+  }
+
+  /** Delivers the last output: libuv takes a short read after a hang-up for the end. */
+  end(): void {
+    this.readOn(NOTHING, DRAIN_BYTES, 1);
+    this.setPaused(true);
+    this.ended = true;
+  }
+
+  close(): void {
+    if (this.stream.destroyed) return;
+    this.ended = true;
+    privateDescriptors.delete(this.descriptor);
+    ReadStream.prototype.destroy.call(this.stream);
+  }
+
+  /** On macOS, libuv makes a descriptor blocking when it passes it to a child, and so for us too. */
+  keepNonBlocking(): void {
+    this.stream._handle?.setBlocking(false);
   }
 
   setPaused(paused: boolean): void {
     if (paused) this.stream._handle?.readStop();
-    else this.stream._handle?.readStart();
+    else if (!this.ended) this.stream._handle?.readStart();
   }
 
   /** Delivers what is waiting, paused or not. */
@@ -51,8 +83,7 @@ export class PtyReader {
 
   /** Delivers `start` and what follows it, up to `limit` or a read of less than `least`. */
   private readOn(start: Buffer, limit: number, least: number): void {
-    // Once closed, the number may already belong to another agent's terminal.
-    if (this.stream.destroyed) return;
+    if (this.ended) return;
     let length = start.copy(scratch);
     try {
       for (let count = least; count >= least && length < limit; length += count) {

@@ -1,13 +1,10 @@
 // What the system knows about a terminal: who has it in the foreground, and how it takes input.
-import { execFile } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { readlink } from 'node:fs/promises';
-import { promisify } from 'node:util';
 import type { TerminalFlags } from '../../kinds/read/reading';
+import { askProgram } from '../../system/child';
 
 const LINUX = process.platform === 'linux';
-/** `ps`, `stty` and `lsof` answer in milliseconds, unless the machine is swamped. */
-const TOOL_TIMEOUT_MS = 5000;
 /** An agent sits under a few launchers at most. A build in the foreground may have hundreds of jobs. */
 const MAX_GROUP_SIZE = 12;
 
@@ -22,13 +19,13 @@ export interface Terminal {
   tty: string;
 }
 
-async function ask(tool: string, args: string[]): Promise<string> {
+function ask(tool: string, args: string[]): Promise<string> {
   const env = {
     PATH: `/bin:/usr/bin:/usr/sbin:${process.env.PATH}`,
     // Otherwise the `ps` of macOS escapes every character outside ASCII.
     LC_CTYPE: LINUX ? 'C.UTF-8' : 'UTF-8',
   };
-  return (await promisify(execFile)(tool, args, { env, timeout: TOOL_TIMEOUT_MS })).stdout;
+  return askProgram(tool, args, { env });
 }
 
 /** Empty if the process has ended meanwhile. */

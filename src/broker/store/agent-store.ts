@@ -39,6 +39,11 @@ export class AgentStore {
     return records.map((record) => ({ record, screen: screens.get(record.id) }));
   }
 
+  /** The ids of the agents whose records are damaged. */
+  get setAside(): ReadonlySet<string> {
+    return this.records.setAside;
+  }
+
   async save(record: AgentRecord): Promise<void> {
     const exit = this.maybeLost.has(record.instance) ? null : record.exit;
     await this.records.save(record.id, { ...record, exit });

@@ -16,7 +16,7 @@ export class SavedLayout {
   }
 
   async set(layout: Layout): Promise<void> {
-    await this.files.save('default', layout);
+    await this.files.propose('default', layout);
     this.current = layout;
   }
 }

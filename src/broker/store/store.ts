@@ -6,7 +6,7 @@ import { Collection } from './collection';
 /** All that outlasts the broker. Each part of the broker opens its own collection. */
 export class Store {
   readonly warnings: string[] = [];
-  private readonly collections: Pick<Collection<unknown>, 'settled'>[] = [];
+  private readonly collections: Pick<Collection<unknown>, 'settled' | 'restore'>[] = [];
 
   constructor(private readonly folder: string) {}
 
@@ -19,8 +19,14 @@ export class Store {
     return collection;
   }
 
-  /** Resolves when no write is under way. */
-  async settled(): Promise<void> {
-    await Promise.all(this.collections.map((collection) => collection.settled()));
+  /** Writes again the files that somebody has deleted. */
+  restore(): void {
+    for (const collection of this.collections) collection.restore();
+  }
+
+  /** Resolves when no write is under way, to whether the disk has every change. */
+  async settled(): Promise<boolean> {
+    const each = await Promise.all(this.collections.map((collection) => collection.settled()));
+    return each.every(Boolean);
   }
 }

@@ -19,7 +19,7 @@ export async function runSetup(
 ): Promise<void> {
   // Nobody can answer a question, so one must fail and not wait.
   const script = `exec </dev/null; ${command}`;
-  const source = new PtySource({ command: ['/bin/sh', '-ec', script], cwd, env }, SIZE);
+  const source = await PtySource.prepare({ command: ['/bin/sh', '-ec', script], cwd, env }, SIZE);
   let tail = Buffer.alloc(0);
   source.on('data', (bytes) => (tail = Buffer.concat([tail, bytes]).subarray(-TAIL.bytes)));
   const failure = (how: string) => {
@@ -34,6 +34,7 @@ export async function runSetup(
     );
   };
   try {
+    source.start();
     const exited = once(source, 'exit', { signal }) as Promise<[number]>;
     const [code] = await withDeadline(exited, WORKTREE_TIMEOUT_MS, () => failure('took too long'));
     if (code !== 0) throw failure(`failed with exit code ${code}`);

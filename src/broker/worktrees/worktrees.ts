@@ -44,7 +44,7 @@ export class Worktrees {
   }
 
   async approve({ repository }: Project, command: string): Promise<void> {
-    await this.stored.save(keyOf(repository), { repository, command });
+    await this.stored.propose(keyOf(repository), { repository, command });
     this.approvals.set(keyOf(repository), { repository, command });
   }
 

@@ -1,8 +1,5 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
+import { askProgram } from '../../../system/child';
 import type { Identity } from './wire';
-
-const PS_TIMEOUT_MS = 5000;
 
 /**
  * The device of a worker's terminal, if it is on this machine. The pids may be another machine's or
@@ -14,9 +11,7 @@ export async function localTerminal(
 ): Promise<string | undefined> {
   if (!brokerPid || !workerPid || !pid) return undefined;
   const args = ['-o', 'pid=', '-o', 'ppid=', '-o', 'tty=', '-p', `${workerPid},${pid}`];
-  const { stdout } = await promisify(execFile)('/bin/ps', args, { timeout: PS_TIMEOUT_MS }).catch(
-    () => ({ stdout: '' }),
-  );
+  const stdout = await askProgram('/bin/ps', args).catch(() => '');
   const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/));
   const rowOf = (child: number, parent: number) =>
     rows.find((row) => Number(row[0]) === child && Number(row[1]) === parent);
