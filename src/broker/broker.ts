@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Config } from '../config/config';
 import type { Home } from '../config/home';
 import type { LiveConfig } from '../config/live-config';
@@ -10,6 +11,8 @@ import type { AgentRecord } from './agent-record';
 import { Mailbox } from './delivery/mailbox';
 import { Message } from './delivery/message';
 import { followConfig } from './follow-config';
+import { EventCommands } from './history/event-commands';
+import { EventLog } from './history/event-log';
 import { viewOf } from './hosts/agent-view';
 import { Hosts } from './hosts/hosts';
 import { LocalHost } from './hosts/local/local-host';
@@ -37,6 +40,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
   readonly store: Store;
   readonly agentStore: AgentStore;
   readonly mailbox: Mailbox;
+  readonly events: EventLog;
+  private readonly eventCommands: EventCommands;
   readonly layout: SavedLayout;
   readonly hosts: Hosts;
   readonly logins: Logins;
@@ -52,6 +57,9 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.setMaxListeners(0);
     this.liveConfig = followConfig(home);
     this.store = new Store(home.state);
+    this.eventCommands = new EventCommands(() => this.config.on, home.env);
+    this.events = new EventLog(join(home.state, 'events'));
+    this.events.on('event', (event) => this.eventCommands.run(event));
     this.agentStore = new AgentStore(this.store);
     this.mailbox = new Mailbox(this.store.collection('messages', Message));
     this.mailbox.on('change', (id) => {
@@ -158,6 +166,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
     await Promise.all(this.hosts.all().map((host) => host.stop()));
     await this.store.settled();
     for (const agent of agents) agent.dispose();
+    await Promise.all([this.events.close(), this.eventCommands.stop()]);
     await this.store.settled();
   }
 }

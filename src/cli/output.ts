@@ -8,10 +8,14 @@ export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-export function printJson(value: unknown): void {
+export function jsonText(value: unknown, indent?: number): string {
   // JSON leaves DEL and the C1 controls bare, and a terminal would act on them.
   const escape = (control: string) => `\\u00${control.charCodeAt(0).toString(16)}`;
-  print(JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, escape));
+  return JSON.stringify(value, null, indent).replace(/[\x7f-\x9f]/g, escape);
+}
+
+export function printJson(value: unknown): void {
+  print(jsonText(value, 2));
 }
 
 /** One line with the cause, then what to do. Also for warnings and progress. */

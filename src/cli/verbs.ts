@@ -11,6 +11,8 @@ const GROUPS: Record<string, Record<string, () => Promise<Verb>>> = {
     attach: () => import('./verbs/attach'),
     ls: () => import('./verbs/ls'),
     read: () => import('./verbs/read'),
+    log: () => import('./verbs/log'),
+    events: () => import('./verbs/events'),
     diff: () => import('./verbs/diff'),
     record: () => import('./verbs/record'),
   },

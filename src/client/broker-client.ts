@@ -19,8 +19,8 @@ export interface Transport {
   readonly roundTripMs?: number;
   /** Opens one byte stream to the broker's socket. It never starts a broker. */
   connect(signal: AbortSignal): Promise<Duplex>;
-  /** Checks a reply against its schema. The local broker is trusted, which spares loading them. */
-  check?<R extends Route>(route: R, reply: unknown): Response<R>;
+  /** Checks a reply against its schema, which also fills in what an older broker leaves out. */
+  check<R extends Route>(route: R, reply: unknown): Response<R> | Promise<Response<R>>;
 }
 
 export interface CallOptions {
@@ -58,7 +58,7 @@ export class BrokerClient {
     signal?.addEventListener('abort', abort);
     try {
       const reply = await this.readReply(await this.post(route, payload, cancel.signal));
-      return this.transport.check ? this.transport.check(route, reply) : (reply as Response<R>);
+      return await this.transport.check(route, reply);
     } catch (error) {
       cancel.signal.throwIfAborted();
       if (error instanceof AgentsError) throw error;
@@ -91,7 +91,16 @@ export class BrokerClient {
     }
     const reply: unknown = JSON.parse(Buffer.concat(chunks).toString());
     if (response.statusCode === 200) return reply;
-    throw errorFrom(reply);
+    const error = errorFrom(reply);
+    const missing = /^the broker has no (?:route POST|socket) \/(\w+)$/.exec(error.message)?.[1];
+    if (!missing) throw error;
+    const upgrade = this.transport.remote
+      ? 'run "agents host install HOST", then "agents broker restart" there'
+      : 'run "agents broker restart"';
+    throw new AgentsError(
+      error.code,
+      `${label} is too old to offer "${missing}"; to upgrade it, ${upgrade}`,
+    );
   }
 
   private async post(route: Route, payload: Buffer, signal: AbortSignal): Promise<IncomingMessage> {

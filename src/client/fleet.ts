@@ -1,6 +1,7 @@
 import type { Home } from '../config/home';
 import { isBox, LOCAL_HOST, noSuchHost, parseAddress } from '../protocol/address';
 import type { AgentInfo, AgentRef } from '../protocol/agent';
+import { messageOf } from '../protocol/errors';
 import type { Host, HostStatus, KnownHost, KnownBox } from '../protocol/host';
 import { BrokerClient } from './broker-client';
 import { ensureBroker, localTransport } from './local-broker';
@@ -123,6 +124,26 @@ export class Fleet {
     };
     return Promise.all((await this.knownHosts(catchUp)).map(ask));
   }
+}
+
+/** What all the brokers have of something, and a line for each that did not answer. */
+export async function askEveryBroker<T>(
+  fleet: Fleet,
+  what: string,
+  ask: (broker: BrokerClient, host: string) => Promise<T[]>,
+): Promise<{ found: T[]; missing: string[] }> {
+  const missing: string[] = [];
+  const remote = (await fleet.boxes()).map(async (box) => {
+    try {
+      // A box that is down costs a moment, and one that is up gets all the time that it needs.
+      await box.call('status', {}, { timeoutMs: SURVEY_TIMEOUT_MS });
+      return await ask(box, box.name);
+    } catch (error) {
+      missing.push(`the ${what} on ${box.name} are not listed: ${messageOf(error)}`);
+      return [];
+    }
+  });
+  return { found: (await Promise.all([ask(fleet.local, LOCAL_HOST), ...remote])).flat(), missing };
 }
 
 /** One broker may have been added under two names; its agents then count once. */

@@ -3,6 +3,7 @@ import { isBox } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
 import type { KnownHost, Box } from '../protocol/host';
 import type { Request } from '../protocol/routes';
+import { oneAtATime } from '../system/serial-queue';
 import type { BrokerClient } from './broker-client';
 import { BrokerWatch, type Presence, type Topic } from './broker-watch';
 import { inCreationOrder, type Fleet, type HostInfo } from './fleet';
@@ -29,11 +30,10 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
   private readonly boxes = new Map<string, HostWatch>();
   /** Missing until the local broker has first been asked. */
   private known?: KnownHost[];
-  private refreshed = Promise.resolve();
   private lastPresence: Presence = 'connecting';
   private colours?: Request<'attach'>['colours'];
   private stopWakeWatch?: () => void;
-  private closed = false;
+  closed = false;
 
   constructor(
     readonly fleet: Fleet,
@@ -44,7 +44,7 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
     fleet.prompts = false;
     this.local = new BrokerWatch(fleet.local, {
       change: () => this.localChanged(),
-      changed: (topic) => (topic === 'hosts' ? this.refresh() : this.emit('changed', topic)),
+      changed: (topic) => (topic === 'hosts' ? void this.refresh() : this.emit('changed', topic)),
     });
   }
 
@@ -112,7 +112,7 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
   private localChanged(): void {
     const moved = this.presence !== this.lastPresence;
     this.lastPresence = this.presence;
-    if (moved && (this.presence === 'connected' || !this.known)) this.refresh();
+    if (moved && (this.presence === 'connected' || !this.known)) void this.refresh();
     this.changed();
   }
 
@@ -121,14 +121,12 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
   }
 
   /** One at a time, so that an older list never replaces a newer one. */
-  private refresh(): void {
-    this.refreshed = this.refreshed.then(async () => {
-      const hosts = await this.fleet.knownHosts().catch(() => this.known ?? []);
-      await this.watchBoxes(hosts);
-      this.known = hosts;
-      this.changed();
-    });
-  }
+  private readonly refresh = oneAtATime(async () => {
+    const hosts = await this.fleet.knownHosts().catch(() => this.known ?? []);
+    await this.watchBoxes(hosts);
+    this.known = hosts;
+    this.changed();
+  });
 
   private async watchBoxes(hosts: KnownHost[]): Promise<void> {
     const wanted = hosts

@@ -1,8 +1,13 @@
 import type { Socket } from 'node:net';
 import { checkRuntimeOwner, type Home } from '../config/home';
-import { AgentsError, messageOf } from '../protocol/errors';
+import { AgentsError, codeOf, messageOf } from '../protocol/errors';
+import type { Response, Route } from '../protocol/routes';
 import { connectTo, meansNobodyListens } from '../system/unix-socket';
 import type { Transport } from './broker-client';
+
+const SANDBOX_HINT =
+  'A sandbox, such as that of Codex or Claude Code, refuses Unix sockets. Start the agent with ' +
+  '"agents spawn NAME --mcp": its MCP tools reach the broker from outside the sandbox.';
 
 /** Connects to this home's broker, or gives nothing when none is listening. */
 async function dial(home: Home, signal?: AbortSignal): Promise<Socket | undefined> {
@@ -11,7 +16,8 @@ async function dial(home: Home, signal?: AbortSignal): Promise<Socket | undefine
     return await connectTo(home.socket, signal);
   } catch (error) {
     if (meansNobodyListens(error)) return undefined;
-    throw new AgentsError('unreachable', `cannot reach the broker: ${messageOf(error)}`);
+    const hint = /^(EPERM|EACCES)$/.test(codeOf(error) ?? '') ? SANDBOX_HINT : undefined;
+    throw new AgentsError('unreachable', `cannot reach the broker: ${messageOf(error)}`, hint);
   }
 }
 
@@ -24,6 +30,17 @@ export async function isBrokerListening(home: Home): Promise<boolean> {
 export function localTransport(home: Home): Transport {
   return {
     label: 'the broker',
+    // It is trusted, which spares loading the schemas, unless it is too old to give all of an agent.
+    async check<R extends Route>(route: R, reply: unknown) {
+      const [first] = [reply].flat() as ({
+        createdAt?: number;
+        composer?: string;
+        needsYou?: boolean;
+      } | null)[];
+      if (!first?.createdAt || !first.composer || 'needsYou' in first) return reply as Response<R>;
+      const { routes } = await import('../protocol/routes');
+      return routes[route].response.parse(reply) as Response<R>;
+    },
     async connect(signal) {
       const socket = await dial(home, signal);
       if (socket) return socket;

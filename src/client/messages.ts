@@ -1,8 +1,8 @@
 import { formatAddress, LOCAL_HOST, parseAddress } from '../protocol/address';
-import { AgentsError, codeOf, messageOf } from '../protocol/errors';
+import { AgentsError, codeOf } from '../protocol/errors';
 import type { MessageInfo, MessageStatus } from '../protocol/message';
 import type { BrokerClient } from './broker-client';
-import { SURVEY_TIMEOUT_MS, type Fleet } from './fleet';
+import { askEveryBroker, type Fleet } from './fleet';
 
 export interface Inbox {
   /** Oldest first. `agent` is `NAME` or `NAME@HOST`. */
@@ -28,18 +28,10 @@ export async function listMessages(
     const messages = await broker.call('inbox', { agent, preview });
     return { messages: messages.map((message) => asSeenFromHere(message, host)), missing: [] };
   }
-  const missing: string[] = [];
-  const of = async (host: string, timeoutMs?: number) => {
-    const messages = await (await fleet.broker(host)).call('inbox', { preview }, { timeoutMs });
-    return messages.map((message) => asSeenFromHere(message, host));
-  };
-  const remote = (await fleet.boxes()).map(({ name: host }) =>
-    of(host, SURVEY_TIMEOUT_MS).catch((error: unknown) => {
-      missing.push(`the messages on ${host} are not listed: ${messageOf(error)}`);
-      return [];
-    }),
+  const { found, missing } = await askEveryBroker(fleet, 'messages', async (broker, host) =>
+    (await broker.call('inbox', { preview })).map((message) => asSeenFromHere(message, host)),
   );
-  return { messages: (await Promise.all([of(LOCAL_HOST), ...remote])).flat(), missing };
+  return { messages: found, missing };
 }
 
 /** Cancels or resends a message on whichever host has it. */

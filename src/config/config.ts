@@ -21,11 +21,27 @@ const SETTINGS = {
 
 const UserKind = table({ command: z.string().min(1), prompt: checkedText(checkPattern) });
 
+const Argv = z
+  .array(z.string().regex(/^[^\0]*$/))
+  .refine(([program]) => program, 'must name a program')
+  .optional();
+
+/** What the broker runs when an event of that type happens. */
+const OnEvent = table({
+  blocked: Argv,
+  done: Argv,
+  failed: Argv,
+  exited: Argv,
+  held: Argv,
+  escalated: Argv,
+});
+
 /** The actions belong to the TUI. Without their names, any name in `[keys]` passes. */
 function configSchema(actions?: readonly string[]) {
   const ActionName = checkedText((name) => checkAction(name, actions));
   return table({
     ...SETTINGS,
+    on: OnEvent.default({}),
     /** An action's name, and the key or keys that run it after the prefix. */
     keys: z.record(ActionName, Keys).default({}),
     kinds: z.record(z.string(), UserKind).default({}),

@@ -21,6 +21,10 @@ export const INPUT_OVERHEAD_BYTES = 256;
 /** A viewer acknowledges its output in steps of this size, so that an echo costs no reply. */
 export const OUTPUT_ACK_BYTES = 2 * KIB;
 
+/** All the events that one broker keeps, and so its history of turns. */
+export const MAX_HISTORY_BYTES = 256 * MIB;
+export const MAX_GREP_LENGTH = 1000;
+
 /** For config.toml and agents.toml. */
 export const MAX_TOML_BYTES = 256 * KIB;
 

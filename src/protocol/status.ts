@@ -1,6 +1,25 @@
-import type { Status } from './agent';
+import type { AgentInfo, Status } from './agent';
 
 /** Whether a process is there to type into. */
 export function isRunning(status: Status): boolean {
   return status !== 'exited' && status !== 'gone' && status !== 'unreachable';
+}
+
+/** The word that a person sees. Scripts and older peers rely on `status`, which has neither of these two. */
+export type ShownStatus = Status | 'failed' | 'running';
+
+export function shownStatus({ status, failure, kind }: AgentInfo): ShownStatus {
+  if (failure && ['done', 'idle', 'exited'].includes(status)) return 'failed';
+  // A program that takes no prompts, such as a dev server, is not waiting for one.
+  return status === 'idle' && kind === 'unknown' ? 'running' : status;
+}
+
+/** The one most useful thing to say of an agent. It may have line feeds, and other people's controls. */
+export function headline(agent: AgentInfo): string {
+  const { question, failure, hold, notice, summary, task, status } = agent;
+  if (status === 'unreachable' || status === 'gone') return notice ?? task ?? '';
+  const stuck = hold?.escalated ? `message held: ${hold.reason}` : null;
+  const work = status === 'working' ? task : (summary ?? task);
+  const program = agent.kind === 'unknown' ? agent.command.join(' ') : '';
+  return question?.text ?? failure ?? stuck ?? work ?? notice ?? program;
 }

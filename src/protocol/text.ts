@@ -3,6 +3,12 @@ import { stripVTControlCharacters } from 'node:util';
 /** Bidirectional overrides reorder what is drawn after them, so they count as controls. */
 const CONTROLS = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
+const AGE_UNITS = [
+  [86_400, 'd'],
+  [3600, 'h'],
+  [60, 'm'],
+] as const;
+
 /** Other people's text, safe to draw or print. Keeps line feeds and tabs. */
 export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(CONTROLS, (c) => ('\n\t'.includes(c) ? c : ''));
@@ -21,4 +27,11 @@ export function revealed(text: string): string {
 /** `1 file`, `2 files`. */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** A length of time in its largest whole unit: `45s`, `3m`, `2h`, `6d`. */
+export function formatAge(ms: number): string {
+  const seconds = Math.max(0, ms) / 1000;
+  const [length, unit] = AGE_UNITS.find(([each]) => seconds >= each) ?? [1, 's'];
+  return `${Math.floor(seconds / length)}${unit}`;
 }

@@ -1,9 +1,9 @@
 // What a child inherits besides its environment: the umask, resource limits, niceness and, on Linux,
 // the allowed CPUs and the OOM score. Agents and git are children of the broker, and not of the shell
 // that asked for them, so the client describes its own settings and the broker applies them.
-import { readFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { askProgramSync } from './child';
+import { procFile } from './proc-file';
 
 /** The description travels in the caller's environment, so it goes just where that goes. */
 const VARIABLE = 'AGENTS_CALLER_SETTINGS';
@@ -70,23 +70,14 @@ function ownSettings(): Settings {
   own = { umask, nice: String(getPriority()) };
   for (const [flag = '', soft, hard] of limits.map((limit) => limit.trim().split('\n')))
     if (hard) own[flag] = `${soft}/${hard}`;
-  const cpus = /^Cpus_allowed_list:\s*(\S+)/m.exec(procFile('self/status'))?.[1];
-  const oom = procFile('self/oom_score_adj').trim();
+  const cpus = /^Cpus_allowed_list:\s*(\S+)/m.exec(procFile(process.pid, 'status'))?.[1];
+  const oom = procFile(process.pid, 'oom_score_adj').trim();
   return Object.assign(own, cpus && { cpus }, oom && { oom });
 }
 
 /** Node raises its own soft limit on open files as it starts, so only its parent still has the person's. */
 function openFilesOfParent(): Settings {
   const [, soft, hard] =
-    /^Max open files +(\d+) +(\d+)/m.exec(procFile(`${process.ppid}/limits`)) ?? [];
+    /^Max open files +(\d+) +(\d+)/m.exec(procFile(process.ppid, 'limits')) ?? [];
   return hard && ownSettings().n?.endsWith(`/${hard}`) ? { n: `${soft}/${hard}` } : {};
-}
-
-/** Empty where there is no /proc. */
-function procFile(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, 'utf8');
-  } catch {
-    return '';
-  }
 }

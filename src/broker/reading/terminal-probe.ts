@@ -1,8 +1,9 @@
 // What the system knows about a terminal: who has it in the foreground, and how it takes input.
-import { readFileSync, readlinkSync } from 'node:fs';
+import { readlinkSync } from 'node:fs';
 import { readlink } from 'node:fs/promises';
 import type { TerminalFlags } from '../../kinds/read/reading';
 import { askProgram } from '../../system/child';
+import { procFile } from '../../system/proc-file';
 
 const LINUX = process.platform === 'linux';
 /** An agent sits under a few launchers at most. A build in the foreground may have hundreds of jobs. */
@@ -26,15 +27,6 @@ function ask(tool: string, args: string[]): Promise<string> {
     LC_CTYPE: LINUX ? 'C.UTF-8' : 'UTF-8',
   };
   return askProgram(tool, args, { env });
-}
-
-/** Empty if the process has ended meanwhile. */
-function procFile(pid: number, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    return '';
-  }
 }
 
 function groupsOf(pid: number): { own: number; foreground: number } {

@@ -3,6 +3,7 @@ import { agentHandlers } from './agents';
 import { brokerHandlers } from './broker';
 import { choiceHandlers } from './choices';
 import type { Handlers } from './handlers';
+import { historyHandlers } from './history';
 import { hostHandlers } from './hosts';
 import { messageHandlers } from './messages';
 import { resumeHandlers } from './resume';
@@ -13,6 +14,7 @@ export const handlers: Handlers<typeof routes> = {
   ...agentHandlers,
   ...brokerHandlers,
   ...choiceHandlers,
+  ...historyHandlers,
   ...hostHandlers,
   ...messageHandlers,
   ...resumeHandlers,

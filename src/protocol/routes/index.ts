@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { agentRoutes } from './agents';
 import { brokerRoutes } from './broker';
 import { choiceRoutes } from './choices';
+import { historyRoutes } from './history';
 import { hostRoutes } from './hosts';
 import { messageRoutes } from './messages';
 import { resumeRoutes } from './resume';
@@ -13,6 +14,7 @@ export const routes = {
   ...agentRoutes,
   ...brokerRoutes,
   ...choiceRoutes,
+  ...historyRoutes,
   ...hostRoutes,
   ...messageRoutes,
   ...resumeRoutes,
