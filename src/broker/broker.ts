@@ -6,6 +6,7 @@ import type { Home } from '../config/home';
 import type { LiveConfig } from '../config/live-config';
 import { AgentsError } from '../protocol/errors';
 import type { EventFrame } from '../protocol/frames';
+import type { TerminalFacts } from '../protocol/routes/broker';
 import { Agent } from './agent';
 import type { AgentRecord } from './agent-record';
 import { Mailbox } from './delivery/mailbox';
@@ -49,7 +50,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
   readonly afterStop: boolean;
   readonly worktrees: Worktrees;
   /** Of the terminal that attached last. */
-  private colours?: Agent['screen']['colours'];
+  private terminal: TerminalFacts = {};
   private stopping?: Promise<void>;
 
   constructor(readonly home: Home) {
@@ -114,7 +115,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
         if (this.registry.has(agent)) await host.save(changed);
       },
     });
-    if (this.colours) agent.screen.colours = this.colours;
+    Object.assign(agent.screen, this.terminal);
     this.registry.add(agent);
     return agent;
   }
@@ -143,9 +144,9 @@ export class Broker extends EventEmitter<BrokerEvents> {
     await agent.host.forget(agent.id);
   }
 
-  setColours(colours: Agent['screen']['colours']): void {
-    this.colours = colours;
-    for (const agent of this.registry.all()) agent.screen.colours = colours;
+  describeTerminal(facts: TerminalFacts): void {
+    Object.assign(this.terminal, facts);
+    for (const agent of this.registry.all()) Object.assign(agent.screen, facts);
   }
 
   checkOpen(): void {

@@ -2,8 +2,8 @@ import { EventEmitter } from 'node:events';
 import { isBox } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
 import type { KnownHost, Box } from '../protocol/host';
-import type { Request } from '../protocol/routes';
 import { oneAtATime } from '../system/serial-queue';
+import type { TerminalFacts } from '../protocol/routes/broker';
 import type { BrokerClient } from './broker-client';
 import { BrokerWatch, type Presence, type Topic } from './broker-watch';
 import { inCreationOrder, type Fleet, type HostInfo } from './fleet';
@@ -31,7 +31,7 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
   /** Missing until the local broker has first been asked. */
   private known?: KnownHost[];
   private lastPresence: Presence = 'connecting';
-  private colours?: Request<'attach'>['colours'];
+  private terminal?: TerminalFacts;
   private stopWakeWatch?: () => void;
   closed = false;
 
@@ -94,11 +94,11 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
     await this.boxes.get(name)?.connect('prompt');
   }
 
-  /** Tells every box the colours of this terminal, now and whenever it connects. */
-  introduce({ colours }: Pick<Request<'attach'>, 'colours'>): void {
-    this.colours = colours;
+  /** Tells every box about this terminal, now and whenever it connects. */
+  introduce(facts: TerminalFacts): void {
+    this.terminal = { ...this.terminal, ...facts };
     for (const { client, status } of this.boxes.values())
-      if (status.state === 'connected') this.tellColours(client);
+      if (status.state === 'connected') this.describeTerminal(client);
   }
 
   /** Keys that closed panes still have on their way to a box get a moment to arrive. */
@@ -146,7 +146,7 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
         change: () => this.changed(),
         changed: (topic) => this.emit('changed', topic),
         connected: () => {
-          this.tellColours(client);
+          this.describeTerminal(client);
           if (!this.options.view) client.transport.connection?.attach();
         },
       });
@@ -155,8 +155,8 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
     }
   }
 
-  private tellColours(client: BrokerClient): void {
-    if (this.colours) client.call('attach', { colours: this.colours }).catch(() => {});
+  private describeTerminal(client: BrokerClient): void {
+    if (this.terminal) client.call('attach', this.terminal).catch(() => {});
   }
 }
 

@@ -74,16 +74,16 @@ async function show(session: Session): Promise<Ending> {
   }
 }
 
-/** Tells the broker about this terminal: its SSH agent now, and its colours when it says them. */
+/** Tells the broker about this terminal: its SSH agent now, and the rest when it says it. */
 function introduceTerminal(session: Session): void {
   const { tty, live, settings, signal, options } = session;
   const { local } = live.fleet;
   const sshAuthSock = process.env.SSH_AUTH_SOCK;
   if (sshAuthSock && !options.view)
     session.attempt(local.call('attach', { sshAuthSock }, { signal }));
-  tty.on('colours', (colours) => {
-    settings.setBackground(colours.background);
-    session.attempt(local.call('attach', { colours }, { signal }));
-    live.introduce({ colours });
+  tty.on('facts', (facts) => {
+    if (facts.colours) settings.setBackground(facts.colours.background);
+    session.attempt(local.call('attach', facts, { signal }));
+    live.introduce(facts);
   });
 }

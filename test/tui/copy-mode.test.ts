@@ -80,6 +80,15 @@ describe('moving', () => {
     expect(pane.grid.cell(0, 0)).toMatchObject({ chars: 'r', fg: 1, bold: true });
   });
 
+  // A pane that has just opened is resized a moment later, by when the person may be in its history.
+  test.each([20, 30])('a resize to %i columns keeps the cursor where it was', async (cols) => {
+    const pane = await open(numbered(200)).keys('g');
+    pane.screen.resize({ cols, rows: 6 });
+    pane.mode.resize(SIZE);
+    expect((await pane.keys('j v Down $')).rows[0]).toBe('row 0');
+    expect((await pane.keys('Enter')).copied).toEqual(['row 1\nrow 2']);
+  });
+
   test('a resize keeps the place in the history', async () => {
     const pane = await open(numbered(2000)).keys('g');
     pane.screen.resize({ cols: 30, rows: 5 });

@@ -19,8 +19,8 @@ export const brokerHandlers: Handlers<typeof brokerRoutes> = {
     return {};
   },
 
-  attach({ colours, sshAuthSock }, { broker }) {
-    if (colours) broker.setColours(colours);
+  attach({ sshAuthSock, ...facts }, { broker }) {
+    broker.describeTerminal(facts);
     broker.logins.sshAgent.point(sshAuthSock);
     return {};
   },

@@ -3,6 +3,15 @@ import { Environment } from './agents';
 
 const Colour = z.string().regex(/^rgb:[0-9a-f]{1,4}\/[0-9a-f]{1,4}\/[0-9a-f]{1,4}$/i);
 
+const Pixels = z.int().min(1).max(999);
+
+/** What the person's terminal has said of itself, for programs that ask. */
+const TerminalFacts = z.object({
+  colours: z.object({ foreground: Colour, background: Colour }).optional(),
+  cellPixels: z.object({ width: Pixels, height: Pixels }).optional(),
+});
+export type TerminalFacts = z.infer<typeof TerminalFacts>;
+
 export const brokerRoutes = {
   status: {
     request: z.object({}),
@@ -15,12 +24,9 @@ export const brokerRoutes = {
     }),
   },
   stop: { request: z.object({}), response: z.object({}) },
-  /** A terminal has attached. Programs are told its colours, and use its SSH agent. */
+  /** A terminal has attached. Programs are told about it, and use its SSH agent. */
   attach: {
-    request: z.object({
-      colours: z.object({ foreground: Colour, background: Colour }).optional(),
-      sshAuthSock: z.string().optional(),
-    }),
+    request: TerminalFacts.extend({ sshAuthSock: z.string().optional() }),
     response: z.object({}),
   },
   /** A bridge has started in this environment. Launches with no `callerEnv` log in from it. */

@@ -33,6 +33,11 @@ export function parseKeyName(text: string): Key | undefined {
   return key(mods & CTRL ? rest.toLowerCase() : rest, mods);
 }
 
+/** The name of a key that gives a command, where a letter of another script goes by its place. */
+export function commandName(pressed: Key): string {
+  return keyName(latinKey(pressed));
+}
+
 /** One name for a key however the terminal spelled it, so that bindings compare as strings. */
 export function keyName(pressed: Key): string {
   const character = characterOf(pressed);

@@ -3,7 +3,7 @@ import { messageOf } from '../../protocol/errors';
 import { printableLine } from '../../protocol/text';
 import type { Grid, Rect } from '../../terminal/grid';
 import { Button, type Key, type Mouse } from '../../terminal/input/events';
-import { keyName } from '../../terminal/input/key-names';
+import { commandName, keyName } from '../../terminal/input/key-names';
 import type { Cursor } from '../../terminal/modes';
 import { TextField } from '../dialogs/text-field';
 import type { Point } from '../layout/rect';
@@ -74,7 +74,7 @@ export class CopyMode {
   key(key: Key): void {
     if (key.action === 'release') return;
     if (this.prompt) this.promptKey(this.prompt, key);
-    else this.command(keyName(key));
+    else this.command(commandName(key));
     this.changed();
   }
 
@@ -112,7 +112,7 @@ export class CopyMode {
     const waiting = this.navigator.close();
     this.navigator = this.open(size);
     this.pressed = undefined;
-    if (old && old.top < old.lastTop) this.navigator.step((view) => view.takeOver(old), true);
+    if (old && (old.top < old.lastTop || old.selection)) this.navigator.step((view) => view.takeOver(old), true);
     if (this.prompt && old) this.anchor(this.prompt);
     for (const { run, far } of waiting) this.navigator.step(run, far);
   }

@@ -103,11 +103,19 @@ export class View {
     this.note = match.wrapped ? 'wrapped' : '';
   }
 
-  /** Goes as deep into the history as a view of another size was, and keeps its search. */
+  /** Goes to where a view of another size was, with its cursor and its search. */
   takeOver(old: View): void {
-    const depth = (old.lastTop - old.top) / (old.lastTop - old.history.first);
-    this.scroll(-Math.round(depth * (this.lastTop - this.history.first)));
     this.search = old.search;
+    // Rows keep their numbers unless they are rewrapped.
+    if (old.history.cols === this.history.cols) {
+      this.scroll(old.top - this.top);
+      this.selection = old.selection;
+      return this.moveTo(old.cursor);
+    }
+    const depth = (old.lastTop - old.top) / Math.max(1, old.lastTop - old.history.first);
+    this.scroll(-Math.round(depth * (this.lastTop - this.history.first)));
+    const y = Math.min(old.cursor.row - old.top, this.size.rows - 1);
+    this.moveTo(this.placeAt({ x: old.cursor.col, y }));
   }
 
   private inside({ row, col }: Place): Place {

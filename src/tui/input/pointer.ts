@@ -1,4 +1,4 @@
-import { Button, type Mouse, key } from '../../terminal/input/events';
+import { Button, type Key, type Mouse, key } from '../../terminal/input/events';
 import type { Needs } from '../context';
 import { WHEEL_ROWS } from '../copy/copy-mode';
 import type { Tile } from '../layout/board';
@@ -23,6 +23,12 @@ type Drag =
 
 function isWheel({ button }: Mouse): boolean {
   return button >= Button.wheelUp && button < 2 * Button.wheelUp;
+}
+
+/** The keys that scroll as far as one notch of the wheel. */
+function arrowsFor({ action, button }: Mouse): Key[] {
+  const name = { [Button.wheelUp]: 'Up', [Button.wheelDown]: 'Down' }[button];
+  return name && action === 'press' ? Array.from({ length: WHEEL_ROWS }, () => key(name)) : [];
 }
 
 /** How far the point is from each side of the rectangle, counted right and down. */
@@ -100,6 +106,7 @@ export class Pointer {
   private wheel(event: Mouse): void {
     const pane = this.ui.panes.of(this.tileAt(event)?.agent);
     if (pane?.wantsMouse) pane.send(event);
+    else if (pane?.wantsArrows) for (const arrow of arrowsFor(event)) pane.send(arrow);
     else if (pane && this.enabled && (pane.copy || event.button === Button.wheelUp))
       this.select(pane, event);
   }
@@ -117,10 +124,10 @@ export class Pointer {
     this.ui.changed();
   }
 
-  private scrollDialog({ action, button }: Mouse): void {
-    const name = { [Button.wheelUp]: 'Up', [Button.wheelDown]: 'Down' }[button];
-    if (!name || action !== 'press') return;
-    for (let row = 0; row < WHEEL_ROWS; row++) this.ui.dialog?.key(key(name));
+  private scrollDialog(event: Mouse): void {
+    const arrows = arrowsFor(event);
+    if (arrows.length === 0) return;
+    for (const arrow of arrows) this.ui.dialog?.key(arrow);
     this.ui.changed();
   }
 

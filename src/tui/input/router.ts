@@ -1,6 +1,6 @@
 import { MAX_PASTE_BYTES, MIB } from '../../protocol/limits';
 import { type InputEvent, type Key, isFunctional } from '../../terminal/input/events';
-import { keyName } from '../../terminal/input/key-names';
+import { commandName, keyName } from '../../terminal/input/key-names';
 import { runAction } from '../actions';
 import type { Board } from '../layout/board';
 import type { Session } from '../session';
@@ -42,7 +42,7 @@ export class Router {
 
     const name = keyName(key);
     const isPrefix = settings.keymap.prefixes.includes(name);
-    const action = settings.keymap.actionOn(name);
+    const action = settings.keymap.actionOn(name) ?? settings.keymap.actionOn(commandName(key));
     if (isPrefix && !armed) return prefix.arm();
     const runs = armed || (prefix.state === 'repeating' && action?.repeats);
     prefix.reset();

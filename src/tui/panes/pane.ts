@@ -103,6 +103,11 @@ export class Pane {
     return !this.copy && this.input !== undefined && this.screen.modes.mouseTracking !== 'none';
   }
 
+  /** A full-screen program has no history to scroll, so the wheel presses its arrow keys. */
+  get wantsArrows(): boolean {
+    return !this.copy && this.input !== undefined && this.screen.modes.alternate;
+  }
+
   leaveCopyMode(): void {
     this.copy?.close();
     this.copy = undefined;

@@ -69,10 +69,11 @@ export class Painter {
 
   private get inputModes(): InputModes {
     const { panes, dialog, settings } = this.session;
-    const modes = dialog ? undefined : panes.focused?.screen.modes;
+    const screen = dialog ? undefined : panes.focused?.screen;
+    const modes = screen?.modes;
     const tracking = modes?.mouseTracking ?? 'none';
     const buttons = settings.config.mouse || tracking !== 'none' ? 'drag' : 'none';
-    return { mouse: tracking === 'any' ? 'any' : buttons, kittyFlags: modes?.kittyFlags ?? 0 };
+    return { mouse: tracking === 'any' ? 'any' : buttons, kittyFlags: modes?.kittyFlags ?? 0, cursorColour: screen?.cursor.colour };
   }
 }
 

@@ -1,12 +1,14 @@
 // The modes that the TUI sets in the person's terminal, and how each is undone.
 import { RESTORE_DISPLAY } from '../../terminal/diff';
 import { Kitty } from '../../terminal/input/encode-key';
-import type { ColourDepth } from '../../terminal/palette';
+import { type ColourDepth, spellColour } from '../../terminal/palette';
 
 export interface InputModes {
   mouse: 'none' | 'drag' | 'any';
   /** What the focused program wants beyond the flags that the TUI always asks for. */
   kittyFlags: number;
+  /** 0xRRGGBB, if the focused program has chosen one. */
+  cursorColour?: number;
 }
 
 /** With these Shift+Enter differs from Enter, and Ctrl+] is found on any keyboard layout. */
@@ -20,7 +22,7 @@ export const FIRST_MODES: InputModes = { mouse: 'none', kittyFlags: 0 };
 /** An old terminal takes the modifyOtherKeys sequence for an SGR, so a reset follows it. */
 export const ENTER = `\x1b[?1049h\x1b[?2004h\x1b[?1004h\x1b[>${KITTY_FLAGS}u\x1b[>4;2m\x1b[0m`;
 
-export const QUERIES = '\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u';
+export const QUERIES = '\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[16t';
 
 export const LEAVE =
   `\x1b[?2026l${MOUSE_OFF}\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[>4;0m` +
@@ -31,7 +33,9 @@ export function changeModes(from: InputModes, to: InputModes): string {
   // Once every key is an escape sequence, only the reported text says what a key types.
   const text = to.kittyFlags & Kitty.allKeys ? Kitty.text : 0;
   const flags = KITTY_FLAGS | to.kittyFlags | text;
-  return mouse + (from.kittyFlags === to.kittyFlags ? '' : `\x1b[=${flags}u`);
+  const colour = to.cursorColour === undefined ? '112' : `12;${spellColour(to.cursorColour)}`;
+  const cursor = from.cursorColour === to.cursorColour ? '' : `\x1b]${colour}\x07`;
+  return mouse + cursor + (from.kittyFlags === to.kittyFlags ? '' : `\x1b[=${flags}u`);
 }
 
 const SIXTEEN =

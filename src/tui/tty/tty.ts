@@ -2,8 +2,8 @@ import { EventEmitter, once } from 'node:events';
 import { writeSync } from 'node:fs';
 import type { Size } from '../../protocol/agent';
 import { MAX_COLS, MAX_ROWS, MIB } from '../../protocol/limits';
+import type { TerminalFacts } from '../../protocol/routes/broker';
 import type { InputEvent } from '../../terminal/input/events';
-import type { Colours } from '../../terminal/screen';
 import { clamp } from '../layout/rect';
 import { Keyboard } from './keyboard';
 import { ENTER, FIRST_MODES, type InputModes, LEAVE, QUERIES, changeModes } from './modes';
@@ -19,7 +19,7 @@ const MAX_UNWRITTEN_BYTES = 16 * MIB;
 
 interface TtyEvents {
   input: [InputEvent[]];
-  colours: [Colours];
+  facts: [TerminalFacts];
   /** The terminal has taken some of what was written. */
   drain: [];
   /** What it showed is gone, or has been cut or rewrapped. */
@@ -73,7 +73,7 @@ export class Tty extends EventEmitter<TtyEvents> {
     if (this.phase !== 'inside') return;
     this.phase = 'leaving';
     process.stdout.off('resize', this.wiped);
-    this.send(LEAVE, this.pacer.answers);
+    this.send(this.switchTo({ ...this.modes, cursorColour: undefined }) + LEAVE, this.pacer.answers);
     const signal = AbortSignal.timeout(
       LEAVE_DEADLINE_MS[this.pacer.answers ? 'answering' : 'silent'],
     );
@@ -110,9 +110,9 @@ export class Tty extends EventEmitter<TtyEvents> {
   }
 
   /** Gives the bytes that put the terminal in these modes, to be sent with the next frame. */
-  switchTo({ mouse, kittyFlags }: InputModes): string {
+  switchTo(modes: InputModes): string {
     const from = this.modes;
-    this.modes = { mouse, kittyFlags: this.speaksKitty ? kittyFlags : 0 };
+    this.modes = { ...modes, kittyFlags: this.speaksKitty ? modes.kittyFlags : 0 };
     return changeModes(from, this.modes);
   }
 
@@ -152,7 +152,9 @@ export class Tty extends EventEmitter<TtyEvents> {
       /^\x1b\](1[01]);(rgb:(?:[\da-f]{1,4}\/){2}[\da-f]{1,4})/i.exec(reply) ?? [];
     if (which === '10') this.foreground = colour;
     else if (colour && this.foreground) {
-      this.emit('colours', { foreground: this.foreground, background: colour });
+      this.emit('facts', { colours: { foreground: this.foreground, background: colour } });
     }
+    const [, height, width] = /^\x1b\[6;([1-9]\d?\d?);([1-9]\d?\d?)t$/.exec(reply)?.map(Number) ?? [];
+    if (height && width) this.emit('facts', { cellPixels: { width, height } });
   }
 }
