@@ -56,17 +56,30 @@ export class PackedPage {
     return ((this.flags[slot] ?? 0) & WRAPPED) !== 0;
   }
 
-  hasWide(slot: number): boolean {
-    return ((this.flags[slot] ?? 0) & HAS_WIDE) !== 0;
-  }
-
   length(slot: number): number {
     return this.lengths[slot] ?? 0;
   }
 
-  /** The column from which the row has only blanks that nobody would miss. */
-  textEnd(slot: number): number {
-    return this.textEnds[slot] ?? 0;
+  /** Rows begin before this column. The blanks that end a line are not worth one, but an empty line is. */
+  rowsEnd(slot: number, continued: boolean, startsLine: boolean): number {
+    return (continued ? this.lengths : this.textEnds)[slot] || (startsLine ? 1 : 0);
+  }
+
+  /** Moves `next`, where a row may begin, on by rows of `cols` cells until it is not before `end`. */
+  passRows(slot: number, next: { row: number; x: number }, end: number, cols: number): void {
+    let { row, x } = next;
+    if ((this.flags[slot] ?? 0) & HAS_WIDE) {
+      const { bytes } = this;
+      const start = this.bounds[slot] ?? 0;
+      const length = this.lengths[slot] ?? 0;
+      for (; (x -= x < length && bytes[start + x] === TAIL ? 1 : 0) < end; x += cols) row++;
+    } else if (x < end) {
+      const count = Math.ceil((end - x) / cols);
+      row += count;
+      x += count * cols;
+    }
+    next.row = row;
+    next.x = x;
   }
 
   /** Where a row breaks that has room up to column `x`: there, unless that halves a wide character. */

@@ -36,25 +36,23 @@ export class Wrapping {
     this.endPiece = end;
     this.rows = new Float64Array(end - first);
     this.room = new Uint16Array(end - first);
-    let row = firstRow;
-    let x = 0;
-    for (let piece = first; piece < end; piece++) {
+    const next = { row: firstRow, x: 0 };
+    for (let piece = first; piece < end;) {
       const page = pieces.page(piece);
-      const slot = piece % PAGE_ROWS;
-      const limit = this.limit(piece);
-      if (!page.isWrapped(slot)) x = 0;
-      this.rows[piece - first] = row;
-      this.room[piece - first] = x;
-      if (page.hasWide(slot)) {
-        for (; (x = page.breakAt(slot, x)) < limit; x += cols) row++;
-      } else if (x < limit) {
-        const count = Math.ceil((limit - x) / cols);
-        row += count;
-        x += count * cols;
+      for (let slot = piece % PAGE_ROWS; slot < PAGE_ROWS && piece < end; slot++, piece++) {
+        const startsLine = piece === first || !page.isWrapped(slot);
+        const continued =
+          slot + 1 < PAGE_ROWS && piece + 1 < end
+            ? page.isWrapped(slot + 1)
+            : pieces.isWrapped(piece + 1);
+        if (startsLine) next.x = 0;
+        this.rows[piece - first] = next.row;
+        this.room[piece - first] = next.x;
+        page.passRows(slot, next, page.rowsEnd(slot, continued, startsLine), cols);
+        next.x = Math.max(0, next.x - page.length(slot));
       }
-      x = Math.max(0, x - page.length(slot));
     }
-    this.endRow = row;
+    this.endRow = next.row;
   }
 
   /** The number of the first row that begins in this piece or after it. */
@@ -80,8 +78,12 @@ export class Wrapping {
   positionOf({ piece, offset }: Place): Position {
     const room = this.roomIn(piece);
     const position = { row: this.rowFrom(piece) - 1, x: this.cols - room + offset };
-    const last = Math.min(offset, this.limit(piece) - 1);
-    for (let x = room; (x = this.breakAt(piece, x)) <= last; x += this.cols) {
+    const rowsEnd = this.rowFrom(piece + 1);
+    for (
+      let x = room;
+      position.row + 1 < rowsEnd && (x = this.breakAt(piece, x)) <= offset;
+      x += this.cols
+    ) {
       position.row++;
       position.x = offset - x;
     }
@@ -94,14 +96,5 @@ export class Wrapping {
 
   private breakAt(piece: number, x: number): number {
     return this.pieces.page(piece).breakAt(piece % PAGE_ROWS, x);
-  }
-
-  /** Rows begin before this offset. The blanks that end a line are not worth one, but an empty line is. */
-  private limit(piece: number): number {
-    const { pieces } = this;
-    const page = pieces.page(piece);
-    const slot = piece % PAGE_ROWS;
-    const cells = pieces.isWrapped(piece + 1) ? page.length(slot) : page.textEnd(slot);
-    return cells === 0 && (piece === this.firstPiece || !page.isWrapped(slot)) ? 1 : cells;
   }
 }

@@ -112,7 +112,8 @@ export class CopyMode {
     const waiting = this.navigator.close();
     this.navigator = this.open(size);
     this.pressed = undefined;
-    if (old && (old.top < old.lastTop || old.selection)) this.navigator.step((view) => view.takeOver(old), true);
+    if (old && (old.top < old.lastTop || old.selection))
+      this.navigator.step((view) => view.takeOver(old), true);
     if (this.prompt && old) this.anchor(this.prompt);
     for (const { run, far } of waiting) this.navigator.step(run, far);
   }

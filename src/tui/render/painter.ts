@@ -73,7 +73,11 @@ export class Painter {
     const modes = screen?.modes;
     const tracking = modes?.mouseTracking ?? 'none';
     const buttons = settings.config.mouse || tracking !== 'none' ? 'drag' : 'none';
-    return { mouse: tracking === 'any' ? 'any' : buttons, kittyFlags: modes?.kittyFlags ?? 0, cursorColour: screen?.cursor.colour };
+    return {
+      mouse: tracking === 'any' ? 'any' : buttons,
+      kittyFlags: modes?.kittyFlags ?? 0,
+      cursorColour: screen?.cursor.colour,
+    };
   }
 }
 

@@ -73,7 +73,10 @@ export class Tty extends EventEmitter<TtyEvents> {
     if (this.phase !== 'inside') return;
     this.phase = 'leaving';
     process.stdout.off('resize', this.wiped);
-    this.send(this.switchTo({ ...this.modes, cursorColour: undefined }) + LEAVE, this.pacer.answers);
+    this.send(
+      this.switchTo({ ...this.modes, cursorColour: undefined }) + LEAVE,
+      this.pacer.answers,
+    );
     const signal = AbortSignal.timeout(
       LEAVE_DEADLINE_MS[this.pacer.answers ? 'answering' : 'silent'],
     );
@@ -154,7 +157,8 @@ export class Tty extends EventEmitter<TtyEvents> {
     else if (colour && this.foreground) {
       this.emit('facts', { colours: { foreground: this.foreground, background: colour } });
     }
-    const [, height, width] = /^\x1b\[6;([1-9]\d?\d?);([1-9]\d?\d?)t$/.exec(reply)?.map(Number) ?? [];
+    const [, height, width] =
+      /^\x1b\[6;([1-9]\d?\d?);([1-9]\d?\d?)t$/.exec(reply)?.map(Number) ?? [];
     if (height && width) this.emit('facts', { cellPixels: { width, height } });
   }
 }
