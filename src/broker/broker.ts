@@ -9,6 +9,7 @@ import type { EventFrame } from '../protocol/frames';
 import type { TerminalFacts } from '../protocol/routes/broker';
 import { Agent } from './agent';
 import type { AgentRecord } from './agent-record';
+import { Attachments } from './attachments';
 import { Mailbox } from './delivery/mailbox';
 import { Message } from './delivery/message';
 import { followConfig } from './follow-config';
@@ -43,6 +44,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
   readonly mailbox: Mailbox;
   readonly events: EventLog;
   private readonly eventCommands: EventCommands;
+  readonly attachments: Attachments;
   readonly layout: SavedLayout;
   readonly hosts: Hosts;
   readonly logins: Logins;
@@ -68,6 +70,11 @@ export class Broker extends EventEmitter<BrokerEvents> {
       this.emit('announce', { type: 'changed', topic: 'messages' });
     });
     this.registry.on('removed', ({ id }) => this.mailbox.cancelQueue(id));
+    this.attachments = new Attachments(join(home.state, 'attachments'));
+    this.registry.on(
+      'removed',
+      ({ id }) => void this.attachments.remove(id).catch(logged('removing attachments')),
+    );
     this.layout = new SavedLayout(this.store);
     this.worktrees = new Worktrees(this);
     this.logins = new Logins(home);
@@ -86,8 +93,9 @@ export class Broker extends EventEmitter<BrokerEvents> {
     });
     this.hosts.list.on('change', hostsChanged);
     this.hosts.start();
-    const ids = this.registry.all().map(({ id }) => id);
-    this.mailbox.load(new Set([...ids, ...this.agentStore.setAside]));
+    const ids = new Set([...this.registry.all().map(({ id }) => id), ...this.agentStore.setAside]);
+    this.mailbox.load(ids);
+    this.attachments.keepOnly(ids);
   }
 
   get config(): Config {
@@ -140,6 +148,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
       throw new AgentsError('conflict', `${agent.address} was resumed meanwhile`);
     }
     this.registry.remove(agent);
+    await this.attachments.settledFor(agent.id);
     // It may have been saved again while its files were being removed.
     await agent.host.forget(agent.id);
   }

@@ -7,6 +7,7 @@ export const MAX_ROWS = 500;
 export const MAX_BODY_BYTES = MIB;
 export const MAX_PASTE_BYTES = 16 * MIB;
 export const MAX_MESSAGE_BYTES = 256 * KIB;
+export const MAX_ATTACHMENT_BYTES = 25 * MIB;
 export const MAX_HELD_MESSAGES = 1000;
 export const MAX_SCROLLBACK_ROWS = 100_000;
 

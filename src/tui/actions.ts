@@ -12,6 +12,7 @@ import { Rename } from './dialogs/small-dialogs';
 import type { Binding } from './input/keymap';
 import type { Direction } from './layout/rect';
 import { copyModeOf, pasteBuffer } from './panes/copying';
+import { pasteClipboardImage } from './panes/images';
 import type { Pane } from './panes/pane';
 
 /** The table hands each action and dialog its parts, so only it sees them all. */
@@ -71,6 +72,7 @@ export const ACTIONS: Record<string, Action[]> = {
       onAgent((s, agent) => s.open(new Message(s, agent))),
     ),
     action('paste', [']'], 'paste what was copied', pasteBuffer, { inDialog: true }),
+    action('paste_image', ['v'], "paste the clipboard's image", onPane(pasteClipboardImage)),
     action('reattach', ['r'], 'reattach or resume', reattach),
     action('kill', ['x'], 'kill, or remove if exited', onAgent(killOrRemove)),
   ],

@@ -62,6 +62,8 @@ export interface Parts {
   readonly attended: boolean;
   /** The text that was last copied. */
   readonly buffer: string;
+  /** The text that a pane's program last put on the clipboard. */
+  readonly copiedByProgram: string;
   copy(text: string): void;
   end(ending?: Ending): void;
 }

@@ -29,6 +29,7 @@ export class Session implements Ui, Parts {
   welcome?: Dialog;
   toast?: Span;
   buffer = '';
+  copiedByProgram = '';
   attended = true;
   private readonly dialogs: Dialog[] = [];
   private arranging = false;
@@ -47,7 +48,8 @@ export class Session implements Ui, Parts {
     this.panes = new PaneSet(live, options.view ? 'watch' : driving, {
       output: (pane, echo) => this.events.emit('output', pane, echo),
       changed: () => this.changed(),
-      clipboard: (pane, text) => pane === this.panes.focused && this.copy(text),
+      clipboard: (pane, text) =>
+        pane === this.panes.focused && this.copy((this.copiedByProgram = text)),
       bell: (pane) => pane === this.panes.focused && tty.hasRoom() && tty.write('\x07'),
     });
   }

@@ -1,5 +1,6 @@
 import type { routes } from '../../protocol/routes';
 import { agentHandlers } from './agents';
+import { attachmentHandlers } from './attachments';
 import { brokerHandlers } from './broker';
 import { choiceHandlers } from './choices';
 import type { Handlers } from './handlers';
@@ -12,6 +13,7 @@ import { worktreeHandlers } from './worktrees';
 
 export const handlers: Handlers<typeof routes> = {
   ...agentHandlers,
+  ...attachmentHandlers,
   ...brokerHandlers,
   ...choiceHandlers,
   ...historyHandlers,

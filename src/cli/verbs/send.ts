@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
+import { readAttachment } from '../../client/attachments';
 import { sendMessage, type Sent } from '../../client/send-message';
 import type { Manner, MessageState } from '../../protocol/message';
 import { parseDuration } from '../arguments';
+import { attachFiles } from '../attach-files';
 import { withFleet } from '../connect';
 import { EXIT } from '../exit-codes';
 import { example, print, printError, printJson, type JsonOption } from '../output';
@@ -12,6 +14,7 @@ interface Options extends JsonOption, Omit<Manner, 'noEnter'> {
   wait?: boolean;
   timeout?: number;
   enter: boolean;
+  attach?: string[];
 }
 
 const EXIT_CODES: Record<MessageState, number> = {
@@ -37,16 +40,26 @@ export function define(command: Command): void {
     .option('--no-enter', 'leave the text as a draft')
     .option('--interrupt', 'stop a running turn first')
     .option('--around-draft', "set a person's draft aside, and put it back afterwards")
+    .option(
+      '--attach <file>',
+      "copy a file to the agent's host, and add its path there to the text; repeatable",
+      (file, files: string[] = []) => [...files, file],
+    )
     .option('--json', 'print {id, state, reason, answer}')
     .addHelpText(
       'after',
       example('agents send api "run the tests" --wait', 'git diff | agents send reviewer -'),
     )
     .action(async (address: string, argument: string, options: Options) => {
-      const { json, timeout, enter, ...manner } = options;
+      const { json, timeout, enter, attach = [], ...manner } = options;
       const text = await readMessage(argument);
-      const sent = await withFleet((fleet) =>
-        sendMessage(fleet, address, text, { ...manner, noEnter: !enter, timeoutMs: timeout }),
+      const files = await Promise.all(attach.map(readAttachment));
+      const sent = await withFleet(async (fleet) =>
+        sendMessage(fleet, address, await attachFiles(fleet, address, text, files), {
+          ...manner,
+          noEnter: !enter,
+          timeoutMs: timeout,
+        }),
       );
       const { id, state, reason, end } = sent;
       process.exitCode = end ? exitCodeOf(end) : EXIT_CODES[state];

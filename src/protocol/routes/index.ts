@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { agentRoutes } from './agents';
+import { attachmentRoutes } from './attachments';
 import { brokerRoutes } from './broker';
 import { choiceRoutes } from './choices';
 import { historyRoutes } from './history';
@@ -12,6 +13,7 @@ import { worktreeRoutes } from './worktrees';
 /** Every command of the broker. Each is `POST /NAME`, with JSON both ways. */
 export const routes = {
   ...agentRoutes,
+  ...attachmentRoutes,
   ...brokerRoutes,
   ...choiceRoutes,
   ...historyRoutes,

@@ -3,6 +3,7 @@ import { type InputEvent, type Key, isFunctional } from '../../terminal/input/ev
 import { commandName, keyName } from '../../terminal/input/key-names';
 import { runAction } from '../actions';
 import type { Board } from '../layout/board';
+import { pasteInto } from '../panes/images';
 import type { Session } from '../session';
 import { spell } from './keymap';
 import { type ClickAt, Pointer } from './pointer';
@@ -73,7 +74,8 @@ export class Router {
     const idle = session.prefix.state === 'idle';
     session.prefix.reset();
     const dialog = session.dialog ?? session.welcome;
-    if (!dialog && this.mayType()) session.panes.focused?.send(event);
+    const pane = session.panes.focused;
+    if (!dialog && this.mayType() && pane) pasteInto(session, pane, event);
     else if (dialog && event.type === 'paste') {
       if (dialog.paste) dialog.paste(Buffer.from(event.bytes).toString());
       else session.say('the paste was dropped: this dialog takes no text', 'warning');

@@ -16,6 +16,7 @@ export function urgentNote(pane: Pane, ui: Needs<'live' | 'options'>): Span | un
   const { agent, input, output } = pane;
   const [again, remove] = [settings.keymap.label('reattach'), settings.keymap.label('kill')];
   if (pane.copy) return { text: pane.copy.status, tone: 'accent' };
+  if (pane.sending) return { text: pane.sending.status, tone: 'accent' };
   const outage = outageNote(pane, ui);
   if (outage) return outage;
   if (agent.status === 'exited')

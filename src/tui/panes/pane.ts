@@ -37,6 +37,8 @@ export class Pane {
   input?: PaneInput;
   /** While it is open, it has the keys and is what the pane shows. */
   copy?: CopyMode;
+  /** While an image is on its way to the agent's host, this has the keys. */
+  sending?: { status: string; take(event: InputEvent): void; cancel(why: string): void };
   private readonly localEcho?: LocalEcho;
   private echoes = 0;
   private focused = false;
@@ -135,6 +137,8 @@ export class Pane {
     if (this.copy && event.type === 'paste')
       return this.copy.paste(Buffer.from(event.bytes).toString());
     if (this.copy && event.type === 'byte') return;
+    if (this.sending && event.type !== 'focus' && event.type !== 'mouse')
+      return this.sending.take(event);
     this.input?.write(() => this.spell(event));
   }
 
@@ -163,6 +167,7 @@ export class Pane {
   }
 
   close(): void {
+    this.sending?.cancel('its pane was closed');
     this.leaveCopyMode();
     this.closeInput();
     this.output.close();
