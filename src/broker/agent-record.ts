@@ -27,6 +27,8 @@ export const AgentRecord = z.object({
   mcp: z.boolean(),
   size: Size,
   worktree: Worktree.optional(),
+  /** Another agent started it, through an MCP server that allows no shell. */
+  guarded: z.boolean().optional(),
   /** What was checked out in its folder when it was spawned. */
   startCommit: z.string().optional(),
 

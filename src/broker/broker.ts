@@ -26,6 +26,9 @@ import type { Source } from './source';
 import { AgentStore } from './store/agent-store';
 import { SavedLayout } from './store/saved-layout';
 import { Store } from './store/store';
+import { Merges } from './worktrees/merges';
+import { Trust } from './worktrees/trust';
+import { Workplaces } from './worktrees/workplaces';
 import { Worktrees } from './worktrees/worktrees';
 
 interface BrokerEvents {
@@ -50,7 +53,9 @@ export class Broker extends EventEmitter<BrokerEvents> {
   readonly logins: Logins;
   /** Whether the broker before this one was ended by `broker stop`. */
   readonly afterStop: boolean;
+  readonly workplaces: Workplaces;
   readonly worktrees: Worktrees;
+  readonly merges: Merges;
   /** Of the terminal that attached last. */
   private terminal: TerminalFacts = {};
   private stopping?: Promise<void>;
@@ -76,8 +81,10 @@ export class Broker extends EventEmitter<BrokerEvents> {
       ({ id }) => void this.attachments.remove(id).catch(logged('removing attachments')),
     );
     this.layout = new SavedLayout(this.store);
-    this.worktrees = new Worktrees(this);
     this.logins = new Logins(home);
+    this.workplaces = new Workplaces(this, new Trust(this.store));
+    this.worktrees = new Worktrees(this, this.workplaces);
+    this.merges = new Merges(this.store, this.workplaces, this.worktrees);
     this.afterStop = existsSync(home.stopMark);
     rmSync(home.stopMark, { force: true });
     const hostsChanged = () => this.emit('announce', { type: 'changed', topic: 'hosts' });
@@ -93,6 +100,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
     });
     this.hosts.list.on('change', hostsChanged);
     this.hosts.start();
+    this.worktrees.recover();
+    this.merges.recover();
     const ids = new Set([...this.registry.all().map(({ id }) => id), ...this.agentStore.setAside]);
     this.mailbox.load(ids);
     this.attachments.keepOnly(ids);
@@ -174,6 +183,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.emit('announce', { type: 'stopping' });
     const agents = this.registry.all();
     await Promise.all(this.hosts.all().map((host) => host.stop()));
+    await this.worktrees.stop();
+    await this.merges.stop();
     await this.store.settled();
     for (const agent of agents) agent.dispose();
     await Promise.all([this.events.close(), this.eventCommands.stop()]);

@@ -23,8 +23,8 @@ import type { Registry } from './registry';
 import { storeEnvironmentOf, withStoreEnvironment } from './resume/store-environment';
 import type { Source } from './source';
 import type { AgentStore } from './store/agent-store';
+import type { Workplaces } from './worktrees/workplaces';
 import type { Worktrees } from './worktrees/worktrees';
-import { startCommitOf } from '../git/repository';
 
 const DEFAULT_SIZE = { cols: 80, rows: 24 };
 
@@ -36,6 +36,7 @@ export interface LaunchContext {
   readonly registry: Registry;
   readonly agentStore: AgentStore;
   readonly logins: Logins;
+  readonly workplaces: Workplaces;
   readonly worktrees: Worktrees;
   adopt(record: AgentRecord, source?: Source): Agent;
   checkOpen(): void;
@@ -62,6 +63,7 @@ export function spawnAgent(
     kind: (kind === undefined ? kindOfCommand(command, kinds) : kindNamed(kind, kinds)).name,
     kindIsExplicit: kind !== undefined,
     mcp: request.mcp ?? false,
+    guarded: request.guarded,
     size: request.size ?? DEFAULT_SIZE,
     instance: '',
     process: null,
@@ -70,12 +72,8 @@ export function spawnAgent(
     answer: null,
   };
   const start = (placed: AgentRecord) => launch(broker, placed, command, callerEnv);
-  return broker.registry.reserving(address, async () =>
-    request.worktree
-      ? broker.logins
-          .environmentFor(callerEnv)
-          .then((env) => broker.worktrees.start(record, env, signal, start))
-      : start({ ...record, startCommit: await startCommitOf(record.cwd) }),
+  return broker.registry.reserving(address, () =>
+    broker.worktrees.start(record, request, signal, start),
   );
 }
 
@@ -136,6 +134,7 @@ export async function launch(
     await (known ? broker.agentStore.save(known.record) : broker.agentStore.forget(record.id));
     throw error;
   }
+  broker.workplaces.launched(record.id, inherited);
   const agent = broker.adopt(record, source);
   launched.hooks?.follow(agent);
   agent.notice = launched.notice ?? null;

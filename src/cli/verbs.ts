@@ -23,6 +23,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Verb>>> = {
     rename: () => import('./verbs/rename'),
     kill: () => import('./verbs/kill'),
     rm: () => import('./verbs/rm'),
+    worktrees: () => import('./verbs/worktrees'),
     resume: () => import('./verbs/resume'),
   },
   'Messages and answers': {

@@ -9,6 +9,7 @@ import type { Environment } from '../protocol/routes/agents';
 import { callerEnvironment } from '../system/inherit';
 import type { Fleet } from './fleet';
 import { postMessage, senderName } from './send-message';
+import { checkOffered } from './worktrees';
 
 /** A checkout and a set-up are part of a spawn, and each has its own deadline. */
 const SPAWN_TIMEOUT_MS = 2 * WORKTREE_TIMEOUT_MS;
@@ -33,6 +34,10 @@ export async function spawnAgent(
   // A prompt that would be refused must not leave an agent behind.
   const text = prompt === undefined ? undefined : messageText(prompt);
   const broker = await fleet.broker(host);
+  if ((options.branch ?? options.base) !== undefined) {
+    if (!options.worktree) throw new AgentsError('usage', '--branch and --base need --worktree');
+    await checkOffered(broker, '--branch and --base');
+  }
   const request = {
     ...options,
     name: checkName(name),

@@ -1,44 +1,44 @@
 // The files that a project has copied into each worktree because git does not track them.
-import { cp, lstat, readFile, readlink } from 'node:fs/promises';
-import { join } from 'node:path';
-import { fieldsOf, git } from './git';
-import type { Worktree } from './worktree';
+import { constants } from 'node:fs';
+import { copyFile, lstat, mkdir, readFile, readlink, symlink } from 'node:fs/promises';
+import type { Git } from './git';
+import { foldersOf, pathOf, statOf } from './names';
 
 /** Git does the matching, so a pattern cannot reach outside the checkout, even through a link. */
-async function untrackedMatches(folder: string, patterns: string[]): Promise<string[]> {
+export async function copiesIn(git: Git, patterns: string[]): Promise<string[]> {
   if (patterns.length === 0) return [];
   const pathspecs = patterns.map((pattern) => `:(glob)${pattern}`);
-  return fieldsOf(await git(folder, ['ls-files', '--others', '-z', '--', ...pathspecs]));
+  const names = await git.fields(['ls-files', '--others', '-z', '--', ...pathspecs]);
+  return names.filter((name) => !name.endsWith('/'));
 }
 
-export async function copyFiles({ source, path, copy }: Worktree): Promise<void> {
-  const options = { recursive: true, verbatimSymlinks: true, force: false };
-  for (const file of await untrackedMatches(source, copy))
-    await cp(join(source, file), join(path, file), options);
+/** It replaces nothing, and writes through no link that the worktree has in place of a folder. */
+export async function copyFiles(source: Git, top: string, patterns: string[]): Promise<void> {
+  for (const name of await copiesIn(source, patterns)) {
+    const folders = foldersOf(name);
+    const [there, ...above] = await Promise.all([name, ...folders].map((at) => statOf(top, at)));
+    if (there || above.some((stats) => stats && !stats.isDirectory())) continue;
+    const [from, to] = [pathOf(source.folder, name), pathOf(top, name)];
+    await mkdir(pathOf(top, folders[0] ?? ''), { recursive: true });
+    if ((await lstat(from)).isSymbolicLink()) await symlink(await readlink(from, 'buffer'), to);
+    else await copyFile(from, to, constants.COPYFILE_FICLONE);
+  }
 }
 
-/** Pathspecs for all of a folder but its copies, which are often secrets and never the agent's work. */
-export function exceptCopies(patterns: string[]): string[] {
-  return ['--', '.', ...patterns.map((pattern) => `:(exclude,glob)${pattern}`)];
-}
-
-/** The copies in a worktree, by whether each is still the same as its original. */
-export async function compareCopies(
-  worktree: Worktree,
-): Promise<Record<'same' | 'changed', string[]>> {
-  const copies = { same: [] as string[], changed: [] as string[] };
-  for (const file of await untrackedMatches(worktree.path, worktree.copy)) {
-    const same = await Promise.all(
-      [worktree.source, worktree.path].map((top) => contentOf(join(top, file))),
-    ).then(
-      ([original, copy]) => copy && original?.equals(copy),
+/** The copies in a worktree that are no longer the same as their original. */
+export async function changedCopies(git: Git, source: string, patterns: string[]) {
+  const changed: string[] = [];
+  for (const name of await copiesIn(git, patterns)) {
+    const same = await Promise.all([contentOf(source, name), contentOf(git.folder, name)]).then(
+      ([original, copy]) => original.equals(copy),
       () => false,
     );
-    copies[same ? 'same' : 'changed'].push(file);
+    if (!same) changed.push(name);
   }
-  return copies;
+  return changed;
 }
 
-async function contentOf(file: string): Promise<Buffer> {
+async function contentOf(top: string, name: string): Promise<Buffer> {
+  const file = pathOf(top, name);
   return (await lstat(file)).isSymbolicLink() ? readlink(file, 'buffer') : readFile(file);
 }

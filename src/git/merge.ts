@@ -1,93 +1,228 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { AgentsError } from '../protocol/errors';
-import type { Response } from '../protocol/routes';
 import { counted } from '../protocol/text';
-import { fieldsOf, git, gitFailure, tryGit } from './git';
-import { checkoutsOf, countCommits, currentBranch, tipOf } from './repository';
-import { commitEverything, countUncommitted } from './uncommitted';
-import type { Worktree } from './worktree';
+import { advanceCheckout, type Journal } from './advance';
+import type { Git } from './git';
+import { listed } from './names';
+import {
+  checkoutOf,
+  commitOf,
+  countCommits,
+  currentBranch,
+  locateOrFail,
+  operationIn,
+  operationOn,
+  submodulesOf,
+  tipOf,
+} from './repository';
+import {
+  commitTree,
+  isNested,
+  mergeTrees,
+  namesOf,
+  stage,
+  uncommittedIn,
+  withEmptyIndex,
+} from './trees';
+import { squashedTip, tipForMerging, type Worktree } from './worktree';
 
-/** Git's exit codes for a merge with conflicts, and for an option that it does not have. */
-const CONFLICTS = 1;
-const BAD_USAGE = 129;
-const MAX_FILES_NAMED = 10;
+const UNMERGED = /U|AA|DD/;
+const CONFLICT_MARKER = '^(<{7}|>{7}) ';
 
-/** Brings the branch that the worktree is on into its base. The base changes in one step, or not at all. */
+export interface MergeOptions {
+  /** With it, what is uncommitted is first committed. It is also the message of a squash. */
+  message?: string;
+  squash?: boolean;
+  journal: Journal;
+}
+
+export interface Merged extends Pick<Worktree, 'squashed'> {
+  branch: string;
+  base: string;
+  commits: number;
+  uncommitted: number;
+}
+
+/** Brings the branch that the worktree is on into its base. The base changes wholly, or not at all. */
 export async function mergeWorktree(
+  git: Git,
   worktree: Worktree,
-  message?: string,
-): Promise<Response<'merge'>> {
-  const { path, base } = worktree;
-  const branch = await currentBranch(path);
-  if (!branch)
+  { message, squash = false, journal }: MergeOptions,
+): Promise<Merged> {
+  const branch = await finishedBranch(git, message !== undefined);
+  const { base, ours } = await freeBase(git, worktree, branch);
+  if (message) await commitEverything(git, worktree.copy, message);
+
+  const theirs = await git.run(['rev-parse', 'HEAD']);
+  const merged = [ours, await squashedTip(git, worktree, ours)];
+  const commits = await countCommits(git, [theirs], merged);
+  const uncommitted = (await uncommittedIn(git, worktree.copy)).length;
+  const result = { branch, base, commits, uncommitted };
+  if (commits === 0 && uncommitted > 0) {
+    const cause = `${branch} has no commits to merge, only ${counted(uncommitted, 'uncommitted file')}`;
+    throw new AgentsError('failed', cause, 'Commit and merge them with --commit MESSAGE.');
+  }
+  if (commits === 0) return result;
+
+  const folder = await checkoutOf(git, base, worktree.source);
+  const there = folder ? git.in(folder) : git;
+  const diverged = (await countCommits(git, [ours], [theirs])) > 0;
+  const { tree, clean, conflicts } = diverged
+    ? await mergeTrees(there, squash ? await tipForMerging(git, worktree, ours) : ours, theirs)
+    : { tree: await git.run(['rev-parse', 'HEAD^{tree}']), clean: true, conflicts: [] };
+  if (!clean) {
     throw new AgentsError(
-      'failed',
-      `${path} is on no branch`,
-      'Finish its rebase, or check one out.',
+      'conflict',
+      `${branch} conflicts with ${base} in ${listed(conflicts) || 'a renamed folder'}; nothing was merged`,
+      `Ask the agent to merge ${base} into its branch, then try again.`,
     );
-  const ours = await tipOf(path, base);
+  }
+  await shareSubmodules(git, folder ?? worktree.source);
+  const text = squash
+    ? (message ?? (await squashMessage(git, branch, theirs, merged)))
+    : `Merge branch '${branch}' into ${base}`;
+  const plan = { base, ours, theirs, tree, text, squash, commits: squash || diverged };
+  if (!squash || tree !== (await git.run(['rev-parse', `${ours}^{tree}`])))
+    await moveBase(there, Boolean(folder), plan, journal);
+  const commit = (await tipOf(git, base)) ?? ours;
+  return squash ? { ...result, squashed: { tip: theirs, commit } } : result;
+}
+
+/** The worktree's branch, unless git is in the middle of something there. */
+async function finishedBranch(git: Git, committing: boolean): Promise<string> {
+  const operation = operationIn(locateOrFail(git.folder).gitFolder);
+  const unmerged = (await uncommittedIn(git)).filter(({ state }) => UNMERGED.test(state));
+  const unresolved = unmerged.length > 0 ? namesOf(unmerged) : await withMarkers(git, operation);
+  if (unresolved.length > 0) {
+    const cause = `${git.folder} has unresolved conflicts in ${listed(unresolved)}; nothing was merged`;
+    throw new AgentsError('conflict', cause, 'Resolve them and "git add" them, then try again.');
+  }
+  // A commit is all that a merge without conflicts still needs.
+  if (operation && !(operation === 'merge' && committing))
+    throw new AgentsError('failed', `a ${operation} is unfinished in ${git.folder}`, FINISH);
+  const branch = await currentBranch(git);
+  if (branch) return branch;
+  throw new AgentsError('failed', `${git.folder} is on no branch`, 'Check one out.');
+}
+
+const FINISH = 'Finish or abort it, then try again.';
+
+/** The files of an unfinished merge that were marked as resolved, with markers that neither side had. */
+async function withMarkers(git: Git, operation: string | undefined): Promise<string[]> {
+  if (operation !== 'merge') return [];
+  const flags = ['--name-only', '-z', '--no-textconv', '--no-renames', '--diff-filter=AM'];
+  const since = (side: string) =>
+    git.fields(['diff', ...flags, `-G${CONFLICT_MARKER}`, side, '--']);
+  const theirs = new Set(await since('MERGE_HEAD'));
+  return (await since('HEAD')).filter((name) => theirs.has(name));
+}
+
+async function freeBase(git: Git, { base }: Worktree, branch: string) {
+  const ours = await tipOf(git, base);
   if (base === null || !ours) {
     const cause = base
       ? `the base branch ${base} no longer exists`
       : `${branch} has no base branch`;
     throw new AgentsError('failed', cause, `Merge it where you want it: git merge ${branch}`);
   }
-  if (message && (await countUncommitted(worktree)) > 0) await commitEverything(worktree, message);
-
-  const theirs = await git(path, ['rev-parse', 'HEAD']);
-  const commits = await countCommits(path, [theirs], [ours]);
-  const uncommitted = await countUncommitted(worktree);
-  if (commits === 0 && uncommitted > 0) {
-    const cause = `${branch} has no commits to merge, only ${counted(uncommitted, 'uncommitted file')}`;
-    throw new AgentsError('failed', cause, 'Commit and merge them with --commit MESSAGE.');
-  }
-  if (commits > 0) {
-    const diverged = (await countCommits(path, [ours], [theirs])) > 0;
-    const merged = diverged ? await mergeCommit(path, { ours, theirs }, branch, base) : theirs;
-    await advance(path, base, ours, merged);
-  }
-  return { branch, base, commits, uncommitted };
+  const operation = operationOn(locateOrFail(git.folder), base);
+  if (!operation) return { base, ours };
+  const cause = `a ${operation} of ${base} is unfinished; nothing was merged`;
+  throw new AgentsError('failed', cause, FINISH);
 }
 
-/** Merges in the object store alone, so that a conflict touches no file, index or branch. */
-async function mergeCommit(
-  folder: string,
-  { ours, theirs }: { ours: string; theirs: string },
-  branch: string,
-  base: string,
-): Promise<string> {
-  const flags = ['--write-tree', '--name-only', '--no-messages', '-z'];
-  const result = await tryGit(folder, ['merge-tree', ...flags, ours, theirs]);
-  const [tree, ...conflicts] = fieldsOf(result.stdout);
-  if (result.code === CONFLICTS && tree) {
-    const more = conflicts.length > MAX_FILES_NAMED ? ['...'] : [];
-    const files = [...conflicts.slice(0, MAX_FILES_NAMED), ...more].join(', ');
-    throw new AgentsError(
-      'conflict',
-      `${branch} conflicts with ${base} in ${files}; nothing was merged`,
-      `Ask the agent to merge ${base} into its branch, then try again.`,
-    );
-  }
-  if (result.code === BAD_USAGE) {
-    const cause = `${base} has moved on, and merging into it needs git 2.38 or later`;
-    throw new AgentsError('unsupported', cause, `Merge it yourself: git merge ${branch}`);
-  }
-  if (result.code !== 0 || !tree) throw gitFailure(result);
-  const title = `Merge branch '${branch}' into ${base}`;
-  return git(folder, ['commit-tree', tree, '-p', ours, '-p', theirs, '-m', title]);
+async function commitEverything(git: Git, copy: string[], message: string): Promise<void> {
+  await checkSubmodules(git);
+  const files = (await uncommittedIn(git, copy)).filter((file) => !isNested(file));
+  await stage(git, files);
+  const staged = await git.ask(['diff-index', '--cached', '--quiet', 'HEAD', '--']);
+  if (staged === undefined || (await commitOf(git, 'MERGE_HEAD')))
+    await git.run(['commit', '--quiet', '--file=-'], { input: message });
 }
 
-/** Where the base is checked out its files follow, unless that would overwrite somebody's changes. */
-async function advance(folder: string, base: string, from: string, to: string): Promise<void> {
-  const checkout = (await checkoutsOf(folder)).find(({ branch }) => branch === base);
-  const forward = [
-    'merge',
-    '--quiet',
-    '--ff-only',
-    '--no-squash',
-    '--no-autostash',
-    '--no-overwrite-ignore',
-    to,
-  ];
-  if (checkout) await git(checkout.path, forward);
-  else await git(folder, ['update-ref', '-m', 'agents merge', `refs/heads/${base}`, to, from]);
+async function checkSubmodules(git: Git): Promise<void> {
+  for (const path of await submodulesOf(git)) {
+    const submodule = git.in(join(git.folder, path));
+    await checkSubmodules(submodule);
+    if ((await uncommittedIn(submodule)).length === 0) continue;
+    const cause = `the submodule ${path} has uncommitted files; nothing was merged`;
+    throw new AgentsError('failed', cause, `Commit them in ${submodule.folder} first.`);
+  }
+}
+
+/** The base is about to name commits of its submodules that only the worktree's clones of them have. */
+async function shareSubmodules(git: Git, top: string): Promise<void> {
+  const filled = await submodulesOf(git.in(top));
+  for (const path of (await submodulesOf(git)).filter((each) => filled.includes(each))) {
+    const [from, to] = [git.in(join(git.folder, path)), git.in(join(top, path))];
+    const commit = await commitOf(from, 'HEAD');
+    if (!commit || (await commitOf(to, commit))) continue;
+    const refspec = `HEAD:refs/agents/merged/${commit.slice(0, 12)}`;
+    const fetch = [
+      'fetch',
+      '--quiet',
+      '--no-tags',
+      '--no-recurse-submodules',
+      from.folder,
+      refspec,
+    ];
+    await to.with({ GIT_ALLOW_PROTOCOL: 'file' }).run(fetch);
+    await shareSubmodules(from, to.folder);
+  }
+}
+
+async function squashMessage(git: Git, branch: string, tip: string, had: (string | undefined)[]) {
+  const range = [tip, '--not', ...had.filter((commit) => commit !== undefined), '--'];
+  const flags = ['-z', '--reverse', '--no-merges', '--no-show-signature', '--format=%B'];
+  const messages = (await git.run(['log', ...flags, ...range])).split('\0').filter(Boolean);
+  if (messages.length === 1) return messages.join();
+  const subjects = messages.map((message) => `- ${message.split('\n', 1).join()}`);
+  return [`Squash branch '${branch}'`, '', ...subjects].join('\n');
+}
+
+interface Plan {
+  base: string;
+  ours: string;
+  theirs: string;
+  /** The result, and its message. */
+  tree: string;
+  text: string;
+  squash: boolean;
+  /** Whether it takes a new commit, and not only a fast-forward. */
+  commits: boolean;
+}
+
+/**
+ * `git merge` itself does it where it can, so that hooks see the merged files. It cannot if the base
+ * is not checked out, nor make a commit while the person has staged something.
+ */
+async function moveBase(git: Git, checkedOut: boolean, plan: Plan, journal: Journal) {
+  const { base, ours, theirs, tree, text, squash } = plan;
+  const staged = (await git.ask(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) === undefined;
+  const move = { from: ours, tree, text };
+  if (checkedOut && !staged) {
+    const commit = squash ? await commitTree(git, tree, [ours]) : theirs;
+    return advanceCheckout(git, { ...move, commit, how: squash ? 'squash' : 'merge' }, journal);
+  }
+  const commit = plan.commits ? await commitAside(git, plan) : theirs;
+  if (checkedOut) return advanceCheckout(git, { ...move, commit, how: 'forward' }, journal);
+  await git.run(['update-ref', '-m', 'agents merge', `refs/heads/${base}`, commit, ours]);
+}
+
+/** Makes the commit with the hooks and the signature that git would. The hooks find it staged. */
+function commitAside(git: Git, { ours, theirs, tree, text, squash }: Plan): Promise<string> {
+  return withEmptyIndex(git, async (scratch, index) => {
+    const file = `${index}-message`;
+    const hook = (name: string, ...args: string[]) =>
+      scratch.run(['hook', 'run', '--ignore-missing', name, '--', ...args]);
+    await scratch.run(['read-tree', tree]);
+    await writeFile(file, `${text.trimEnd()}\n`);
+    await hook(squash ? 'pre-commit' : 'pre-merge-commit');
+    await hook('prepare-commit-msg', file, squash ? 'message' : 'merge');
+    await hook('commit-msg', file);
+    const signs = (await git.ask(['config', '--type=bool', 'commit.gpgSign'])) === 'true';
+    const flags = ['-p', ours, ...(squash ? [] : ['-p', theirs]), ...(signs ? ['-S'] : [])];
+    return git.run(['commit-tree', ...flags, tree], { input: await readFile(file) });
+  });
 }

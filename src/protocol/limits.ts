@@ -33,6 +33,13 @@ export const MAX_TOML_BYTES = 256 * KIB;
 export const MAX_DIFFED_FILE_BYTES = MIB;
 export const MAX_PATCH_BYTES = 256 * KIB;
 export const MAX_DIFF_BYTES = 8 * MIB;
+/** A patch for a pipe summarises nothing. */
+export const MAX_EXACT_PATCH_BYTES = 128 * MIB;
+
+/** A checkpoint leaves out a larger file, and is not taken if more is new since the one before. */
+export const MAX_CHECKPOINT_FILE_BYTES = 32 * MIB;
+export const MAX_CHECKPOINT_BYTES = 256 * MIB;
+export const MAX_CHECKPOINT_FILES = 100_000;
 
 /** For a checkout of a large repository, or an install of its dependencies. */
 export const WORKTREE_TIMEOUT_MS = 600_000;

@@ -1,3 +1,4 @@
+import { removeAgent } from '../client/worktrees';
 // The actions that ask something of a broker.
 import { resumeAgent, wasLost } from '../client/resume-agents';
 import { LOCAL_HOST, formatAddress } from '../protocol/address';
@@ -26,9 +27,9 @@ export function killOrRemove(ui: Needs<'live'>, agent: AgentInfo): void {
   const kill = () => ui.attempt(broker.call('kill', request, { signal }));
   const remove = () =>
     ui.attempt(
-      broker
-        .call('remove', request, { signal })
-        .then(({ note }) => note && ui.say(note, 'warning')),
+      removeAgent({ broker, ...request }, {}, signal).then(
+        ({ note }) => note && ui.say(note, 'warning'),
+      ),
     );
 
   if (agent.status === 'exited') remove();

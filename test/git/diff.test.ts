@@ -1,4 +1,6 @@
-import { readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { MAX_DIFF_BYTES, MAX_PATCH_BYTES, MIB } from '../../src/protocol/limits';
@@ -72,7 +74,7 @@ test('binary and huge files are summarised', async () => {
     'huge change, 384 KiB',
     null,
   ]);
-  expect((await box.ok('diff', 'api')).length).toBeLessThan(1000);
+  expect((await box.ok('diff', 'api', '--stat')).length).toBeLessThan(1000);
 
   for (let n = 10; n < 12 + MAX_DIFF_BYTES / MIB; n++)
     work.write({ [`e${n}`]: 'x'.repeat(MIB - 1) });
@@ -115,4 +117,44 @@ test("on a terminal it is coloured, and a file's escape sequences do nothing", a
   expect(lines).toContain('  modified  a.txt  +1 -1');
   const colourOf = (line) => cellAt(terminal.xterm, 0, lines.indexOf(line)).getFgColor();
   expect(['-one', '+two'].map(colourOf)).toEqual([1, 2]);
+});
+
+test('through a pipe it is a patch that applies byte for byte, whatever the files hold or are called', async () => {
+  const box = new Sandbox();
+  const latin1 = (text) => Buffer.from(text, 'latin1');
+  const repo = Checkout.create(box, {
+    'old.txt': latin1('caf\xe9\nthé\n'),
+    'a.bin': randomBytes(99),
+  });
+  repo.git('config', 'diff.context', '0');
+  const work = await repo.spawn('api');
+  work.write({
+    'old.txt': latin1('caf\xe9\nna\xefve\nthé\n'),
+    'a.bin': Buffer.concat([Buffer.from([0]), randomBytes(999)]),
+    'large.txt': 'x\n'.repeat(MIB),
+    empty: '',
+  });
+  writeFileSync(Buffer.concat([Buffer.from(work.path), latin1('/na\xefve\n*')]), 'odd name');
+  const script = '"$0" "$1" diff api | git apply';
+  execFileSync('sh', ['-c', script, process.execPath, box.bin], { cwd: repo.path, env: box.env });
+  const treeOf = (checkout) => (checkout.git('add', '--all'), checkout.git('write-tree'));
+  expect(treeOf(repo)).toBe(treeOf(work));
+});
+
+test("two attempts are compared, from the first one's files to the second's", async () => {
+  const box = new Sandbox();
+  const repo = Checkout.create(box);
+  const [a, b] = [await repo.spawn('a'), await repo.spawn('b')];
+  a.commit({ 'a.txt': 'by a\n', same: 'x\n' });
+  a.write({ 'only a': 'aaa\n' });
+  b.write({ 'a.txt': 'by b\n', same: 'x\n', 'only b': 'b\n' });
+  const objects = repo.git('count-objects');
+  const diff = await box.json('diff', 'a', 'b');
+  expect(listed(diff)).toEqual([
+    'modified a.txt +1 -1',
+    'deleted only a +0 -1',
+    'added only b +1 -0',
+  ]);
+  expect(diff.files[0].patch).toContain('-by a\n+by b');
+  expect(repo.git('count-objects')).toBe(objects);
 });

@@ -59,3 +59,33 @@ test('the commits of a worktree that was deleted by hand are kept', async () => 
   expect((await box.run(['rm', 'api'])).stderr).toContain('kept the branch agents/api');
   expect(repo.git('show', 'agents/api:b.txt')).toBe('b');
 });
+
+test('a kept worktree stays findable, and --force discards it once its work is in a commit', async () => {
+  const { box, repo } = project();
+  const work = await repo.spawn('api');
+  rmSync(`${work.path}/local.json`);
+  work.commit({ 'b.txt': 'b' });
+  work.write({ 'a.txt': 'edited', néw: 'untracked', '.env': 'KEY=2' });
+  repo.hook('pre-commit', 'exit 1');
+  await box.spawn('guest', ['cat'], ['--cwd', work.path]);
+  expect(await box.run(['rm', 'api', '--force'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('guest works in it'),
+  });
+  expect(await box.agent('api')).toMatchObject({ exitCode: null });
+  await box.ok('rm', 'guest');
+  await box.ok('rm', 'api');
+  await box.ok('broker', 'stop');
+  expect(await box.json('worktrees')).toMatchObject([{ name: 'api', path: work.path }]);
+  expect((await box.json('diff', 'api')).files).toHaveLength(3);
+  expect((await box.run(['rm', 'api'])).code).toBe(1);
+
+  const [commit] = /\b[0-9a-f]{40}\b/.exec(await box.ok('rm', 'api', '--force'));
+  repo.git('gc', '--quiet', '--prune=now');
+  const saved = ['a.txt', 'b.txt', 'néw', '.env'].map((name) =>
+    repo.git('show', `${commit}:${name}`),
+  );
+  expect(saved).toEqual(['edited', 'b', 'untracked', 'KEY=2']);
+  expect([existsSync(work.path), repo.git('branch', '--list', 'agents/*')]).toEqual([false, '']);
+  expect(await box.json('worktrees')).toEqual([]);
+});

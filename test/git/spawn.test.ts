@@ -137,3 +137,81 @@ test("a process that a git hook leaves behind holds neither the spawn nor an age
   await crashBroker(box);
   await ended(pid);
 });
+
+test.each(['SIGTERM', 'SIGKILL'])(
+  'a set-up during which the broker gets %s leaves nothing',
+  async (signal) => {
+    const box = new Sandbox();
+    const repo = Checkout.create(box, {
+      'agents.toml': `[worktree]\ncopy = ".env"\nsetup = 'pwd > ~/folder; exec sleep 600'`,
+    });
+    repo.write({ '.env': 'KEY=1' });
+    const { done } = box.start(spawnIn(repo.path, 'slow', '--approve-setup'));
+    const folder = () => readFileSync(join(box.env.HOME, 'folder'), 'utf8').trim();
+    await expect.poll(folder).toMatch(/slow$/);
+    await crashBroker(box, signal);
+    expect((await done).code).toBe(1);
+    if (signal === 'SIGKILL') expect(await box.json('ls')).toEqual([]);
+    await expect.poll(() => repo.git('branch', '--list', 'agents/*')).toBe('');
+    expectNoWorktree(repo);
+    expect(existsSync(folder())).toBe(false);
+  },
+);
+
+test('--branch and --base: a new branch goes with its worktree, and one that existed never does', async () => {
+  const box = new Sandbox();
+  const repo = Checkout.create(box);
+  repo.git('branch', 'release');
+  repo.git('switch', '--quiet', '--create', 'theirs');
+  repo.commit({ 'theirs.txt': '' });
+  repo.git('switch', '--quiet', 'main');
+  repo.commit({ 'later.txt': '' });
+
+  const fix = await repo.spawn('fix', '--branch', 'team/fix-1', '--base', 'release');
+  expect(fix.git('ls-files')).toBe('a.txt');
+  fix.commit({ 'fix.txt': '' });
+  expect(await box.json('merge', 'fix')).toMatchObject({ branch: 'team/fix-1', base: 'release' });
+  await box.ok('rm', 'fix');
+
+  const taken = await repo.spawn('taken', '--branch', 'theirs');
+  expect((await box.json('diff', 'taken')).files).toMatchObject([{ path: 'theirs.txt' }]);
+  const tip = taken.git('rev-parse', 'HEAD');
+  taken.write({ 'draft.txt': '' });
+  await box.ok('rm', 'taken', '--force');
+  expect(repo.git('rev-parse', 'theirs')).toBe(tip);
+
+  for (const [flag, value, cause] of [
+    ['--branch', 'main', 'already'],
+    ['--branch', 'a..b', 'cannot be the name of a branch'],
+    ['--base', 'nowhere', 'no branch, tag or commit "nowhere"'],
+  ])
+    expect((await box.run(spawnIn(repo.path, 'x', flag, value))).stderr).toContain(cause);
+  expect(repo.git('branch', '--format=%(refname:short)')).toBe('main\nrelease\ntheirs');
+  expect(repo.git('worktree', 'list').split('\n')).toHaveLength(1);
+});
+
+test("each worktree has a port of its own, and its hooks have the caller's PATH and umask", async () => {
+  const box = new Sandbox();
+  const repo = Checkout.create(box, {
+    'agents.toml': `[worktree]\nsetup = 'echo $AGENTS_PORT > port'`,
+  });
+  await box.ok('ls');
+  repo.hook('post-checkout', 'prepare');
+  writeFileSync(join(box.dir, 'prepare'), '#!/bin/sh\numask > prepared\n', { mode: 0o755 });
+  const env = { PATH: `${box.dir}:${box.env.PATH}` };
+  const ports = new Set();
+  for (const name of ['a', 'b']) {
+    const flags = spawnIn(repo.path, name, '--approve-setup', '--json').slice(0, -1);
+    const umask = process.umask(0o057);
+    const { done } = box.start([...flags, 'sh', '-c', 'echo "port $AGENTS_PORT"; cat'], { env });
+    process.umask(umask);
+    const work = new Checkout(box, JSON.parse((await done).stdout).cwd);
+    expect([work.read('prepared'), work.read('port')]).toEqual([
+      '0057\n',
+      expect.stringMatching(/^\d{5}\n/),
+    ]);
+    await box.shows(name, `port ${work.read('port').trim()}`);
+    ports.add(work.read('port'));
+  }
+  expect(ports.size).toBe(2);
+});

@@ -15,16 +15,21 @@ const NOT_INHERITED = new RegExp(
   ].join('|')})$`,
 );
 
+export function inheritable(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_INHERITED.test(name)));
+}
+
 export function paneEnvironment(
   inherited: Environment,
   record: AgentRecord,
   home: Home,
 ): Environment {
   return {
-    ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !NOT_INHERITED.test(name))),
+    ...inheritable(inherited),
     TERM: 'xterm-256color',
     COLORTERM: 'truecolor',
     ...home.env,
+    ...(record.worktree?.port && { AGENTS_PORT: String(record.worktree.port) }),
     ...record.env,
     AGENTS_NAME: record.name,
     AGENTS_INSTANCE: record.instance,

@@ -56,10 +56,9 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     return agent.info();
   },
 
-  async remove(request, { broker }) {
-    const agent = broker.registry.get(request.agent);
-    await broker.remove(agent);
-    return { note: await broker.worktrees.release(agent.record) };
+  remove({ agent: ref, force, callerEnv: env }, { broker }) {
+    const { worker, agent } = broker.worktrees.find(ref);
+    return broker.worktrees.remove(worker, { force, env }, agent && (() => broker.remove(agent)));
   },
 
   async rename(request, { broker }) {

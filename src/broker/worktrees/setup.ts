@@ -3,6 +3,7 @@ import { AgentsError } from '../../protocol/errors';
 import { KIB, WORKTREE_TIMEOUT_MS } from '../../protocol/limits';
 import type { Environment } from '../../protocol/routes/agents';
 import { printable } from '../../protocol/text';
+import { inheriting } from '../../system/inherit';
 import { withDeadline } from '../../system/wait';
 import { PtySource } from '../pty/pty-source';
 
@@ -19,7 +20,10 @@ export async function runSetup(
 ): Promise<void> {
   // Nobody can answer a question, so one must fail and not wait.
   const script = `exec </dev/null; ${command}`;
-  const source = await PtySource.prepare({ command: ['/bin/sh', '-ec', script], cwd, env }, SIZE);
+  const source = await PtySource.prepare(
+    inheriting({ command: ['/bin/sh', '-ec', script], cwd, env }),
+    SIZE,
+  );
   let tail = Buffer.alloc(0);
   source.on('data', (bytes) => (tail = Buffer.concat([tail, bytes]).subarray(-TAIL.bytes)));
   const failure = (how: string) => {

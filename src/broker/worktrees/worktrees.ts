@@ -1,120 +1,277 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Home } from '../../config/home';
+import { addWorktree, discardWorktree, originAt, planWorktree } from '../../git/create';
+import type { Git } from '../../git/git';
+import { checkSavable, deleteWorktree, saveWork, workIn } from '../../git/release';
+import { commitOf, locate } from '../../git/repository';
+import { followRenames, Worktree } from '../../git/worktree';
+import type { AgentRef } from '../../protocol/agent';
 import { AgentsError, messageOf } from '../../protocol/errors';
-import type { Response } from '../../protocol/routes';
-import type { Environment } from '../../protocol/routes/agents';
+import type { Request, Response } from '../../protocol/routes';
+import { LOCAL_HOST } from '../../protocol/address';
+import { KeyedQueue } from '../../system/serial-queue';
 import type { Agent } from '../agent';
 import type { AgentRecord } from '../agent-record';
 import { logged } from '../log';
+import type { Logins } from '../login/logins';
 import { paneEnvironment } from '../pty/pane-environment';
 import type { Registry } from '../registry';
 import type { Collection } from '../store/collection';
 import type { Store } from '../store/store';
-import { copyFiles } from '../../git/copies';
-import { addWorktree, discardWorktree, planWorktree } from '../../git/create';
-import { mergeWorktree } from '../../git/merge';
-import { projectOf, type Project } from '../../git/project';
-import { releaseWorktree } from '../../git/release';
+import { freePort } from './free-port';
 import { runSetup } from './setup';
-import type { Worktree } from '../../git/worktree';
+import { folderOf, isInside, type Caller, type Worker, type Workplaces } from './workplaces';
 
-const Approval = z.object({ repository: z.string(), command: z.string() });
-type Approval = z.infer<typeof Approval>;
+/** A worktree that no agent has. */
+const Unowned = z.object({
+  id: z.string(),
+  name: z.string(),
+  cwd: z.string(),
+  guarded: z.boolean().optional(),
+  worktree: Worktree,
+  /** Why it outlasted its agent. Null while it is being made. */
+  reason: z.string().nullable(),
+});
+type Unowned = z.infer<typeof Unowned>;
 
-const keyOf = (repository: string) => createHash('sha256').update(repository).digest('hex');
+type Launch = (record: AgentRecord) => Promise<Agent>;
 
 /** The worktrees of this broker's agents, from their making to their removal. */
 export class Worktrees {
-  private readonly stored: Collection<Approval>;
-  private readonly approvals: Map<string, Approval>;
-  /** The last change to each repository that has one under way. Git fails, and does not wait, at a lock. */
-  private readonly changes = new Map<string, Promise<unknown>>();
+  /** By repository. Git fails, and does not wait, at a lock. */
+  readonly changes = new KeyedQueue();
+  private readonly stored: Collection<Unowned>;
+  private readonly unowned: Map<string, Unowned>;
+  private readonly starting = new Set<Promise<unknown>>();
+  private readonly stopping = new AbortController();
 
-  constructor(private readonly broker: { home: Home; store: Store; registry: Registry }) {
-    this.stored = broker.store.collection('approvals', Approval);
-    this.approvals = this.stored.load();
+  constructor(
+    private readonly broker: { home: Home; store: Store; registry: Registry; logins: Logins },
+    private readonly workplaces: Workplaces,
+  ) {
+    this.stored = broker.store.collection('unowned-worktrees', Unowned);
+    this.unowned = new Map(this.stored.load());
   }
 
-  isApproved({ repository, setup }: Project): boolean {
-    return this.approvals.get(keyOf(repository))?.command === setup;
+  /** Once the agents are loaded: takes back the worktrees that the last broker was making. */
+  recover(): void {
+    for (const entry of this.unowned.values()) {
+      if (this.broker.registry.find({ id: entry.id })) void this.forget(entry.id);
+      else if (entry.reason === null) void this.discard(entry);
+    }
   }
 
-  async approve({ repository }: Project, command: string): Promise<void> {
-    await this.stored.propose(keyOf(repository), { repository, command });
-    this.approvals.set(keyOf(repository), { repository, command });
+  async stop(): Promise<void> {
+    this.stopping.abort(new AgentsError('unreachable', 'the broker is stopping'));
+    await Promise.allSettled(this.starting);
   }
 
-  /** Makes and prepares a worktree, and starts the agent in it. If any step fails, none is left. */
+  /** Starts a new agent in its folder, or in a worktree of that. If any step fails, nothing is left. */
   async start(
     record: AgentRecord,
-    callerEnv: Environment,
+    request: Request<'spawn'>,
     signal: AbortSignal | undefined,
-    launch: (record: AgentRecord) => Promise<Agent>,
+    launch: Launch,
+  ): Promise<Agent> {
+    const { trust } = this.workplaces;
+    const env = request.callerEnv;
+    const checked: Launch = async (placed) => {
+      if (record.guarded && existsSync(placed.cwd))
+        await trust.checkSettings(placed.cwd, record.kind);
+      return launch(placed);
+    };
+    if (!record.guarded && existsSync(record.cwd))
+      await trust.remember(record.cwd).catch(logged('noting a project'));
+    if (!request.worktree) {
+      const git =
+        locate(record.cwd) && (await this.workplaces.git(record, record.cwd, env && { env }));
+      // It is only for the diff, so it never keeps the agent from starting.
+      const startCommit = git && (await commitOf(git, 'HEAD').catch(() => undefined));
+      return checked({ ...record, startCommit });
+    }
+    const caller = {
+      env: await this.broker.logins.environmentFor(env),
+      signal: AbortSignal.any([this.stopping.signal, ...(signal ? [signal] : [])]),
+    };
+    const started = this.startInWorktree(record, request, caller, checked);
+    this.starting.add(started);
+    return started.finally(() => this.starting.delete(started));
+  }
+
+  /** The agent, or else the worktree that `rm` kept of one with that name. */
+  find(ref: AgentRef): { worker: Worker; agent?: Agent } {
+    const { registry } = this.broker;
+    const isOurs = 'name' in ref && (ref.host ?? LOCAL_HOST) === LOCAL_HOST && !registry.find(ref);
+    const kept = isOurs && this.keptEntries().find(({ name }) => name === ref.name);
+    if (kept) return { worker: kept };
+    const agent = registry.get(ref);
+    return { worker: agent.record, agent };
+  }
+
+  kept(): Response<'keptWorktrees'> {
+    return this.keptEntries().map(({ name, reason, worktree: { path, branch } }) => ({
+      ...{ name, path, branch },
+      reason: reason ?? '',
+    }));
+  }
+
+  async update(id: string, worktree: Worktree): Promise<void> {
+    const kept = this.unowned.get(id);
+    if (kept) await this.note({ ...kept, worktree });
+    else await this.broker.registry.find({ id })?.update({ worktree });
+  }
+
+  /** Removes an agent with `end`, and then its worktree. Says what was kept or saved. When in doubt, all is kept. */
+  async remove(
+    worker: Worker,
+    { force = false, ...caller }: Caller & { force?: boolean },
+    end?: () => Promise<void>,
+  ): Promise<Response<'remove'>> {
+    const { id, cwd, guarded, worktree } = worker;
+    if (!worktree) return end?.().then(() => ({ note: null })) ?? { note: null };
+    const git = (await this.workplaces.git(worker, worktree.repository, caller)).uninterrupted();
+    if (force) {
+      this.checkNoGuest(worker);
+      await checkSavable(git, worktree);
+    }
+    const name = end ? this.freeName(worker.name) : worker.name;
+    const entry = { id, name, cwd, guarded, worktree, reason: 'its removal was interrupted' };
+    if (end) {
+      // Stored first, so that a crash cannot lose track of it. A full disk must not stop `rm`.
+      await this.note(entry).catch(logged('noting a worktree'));
+      await end().catch(async (error: unknown) => {
+        await this.forget(id);
+        throw error;
+      });
+    }
+    return this.changes.run(worktree.repository, async () => {
+      try {
+        entry.worktree = await followRenames(git, worktree);
+        return await this.release(git, entry, force);
+      } catch (error) {
+        const { path, branch } = entry.worktree;
+        await this.note({ ...entry, reason: messageOf(error) }).catch(logged('noting a worktree'));
+        const what = existsSync(path)
+          ? `the worktree ${path} (branch ${branch})`
+          : `the branch ${branch}`;
+        const note = `kept ${what}: ${messageOf(error)}`;
+        const hint = `To discard it: agents rm ${name} --force`;
+        if (force || !end) throw new AgentsError('conflict', note, force ? undefined : hint);
+        return { note, hint };
+      }
+    });
+  }
+
+  /** It fails with the reason to keep the worktree. */
+  private async release(git: Git, entry: Unowned, force: boolean): Promise<Response<'remove'>> {
+    const { id, worktree } = entry;
+    this.checkNoGuest(entry);
+    // Without its repository there is no branch left either.
+    const isGone = !existsSync(worktree.path) && !existsSync(worktree.repository);
+    const work = isGone ? undefined : await workIn(git, worktree);
+    if (work && !force) throw new AgentsError('conflict', work);
+    const saved = work && (await saveWork(git, worktree));
+    if (!isGone) await deleteWorktree(git, worktree);
+    await this.forget(id);
+    if (!saved) return { note: null };
+    const hint = `To get it back: git branch NAME ${saved.slice(0, 12)}`;
+    return {
+      note: `discarded ${worktree.branch}; its work is in the commit ${saved}`,
+      hint,
+      saved,
+    };
+  }
+
+  private async startInWorktree(
+    record: AgentRecord,
+    { branch, base }: Request<'spawn'>,
+    caller: Required<Caller>,
+    launch: Launch,
   ): Promise<Agent> {
     const { home } = this.broker;
-    const project = await projectOf(record.cwd);
-    const { repository, setup, subfolder } = project;
-    let planned: Worktree | undefined;
+    const { id, name, guarded } = record;
+    const origin = originAt(record.cwd);
+    const { repository, source, setup, subfolder } = origin;
+    const git = await this.workplaces.git(record, source, caller);
     try {
-      const worktree = await this.inTurn(repository, async () => {
-        planned = await planWorktree(join(home.state, 'worktrees'), project, record.name);
-        await addWorktree(planned, signal);
-        return planned;
+      const worktree = await this.changes.run(repository, async () => {
+        const root = join(home.state, 'worktrees');
+        const planned = await planWorktree(git, root, origin, { name, branch, base });
+        const worktree = { ...planned, port: await freePort(this.ports()) };
+        await this.note({ id, name, guarded, cwd: worktree.path, worktree, reason: null });
+        await addWorktree(git, worktree);
+        return worktree;
       });
-      await copyFiles(worktree);
-      const skipped = setup && !this.isApproved(project);
+      const placed = { ...record, cwd: join(worktree.path, subfolder), worktree };
+      const skipped = setup && !this.workplaces.trust.isApproved(origin);
       if (setup && !skipped)
-        await runSetup(setup, worktree.path, paneEnvironment(callerEnv, record, home), signal);
-      const cwd = join(worktree.path, subfolder);
-      await mkdir(cwd, { recursive: true });
-      const agent = await launch({ ...record, cwd, worktree });
+        await runSetup(
+          setup,
+          worktree.path,
+          paneEnvironment(caller.env, placed, home),
+          caller.signal,
+        );
+      await mkdir(placed.cwd, { recursive: true });
+      const agent = await launch(placed);
+      await this.forget(id);
       if (skipped) agent.notice ??= 'set-up skipped: not approved';
       agent.changed();
       return agent;
     } catch (error) {
-      await this.inTurn(repository, async () => planned && discardWorktree(planned)).catch(
-        logged('discarding a worktree'),
-      );
+      const begun = this.unowned.get(id);
+      if (begun) await this.discard(begun, { env: caller.env });
       throw error;
     }
   }
 
-  merge({ address, record: { worktree } }: Agent, message?: string): Promise<Response<'merge'>> {
-    if (worktree) return this.inTurn(worktree.repository, () => mergeWorktree(worktree, message));
-    throw new AgentsError(
-      'failed',
-      `${address} has no worktree`,
-      'An agent gets one from "agents spawn --worktree".',
-    );
-  }
-
-  /** For an agent that has been removed. Says what was kept and why. When in doubt, all is kept. */
-  async release({ worktree }: AgentRecord): Promise<string | null> {
-    if (!worktree) return null;
-    const { path, branch, repository } = worktree;
-    const reason = await this.inTurn(repository, async () => {
-      const guest = this.broker.registry
-        .all()
-        .find(({ record }) => `${record.cwd}/`.startsWith(`${path}/`));
-      return guest ? `${guest.address} works in it` : releaseWorktree(worktree).catch(messageOf);
+  private discard(entry: Unowned, caller?: Caller): Promise<void> {
+    const { repository } = entry.worktree;
+    const discarded = this.changes.run(repository, async () => {
+      await discardWorktree(await this.workplaces.git(entry, repository, caller), entry.worktree);
+      await this.forget(entry.id);
     });
-    if (!reason) return null;
-    const kept = existsSync(path)
-      ? `the worktree ${path} (branch ${branch})`
-      : `the branch ${branch}`;
-    return `kept ${kept}: ${reason}`;
+    return discarded.catch(logged('discarding a worktree'));
   }
 
-  private inTurn<T>(repository: string, change: () => Promise<T>): Promise<T> {
-    const result = (this.changes.get(repository) ?? Promise.resolve()).then(change);
-    const forget = () =>
-      void (this.changes.get(repository) === done && this.changes.delete(repository));
-    const done: Promise<void> = result.then(forget, forget);
-    this.changes.set(repository, done);
-    return result;
+  private checkNoGuest({ id, worktree }: Worker): void {
+    const guest = this.broker.registry.all().find(({ record, host }) => {
+      const folders = record.id === id || host.lacks.files ? [] : [record.cwd, folderOf(record)];
+      return folders.some((folder) => worktree && isInside(folder, worktree.path));
+    });
+    if (guest)
+      throw new AgentsError(
+        'conflict',
+        `${guest.address} works in it`,
+        `Remove it first: agents rm ${guest.address}`,
+      );
+  }
+
+  private keptEntries(): Unowned[] {
+    return [...this.unowned.values()].filter(({ reason }) => reason !== null);
+  }
+
+  private freeName(name: string): string {
+    const taken = new Set(this.keptEntries().map((entry) => entry.name));
+    let free = name;
+    for (let number = 2; taken.has(free); number++) free = `${name}-${number}`;
+    return free;
+  }
+
+  private ports(): (number | undefined)[] {
+    const records = this.broker.registry.all().map(({ record }) => record);
+    return [...records, ...this.unowned.values()].map(({ worktree }) => worktree?.port);
+  }
+
+  private note(entry: Unowned): Promise<void> {
+    this.unowned.set(entry.id, entry);
+    return this.stored.save(entry.id, entry);
+  }
+
+  private forget(id: string): Promise<void> {
+    this.unowned.delete(id);
+    return this.stored.remove(id).catch(logged('forgetting a worktree'));
   }
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { WORKTREE_TIMEOUT_MS } from '../../protocol/limits';
+import { readDiff } from '../../client/worktrees';
+import { AgentsError } from '../../protocol/errors';
 import type { ChangedFile } from '../../protocol/routes/worktrees';
 import { counted, printable, printableLine } from '../../protocol/text';
 import { paint, type Style } from '../colour';
@@ -15,24 +16,38 @@ const STATUS_STYLE: Record<ChangedFile['status'], Style> = {
 };
 const LINE_STYLE: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
+type Options = JsonOption & { stat?: boolean };
+
 export function define(command: Command): void {
   command
     .description('show what an agent has changed: commits, edits and new files')
     .argument('<agent>')
+    .argument('[other]', "go from the first agent's files to this one's")
     .option('--stat', 'only list the files')
     .option('--json', 'print {base, files}')
-    .addHelpText('after', example('agents diff api', 'agents diff web@box --stat'))
-    .action((address: string, { json, stat }: JsonOption & { stat?: boolean }) =>
-      withAgent(address, async ({ broker, agent }) => {
-        const reading = broker.call('diff', { agent }, { timeoutMs: WORKTREE_TIMEOUT_MS });
-        const { base, files } = await withProgress(`comparing the files of ${address}`, reading);
-        if (json) return printJson({ base, files });
-        if (files.length === 0) return printError(`${address} has changed nothing since ${base}`);
+    .addHelpText('after', example('agents diff api', 'agents diff try1 try2 --stat'))
+    .action((address: string, other: string | undefined, { json, stat }: Options) =>
+      withAgent(address, async (located, fleet) => {
+        const to = other === undefined ? undefined : await fleet.locate(other);
+        if (to && to.broker !== located.broker)
+          throw new AgentsError('unsupported', `${address} and ${other} are on different hosts`);
+        const options = { to: to?.agent, exact: !json && !stat && !process.stdout.isTTY };
+        const reading = readDiff(located, options);
+        const { base, files, note, exact } = await withProgress(
+          `comparing the files of ${address}`,
+          reading,
+        );
+        if (note) printError(note);
+        if (json) return printJson({ base, files, note });
+        if (files.length === 0)
+          return printError(`${other ?? address} has changed nothing since ${base}`);
         print(
           paint('bold', `${counted(files.length, 'file')} changed since ${printableLine(base)}`),
         );
         print(files.map(listRow).join('\n'));
-        if (!stat) print(`\n${files.flatMap(patchLines).join('\n')}`);
+        if (exact !== undefined)
+          process.stdout.write(Buffer.concat([Buffer.from('\n'), Buffer.from(exact, 'base64')]));
+        else if (!stat) print(`\n${files.flatMap(patchLines).join('\n')}`);
       }),
     );
 }

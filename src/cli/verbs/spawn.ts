@@ -22,6 +22,8 @@ export function define(command: Command): void {
       parseVariable,
     )
     .option('--worktree', 'give it a git worktree and a branch of its own')
+    .option('--branch <name>', "the worktree's branch, new or existing (default: agents/NAME)")
+    .option('--base <ref>', 'what the worktree starts from and merges into (default: your branch)')
     .option(...APPROVE_SETUP_FLAG)
     .option('--prompt <text>', 'its first message, sent once it is ready; - reads it from stdin')
     .option('--mcp', 'give this launch the MCP server, so that it can direct other agents')

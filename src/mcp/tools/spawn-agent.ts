@@ -58,7 +58,13 @@ export const spawnAgentTool = defineTool({
     // Checked first, so that a bad prompt starts nothing.
     const prompt = input.prompt ? messageText(input.prompt) : undefined;
     const kind = input.command && input.kind;
-    const agent = await spawnAgent(fleet, name, { command, kind, cwd, worktree });
+    const agent = await spawnAgent(fleet, name, {
+      command,
+      kind,
+      cwd,
+      worktree,
+      guarded: !allowShell,
+    });
     if (prompt === undefined) return summarise(agent);
     try {
       const located = { broker: await fleet.broker(agent.host), agent: { id: agent.id } };

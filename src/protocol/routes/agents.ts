@@ -26,6 +26,11 @@ export const agentRoutes = {
       /** The `--env` values, which are stored. */
       env: Environment.optional(),
       worktree: z.boolean().optional(),
+      /** Of the worktree: its branch, which may exist, and what it starts from. */
+      branch: Argument.min(1).optional(),
+      base: Argument.min(1).optional(),
+      /** An agent asks, so nothing may run that only its project's own files ask for. */
+      guarded: z.boolean().optional(),
       mcp: z.boolean().optional(),
     }),
     response: AgentInfo,
@@ -61,7 +66,15 @@ export const agentRoutes = {
     response: Nothing,
   },
   kill: { request: OneAgent, response: AgentInfo },
-  /** `note` says what was left in place, such as a worktree with unmerged work. */
-  remove: { request: OneAgent, response: z.object({ note: z.string().nullable() }) },
+  remove: {
+    /** With `force` its worktree goes too, whatever it holds, once that is in the commit `saved`. */
+    request: OneAgent.extend({ force: z.boolean().optional(), callerEnv: Environment.optional() }),
+    response: z.object({
+      /** What was left in place, such as a worktree with unmerged work, and what to do about it. */
+      note: z.string().nullable(),
+      hint: z.string().optional(),
+      saved: z.string().optional(),
+    }),
+  },
   rename: { request: OneAgent.extend({ name: Name }), response: AgentInfo },
 };
