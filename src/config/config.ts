@@ -36,6 +36,17 @@ const OnEvent = table({
   escalated: Argv,
 });
 
+/** A program that a key opens beside the focused agent. Text is for `sh`, and a list is run as it is. */
+const UserCommand = table({
+  key: Keys.default([]),
+  command: z.preprocess(
+    (command): unknown =>
+      command && typeof command === 'string' ? ['sh', '-c', command] : command,
+    z.array(z.string(), { error: 'must be a command line in quotes, or a list of words' }).min(1),
+  ),
+  side: z.enum(['right', 'down']).default('right'),
+});
+
 /** The actions belong to the TUI. Without their names, any name in `[keys]` passes. */
 function configSchema(actions?: readonly string[]) {
   const ActionName = checkedText((name) => checkAction(name, actions));
@@ -44,6 +55,7 @@ function configSchema(actions?: readonly string[]) {
     on: OnEvent.default({}),
     /** An action's name, and the key or keys that run it after the prefix. */
     keys: z.record(ActionName, Keys).default({}),
+    commands: z.record(z.string(), UserCommand).default({}),
     kinds: z.record(z.string(), UserKind).default({}),
   });
 }

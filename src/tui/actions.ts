@@ -1,6 +1,8 @@
+import type { Config } from '../config/config';
 import type { AgentInfo } from '../protocol/agent';
 import { killOrRemove, reattach } from './agent-actions';
 import { focusNextInNeed } from './attention';
+import { openBeside } from './beside';
 import type { Needs, Parts, SessionOptions } from './context';
 import { Diff } from './dialogs/diff';
 import { Help } from './dialogs/help';
@@ -11,6 +13,7 @@ import { agentList, filterPicker, palette } from './dialogs/pickers';
 import { Rename } from './dialogs/small-dialogs';
 import type { Binding } from './input/keymap';
 import type { Direction } from './layout/rect';
+import { LEAST_COLS_FOR_SIDEBAR } from './layout/regions';
 import { copyModeOf, pasteBuffer } from './panes/copying';
 import { pasteClipboardImage } from './panes/images';
 import type { Pane } from './panes/pane';
@@ -50,18 +53,57 @@ function onPane(run: (ui: Everything, pane: Pane) => void): Action['run'] {
   return (ui) => ui.panes.focused && run(ui, ui.panes.focused);
 }
 
+function turnTab(ui: Needs<'tabs'>, step: number): void {
+  const { projects, current } = ui.tabs;
+  if (projects.length > 1 || current !== null) ui.tabs.turn(step);
+  else ui.say('there is no other project');
+}
+
+/** Says so if there is not. */
+function hasRoomForSidebar(ui: Needs<'tty'>): boolean {
+  const hasRoom = ui.tty.size.cols >= LEAST_COLS_FOR_SIDEBAR;
+  const overview = ui.settings.keymap.label('overview');
+  if (!hasRoom) ui.say(`no room for the sidebar; try ${overview}`);
+  return hasRoom;
+}
+
+function toggleSidebar(ui: Needs<'sidebar' | 'regions' | 'tty'>): void {
+  if (hasRoomForSidebar(ui)) ui.sidebar.wanted = !ui.regions.sidebar;
+}
+
+function chooseInSidebar(ui: Needs<'sidebar' | 'regions' | 'tty' | 'board'>): void {
+  if (!hasRoomForSidebar(ui)) return;
+  if (!ui.regions.sidebar) ui.sidebar.wanted = true;
+  ui.sidebar.list.choose(ui.board.focused);
+  ui.open(ui.sidebar);
+}
+
 /** The one table behind the key bindings, the help, the hints and the palette. */
 export const ACTIONS: Record<string, Action[]> = {
   Agents: [
-    action('new', ['c'], 'new agent', (s) => s.open(new NewAgent(s))),
+    action('new', ['c'], 'new agent', (ui) => ui.open(new NewAgent(ui))),
+    action(
+      'shell_right',
+      ['%'],
+      'shell beside it',
+      onAgent((ui, agent) => openBeside(ui, agent, 'right')),
+      { family: 'shell beside, below' },
+    ),
+    action(
+      'shell_below',
+      ['"'],
+      'shell below it',
+      onAgent((ui, agent) => openBeside(ui, agent, 'down')),
+      { family: 'shell beside, below' },
+    ),
     action('attention', ['a'], 'next agent that needs me', focusNextInNeed),
-    action('inbox', ['i'], 'inbox', (s) => s.open(new Inbox(s))),
-    action('list', ['b'], 'agent list', (s) => s.open(agentList(s))),
+    action('inbox', ['i'], 'inbox', (ui) => ui.open(new Inbox(ui))),
+    action('list', ['b'], 'agent list', (ui) => ui.open(agentList(ui))),
     action(
       'rename',
       [','],
       'rename',
-      onAgent((s, agent) => s.open(new Rename(s, agent))),
+      onAgent((ui, agent) => ui.open(new Rename(ui, agent))),
     ),
   ],
   'This agent': [
@@ -69,7 +111,7 @@ export const ACTIONS: Record<string, Action[]> = {
       'message',
       ['m'],
       'message it, others or all',
-      onAgent((s, agent) => s.open(new Message(s, agent))),
+      onAgent((ui, agent) => ui.open(new Message(ui, agent))),
     ),
     action('paste', [']'], 'paste what was copied', pasteBuffer, { inDialog: true }),
     action('paste_image', ['v'], "paste the clipboard's image", onPane(pasteClipboardImage)),
@@ -77,13 +119,13 @@ export const ACTIONS: Record<string, Action[]> = {
     action('kill', ['x'], 'kill, or remove if exited', onAgent(killOrRemove)),
   ],
   Session: [
-    action('palette', [':'], 'command palette', (s) =>
-      s.open(palette(s, (name) => runAction(s, name))),
+    action('palette', [':'], 'command palette', (ui) =>
+      ui.open(palette(ui, (name) => runAction(ui, name))),
     ),
-    action('help', ['?'], 'help', (s) => s.open(new Help(s))),
-    action('redraw', ['C-l'], 'redraw', (s) => s.tty.emit('wiped')),
-    action('detach', ['d'], 'detach', (s) =>
-      s.end({ farewell: 'detached; the agents go on running' }),
+    action('help', ['?'], 'help', (ui) => ui.open(new Help(ui))),
+    action('redraw', ['C-l'], 'redraw', (ui) => ui.tty.emit('wiped')),
+    action('detach', ['d'], 'detach', (ui) =>
+      ui.end({ farewell: 'detached; the agents go on running' }),
     ),
   ],
   Look: [
@@ -92,71 +134,89 @@ export const ACTIONS: Record<string, Action[]> = {
       'search',
       ['/'],
       'search upwards',
-      onPane((s, pane) => copyModeOf(s, pane).startSearch(true)),
+      onPane((ui, pane) => copyModeOf(ui, pane).startSearch(true)),
     ),
     action(
       'diff',
       ['g'],
       'diff',
-      onAgent((s, agent) => s.open(new Diff(s, agent))),
+      onAgent((ui, agent) => ui.open(new Diff(ui, agent))),
     ),
   ],
   Focus: [
     ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) =>
-      action(`focus_${n}`, [`${n}`], `focus pane ${n}`, (s) => s.board.focusNumber(n), {
+      action(`focus_${n}`, [`${n}`], `focus pane ${n}`, (ui) => ui.board.focusNumber(n), {
         family: 'focus by number',
       }),
     ),
     ...DIRECTIONS.map(({ side, arrow, letter }) =>
-      action(`focus_${side}`, [letter, arrow], `focus ${side}`, (s) => s.board.focusToward(side), {
-        family: 'focus by direction',
-      }),
+      action(
+        `focus_${side}`,
+        [letter, arrow],
+        `focus ${side}`,
+        (ui) => ui.board.focusToward(side),
+        {
+          family: 'focus by direction',
+        },
+      ),
     ),
-    action('focus_next', ['o'], 'focus the next pane', (s) => s.board.focusNext(1), {
+    action('focus_next', ['o'], 'focus the next pane', (ui) => ui.board.focusNext(1), {
       family: 'focus next, last',
     }),
-    action('focus_last', [';'], 'focus the last pane', (s) => s.board.focusPrevious(), {
+    action('focus_last', [';'], 'focus the last pane', (ui) => ui.board.focusPrevious(), {
       family: 'focus next, last',
     }),
-    action('next_page', ['n'], 'next page', (s) => s.board.turnPage(1), {
+    action('next_page', ['n'], 'next page', (ui) => ui.board.turnPage(1), {
       family: 'next, previous page',
     }),
-    action('previous_page', ['p'], 'previous page', (s) => s.board.turnPage(-1), {
+    action('previous_page', ['p'], 'previous page', (ui) => ui.board.turnPage(-1), {
       family: 'next, previous page',
+    }),
+    action('previous_project', ['('], 'previous project', (ui) => turnTab(ui, -1), {
+      family: 'previous, next project',
+    }),
+    action('next_project', [')'], 'next project', (ui) => turnTab(ui, 1), {
+      family: 'previous, next project',
     }),
   ],
   Arrange: [
-    action('zoom', ['z'], 'zoom', (s) => s.board.toggleZoom()),
-    action('next_layout', ['Space'], 'next layout', (s) => s.board.nextLayout()),
+    action('sidebar', ['s'], 'show or hide the sidebar', toggleSidebar, {
+      family: 'sidebar, choose in it',
+    }),
+    action('sidebar_choose', ['S'], 'choose in the sidebar', chooseInSidebar, {
+      family: 'sidebar, choose in it',
+    }),
+    action('zoom', ['z'], 'zoom', (ui) => ui.board.toggleZoom()),
+    action('next_layout', ['Space'], 'next layout', (ui) => ui.board.nextLayout()),
     ...DIRECTIONS.map(({ side, letter }) =>
       action(
         `swap_${side}`,
         [letter.toUpperCase()],
         `swap ${side}`,
-        (s) => s.board.swapToward(side),
+        (ui) => ui.board.swapToward(side),
         { family: 'swap by direction' },
       ),
     ),
-    action('move_back', ['{'], 'move pane back', (s) => s.board.move(-1), {
+    action('move_back', ['{'], 'move pane back', (ui) => ui.board.move(-1), {
       family: 'move back, forward',
     }),
-    action('move_forward', ['}'], 'move pane forward', (s) => s.board.move(1), {
+    action('move_forward', ['}'], 'move pane forward', (ui) => ui.board.move(1), {
       family: 'move back, forward',
     }),
-    action('promote', ['Enter'], 'make it the first pane', (s) => s.board.promote()),
+    action('promote', ['Enter'], 'make it the first pane', (ui) => ui.board.promote()),
     ...DIRECTIONS.map(({ side, arrow, axis, sign }) =>
       action(
         `resize_${side}`,
         [`C-${arrow}`, `S-${arrow}`],
         `resize ${side}`,
-        (s) => s.board.resize(axis, sign * RESIZE_STEP[axis]),
+        (ui) => ui.board.resize(axis, sign * RESIZE_STEP[axis]),
         { family: 'resize', repeats: true },
       ),
     ),
-    action('even', ['='], 'even out the sizes', (s) => s.board.evenOut()),
-    action('hide', ['-'], 'hide this pane', (s) => s.board.hide(), { family: 'hide, show all' }),
-    action('filter', ['f'], 'filter the grid', (s) => s.open(filterPicker(s))),
-    action('show_all', ['+'], 'show every pane', (s) => s.board.showAll(), {
+    action('even', ['='], 'even out the sizes', (ui) => ui.board.evenOut()),
+    action('hide', ['-'], 'hide this pane', (ui) => ui.board.hide(), { family: 'hide, show all' }),
+    action('filter', ['f'], 'filter the grid', (ui) => ui.open(filterPicker(ui))),
+    action('show_all', ['+'], 'show every pane', (ui) => ui.board.showAll(), {
       family: 'hide, show all',
     }),
   ],
@@ -168,12 +228,26 @@ const ALL = Object.entries(ACTIONS).flatMap(([group, actions]) =>
 
 export const ACTION_NAMES = ALL.map(({ name }) => name);
 
+/** The table, and the person's own `[commands]`. */
+function withCommands(commands: Config['commands']): (Action & Binding)[] {
+  const own = Object.entries(commands).map(([name, { key, command, side }]) => {
+    const run = onAgent((ui, agent) => openBeside(ui, agent, side, { name, command }));
+    return { ...action(`command ${name}`, key, name, run), group: 'Commands', isOwn: true };
+  });
+  return [...ALL, ...own];
+}
+
 /** A bare session has no grid to act on, and one that only views changes no agent. */
-export function actionsFor({ bare, view }: SessionOptions): Binding[] {
+export function actionsFor(
+  { bare, view }: SessionOptions,
+  commands: Config['commands'],
+): Binding[] {
   const groups = ['Look', 'Session', ...(view ? [] : ['This agent'])];
-  return ALL.filter(({ group }) => !bare || groups.includes(group));
+  return withCommands(commands).filter(({ group }) => !bare || groups.includes(group));
 }
 
 export function runAction(ui: Everything, name: string): void {
-  ALL.find((action) => action.name === name)?.run(ui);
+  withCommands(ui.settings.config.commands)
+    .find((action) => action.name === name)
+    ?.run(ui);
 }

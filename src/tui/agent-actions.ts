@@ -71,8 +71,8 @@ export async function resume(
  * Resumes, one after another, the agents that are gone when the TUI opens or when their host
  * returns. Panes that were showing the old process wait for the person to attach.
  */
-export function resumeLostAgents(ui: Needs<'events' | 'board' | 'live' | 'panes'>): void {
-  const { board, settings, live } = ui;
+export function resumeLostAgents(ui: Needs<'events' | 'tabs' | 'live' | 'panes'>): void {
+  const { tabs, settings, live } = ui;
   /** The agents that could be reached at the last change, and those that ever could. */
   let reachable = new Set<string>();
   let met = new Set<string>();
@@ -80,7 +80,7 @@ export function resumeLostAgents(ui: Needs<'events' | 'board' | 'live' | 'panes'
   const queue = new SerialQueue();
 
   ui.events.on('change', () => {
-    const here = board.agents.filter((agent) => agent.status !== 'unreachable' || agent.survivor);
+    const here = tabs.agents.filter((agent) => agent.status !== 'unreachable' || agent.survivor);
     for (const agent of here) {
       const returned = !reachable.has(agent.id) && (opening || agent.host !== LOCAL_HOST);
       if (!returned || !wasLost(agent) || !settings.config.auto_resume) continue;
@@ -91,9 +91,7 @@ export function resumeLostAgents(ui: Needs<'events' | 'board' | 'live' | 'panes'
       queue.run(() => resume(ui, agent, how)).catch(() => {});
     }
     reachable = new Set(here.map(({ id }) => id));
-    met = new Set(
-      board.agents.map(({ id }) => id).filter((id) => met.has(id) || reachable.has(id)),
-    );
+    met = new Set(tabs.agents.map(({ id }) => id).filter((id) => met.has(id) || reachable.has(id)));
     opening = false;
   });
 }

@@ -1,66 +1,125 @@
+// Bringing the person to the agents that need them, and telling them what they have missed.
 import { formatAddress } from '../protocol/address';
-import type { AgentInfo } from '../protocol/agent';
+import type { AgentInfo, Size } from '../protocol/agent';
+import { formatAge } from '../protocol/text';
+import { wordWrapped } from './chrome/line';
+import { type Need, needOf, needingAttention } from './chrome/status';
 import type { Needs } from './context';
+import { inside } from './layout/rect';
 import { notification } from './tty/desktop';
 
-/** Why an agent needs the person, the most pressing first. */
-const NEEDS = ['blocked', 'held', 'done'] as const;
-type Need = (typeof NEEDS)[number];
+/** What a program's dialog takes around its words: a box, numbers, a heading, blank rows and hints. */
+const DIALOG_MARGIN: Size = { cols: 8, rows: 6 };
+/** For a dialog that could not be read, which is often because its pane cuts it. */
+const USUAL_DIALOG: Size = { cols: 56, rows: 20 };
+/** A desktop shows about this much. */
+const NOTIFICATION_LENGTH = 240;
 
-function needOf({ status, hold }: AgentInfo): Need | undefined {
-  if (status === 'blocked') return 'blocked';
-  if (hold?.escalated && status !== 'unreachable') return 'held';
-  return status === 'done' ? 'done' : undefined;
+function dialogFits({ question, kind }: AgentInfo, { cols, rows }: Size): boolean {
+  if (!question?.choices.length) {
+    const drawsDialogs = kind !== 'unknown' && kind !== 'shell';
+    return !drawsDialogs || (cols >= USUAL_DIALOG.cols && rows >= USUAL_DIALOG.rows);
+  }
+  const text = [question.text, ...question.choices].join('\n');
+  return (
+    wordWrapped(text, Math.max(1, cols - DIALOG_MARGIN.cols)).length + DIALOG_MARGIN.rows <= rows
+  );
 }
 
-/** Blocked first, and within each need the one that has waited longest. */
-export function needingAttention(agents: AgentInfo[]): AgentInfo[] {
-  const rank = (agent: AgentInfo) => NEEDS.findIndex((need) => need === needOf(agent));
-  return agents.filter(needOf).sort((a, b) => rank(a) - rank(b) || a.since - b.since);
+export function focusNextInNeed(ui: Needs<'tabs'>): void {
+  const { tabs } = ui;
+  const queue = needingAttention(tabs.agents);
+  const next = queue[queue.findIndex((agent) => agent === tabs.board.focused) + 1] ?? queue[0];
+  if (!next) return ui.say('no agent needs you');
+  tabs.goTo(next.id);
+  const { tiles } = tabs.board;
+  const rect = tiles.length > 1 && tiles.find(({ agent }) => agent === next)?.rect;
+  if (rect && next.status === 'blocked' && !dialogFits(next, inside(rect))) tabs.board.enlarge();
 }
 
-export function focusNextInNeed(ui: Needs<'board'>): void {
-  const queue = needingAttention(ui.board.agents);
-  const next = queue[queue.findIndex((agent) => agent === ui.board.focused) + 1] ?? queue[0];
-  if (next) ui.board.focus(next.id);
-  else ui.say('no agent needs you');
+/** The pane that the person has before them, if any. */
+function inSight({ attended, board, dialog }: Needs<'board' | 'attended'>): AgentInfo | undefined {
+  return attended && dialog?.cols !== Infinity ? board.focused : undefined;
 }
 
-function describe(agent: AgentInfo, need: Need): string {
-  const name = formatAddress(agent);
-  return need === 'held'
-    ? `a message to ${name} is still held: ${agent.hold?.reason}`
-    : `${name} is ${need}`;
-}
-
-/** `done` lasts until the person has the pane before them. */
+/** `done` and `failed` need the person until they have the pane before them. */
 export function markSeen(ui: Needs<'events' | 'board' | 'live' | 'attended'>): void {
-  let reported: AgentInfo | undefined;
+  let reported = '';
   ui.events.on('change', () => {
-    const agent = ui.attended ? ui.board.focused : undefined;
-    if (agent?.status !== 'done' || (agent.id === reported?.id && agent.since === reported.since))
-      return;
-    reported = agent;
+    const agent = inSight(ui);
+    if (!agent || (agent.status !== 'done' && needOf(agent) !== 'failed')) return;
+    const news = `${agent.id} ${agent.since} ${agent.failure}`;
+    if (news === reported) return;
+    reported = news;
     const request = { agent: { instance: agent.instance } };
     ui.attempt(ui.live.brokerOf(agent).call('seen', request, { signal: ui.signal }));
   });
 }
 
-/** Notifies once for each need that arises out of the person's sight. */
-export function watchAttention(ui: Needs<'events' | 'board' | 'tty' | 'attended'>): void {
-  let known = new Map<string, Need | undefined>();
+function describe(agent: AgentInfo, need: Need, project: string): string {
+  const name = formatAddress(agent);
+  const [what, why] = {
+    blocked: [`${name} is blocked in ${project}`, agent.question?.text],
+    failed: [`${name} has failed in ${project}`, agent.failure],
+    held: [`a message to ${name} is still held`, `${agent.hold?.reason} (in ${project})`],
+    done: [`${name} is done in ${project}`, agent.summary],
+  }[need];
+  const text = why ? `${what}: ${why.replace(/\s+/g, ' ')}` : `${what}`;
+  return [...text.slice(0, 2 * NOTIFICATION_LENGTH)].slice(0, NOTIFICATION_LENGTH).join('');
+}
+
+/** Notifies once for each need, and each question, that arises out of the person's sight. */
+export function watchAttention(ui: Needs<'events' | 'tabs' | 'board' | 'tty' | 'attended'>): void {
+  let known = new Map<string, { need?: Need; question?: string }>();
   ui.events.on('change', () => {
-    const { board, attended, tty, settings } = ui;
+    const { tabs, tty, settings } = ui;
     const before = known;
-    // An outage hides a need, but is not the end of it.
-    const current = (agent: AgentInfo) =>
-      agent.status === 'unreachable' ? before.get(agent.id) : needOf(agent);
-    known = new Map(board.agents.map((agent) => [agent.id, current(agent)]));
-    for (const agent of board.agents) {
-      const need = known.get(agent.id);
-      const inSight = attended && agent === board.focused;
-      if (!need || !before.has(agent.id) || need === before.get(agent.id) || inSight) continue;
-      tty.write(notification(settings.config.notifications, describe(agent, need)));
+    known = new Map();
+    for (const agent of tabs.agents) {
+      const was = before.get(agent.id);
+      const [need, question] = [needOf(agent), agent.question?.text || undefined];
+      // An outage hides a need, but is not the end of it.
+      known.set(agent.id, agent.status === 'unreachable' && was ? was : { need, question });
+      const isNews = was && (need !== was.need || (question && question !== was.question));
+      const isClosing = agent.status === 'exited' && tabs.isSplit(agent);
+      if (!need || !isNews || isClosing || agent === inSight(ui)) continue;
+      const text = describe(agent, need, tabs.projectOf(agent));
+      tty.write(notification(settings.config.notifications, text));
     }
+  });
+}
+
+const NEWS = {
+  blocked: 'asked',
+  failed: 'failed',
+  held: 'got stuck',
+  done: 'finished',
+  exited: 'exited',
+};
+const MOST_NAMES = 3;
+
+/** Says what has happened since the person left, as each host first answers. */
+export function reportAbsence(ui: Needs<'events' | 'tabs'>, leftAt: number): void {
+  const away = formatAge(Date.now() - leftAt);
+  const news: { name: string; what: string }[] = [];
+  let awaited: Set<string> | undefined;
+
+  ui.events.on('change', function hear() {
+    const { agents } = ui.tabs;
+    awaited ??= new Set(agents.map(({ id }) => id));
+    const before = news.length;
+    for (const agent of agents) {
+      if (agent.status === 'unreachable' || !awaited.delete(agent.id)) continue;
+      const kind = needOf(agent) ?? (agent.status === 'exited' ? 'exited' : undefined);
+      if (kind && agent.since > leftAt) news.push({ name: formatAddress(agent), what: NEWS[kind] });
+    }
+    if (!awaited.size) ui.events.off('change', hear);
+    if (news.length === before) return;
+    const parts = Object.values(NEWS).flatMap((what) => {
+      const names = news.filter((item) => item.what === what).map(({ name }) => name);
+      if (!names.length) return [];
+      return `${names.length > MOST_NAMES ? `${names.length} agents` : names.join(', ')} ${what}`;
+    });
+    ui.say(`since you left ${away} ago: ${parts.join('; ')}`, 'accent');
   });
 }

@@ -5,6 +5,9 @@ import type { Tone } from './chrome/theme';
 import type { Dialog } from './dialogs/dialog';
 import type { Drafts } from './dialogs/drafts';
 import type { Board } from './layout/board';
+import type { Regions } from './layout/regions';
+import type { Tabs } from './layout/tabs';
+import type { Sidebar } from './overview/sidebar';
 import type { Pane } from './panes/pane';
 import type { PaneSet } from './panes/pane-set';
 import type { Scope } from './scope';
@@ -54,7 +57,11 @@ export interface Parts {
   readonly tty: Tty;
   readonly live: LiveFleet;
   readonly scope: Scope;
+  readonly tabs: Tabs;
+  /** That of the current tab. */
   readonly board: Board;
+  readonly sidebar: Sidebar;
+  readonly regions: Regions;
   readonly panes: PaneSet;
   /** Takes the keys while there is no pane to take them. */
   readonly welcome?: Dialog;

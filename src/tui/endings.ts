@@ -9,9 +9,12 @@ const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGQUIT'] as const;
 /** How long `attach` stays for a box: enough for a laptop that has woken to find its network. */
 const OUTAGE_MS = 30_000;
 
-export function watchProcess(ui: Needs<'tty' | 'end'>): void {
+export function watchProcess(ui: Needs<'tty' | 'end'>, save: () => Promise<void>): void {
   // The terminal is gone, so there is nothing to restore and nobody to tell.
-  const hangUp = () => process.exit();
+  const hangUp = () => {
+    process.removeAllListeners('uncaughtException').on('uncaughtException', () => {});
+    void save().finally(() => process.exit());
+  };
   process.on('SIGHUP', hangUp);
   process.stdin.on('end', hangUp).on('error', hangUp);
   process.on('uncaughtException', (error) => ui.end({ error }));

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import type { Fleet } from '../client/fleet';
+import { freeName } from '../client/names';
 import { LOCAL_HOST } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
 
@@ -14,15 +15,11 @@ export async function programsOn(fleet: Fleet, host: string): Promise<string[]> 
 }
 
 /** The program's own name, numbered if that is taken. */
-export function freeName(program: string, agents: AgentInfo[]): string {
-  const stem =
-    basename(program)
-      .replace(/[^\p{L}\p{N}._-]|^[.-]+/gu, '')
-      .slice(0, 60) || 'agent';
-  const taken = new Set(agents.map(({ name }) => name));
-  let name = stem;
-  for (let number = 2; taken.has(name); number++) name = `${stem}-${number}`;
-  return name;
+export function nameFor(program: string, agents: AgentInfo[]): string {
+  return freeName(
+    basename(program),
+    agents.map(({ name }) => name),
+  );
 }
 
 export function shortenHome(path: string): string {

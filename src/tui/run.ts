@@ -5,13 +5,13 @@ import { LiveConfig } from '../config/live-config';
 import { parseAddress } from '../protocol/address';
 import { ACTION_NAMES, actionsFor } from './actions';
 import { resumeLostAgents } from './agent-actions';
-import { markSeen, watchAttention } from './attention';
+import { markSeen, reportAbsence, watchAttention } from './attention';
+import { closeExitedSplits } from './beside';
 import type { Ending, SessionOptions } from './context';
 import { watchBroker, watchOnlyAgent, watchProcess } from './endings';
 import { Router } from './input/router';
 import { readArrangement } from './layout/arrangement';
-import { Board } from './layout/board';
-import { rememberArrangement } from './layout/saving';
+import { rememberLayout } from './layout/saving';
 import { Painter } from './render/painter';
 import { Scope } from './scope';
 import { Session } from './session';
@@ -25,7 +25,7 @@ export async function runSession(
   options: SessionOptions,
 ): Promise<string | undefined> {
   const config = new LiveConfig(fleet.home, ACTION_NAMES);
-  const settings = new Settings(config, actionsFor(options));
+  const settings = new Settings(config, (commands) => actionsFor(options, commands));
   const scope = new Scope([...addresses]);
   const onlyHost = options.bare ? parseAddress(addresses.join()).host : undefined;
   const live = new LiveFleet(fleet, { onlyHost, view: options.view });
@@ -36,10 +36,10 @@ export async function runSession(
     ]);
     // A bare pane's box has just answered, and its first keys should not be dropped.
     while (onlyHost && live.host(onlyHost)?.state === 'connecting') await once(live, 'change');
-    const board = new Board(readArrangement(stored?.layout));
-    const session = new Session(options, new Tty(), live, settings, scope, board);
+    const saved = readArrangement(stored?.layout);
+    const session = new Session(options, new Tty(), live, settings, scope, saved);
     if (options.bare) watchOnlyAgent(session, addresses.join());
-    const ending = await show(session);
+    const ending = await show(session, saved.leftAt);
     if ('error' in ending) throw ending.error;
     return ending.farewell;
   } finally {
@@ -48,17 +48,22 @@ export async function runSession(
   }
 }
 
-async function show(session: Session): Promise<Ending> {
+async function show(session: Session, leftAt: number | null): Promise<Ending> {
   const { tty, live, scope } = session;
   const ended = once(session.events, 'end') as Promise<[Ending]>;
   const painter = new Painter(session);
   const router = new Router(session, (point) => painter.clickAt(point));
+  const save = scope.isEverything ? rememberLayout(session) : async () => {};
   try {
-    watchProcess(session);
+    watchProcess(session, () => {
+      session.closeDialogs();
+      return save();
+    });
     watchBroker(session);
     watchAttention(session);
     markSeen(session);
-    if (scope.isEverything) rememberArrangement(session);
+    if (leftAt !== null) reportAbsence(session, leftAt);
+    closeExitedSplits(session);
     if (!session.options.bare) resumeLostAgents(session);
     introduceTerminal(session);
     live.on('change', () => session.changed());
@@ -70,7 +75,7 @@ async function show(session: Session): Promise<Ending> {
   } finally {
     painter.close();
     session.panes.close();
-    await tty.leave();
+    await Promise.all([tty.leave(), save()]);
   }
 }
 

@@ -1,12 +1,14 @@
 // What the session looks like, apart from the panes' own cells.
 import type { ReactElement } from 'react';
 import { formatAddress } from '../protocol/address';
-import type { Size } from '../protocol/agent';
+import type { AgentInfo, Size } from '../protocol/agent';
+import { shownStatus } from '../protocol/status';
 import type { Rect } from '../terminal/grid';
-import { needingAttention } from './attention';
-import { Line, type Row, clickIn, padded, widthOf } from './chrome/line';
+import { runAction } from './actions';
+import { Line, type Row, type Span, clickIn, padded, widthOf } from './chrome/line';
 import type { PaneBorderProps } from './chrome/pane-border';
-import type { StatusLineProps } from './chrome/status-line';
+import { needOf, needingAttention, statusSpan } from './chrome/status';
+import { type StatusLine, type Tab, statusRow } from './chrome/status-line';
 import type { Theme } from './chrome/theme';
 import { DIALOG_EDGES, type Dialog, DialogBox, roomFor } from './dialogs/dialog';
 import { Help } from './dialogs/help';
@@ -34,33 +36,48 @@ export interface Overlay {
   large?: boolean;
   /** A modal one has the keyboard, so the pane's cursor is hidden. */
   modal: boolean;
+  staleAt?: number;
 }
 
 export interface Scene {
   size: Size;
   theme: Theme;
   borders: ({ rect: Rect } & Omit<PaneBorderProps, 'cols'>)[];
-  status: ({ rect: Rect } & StatusLineProps) | undefined;
+  /** The status line and the sidebar. */
+  bars: Block[];
   overlay: Overlay | undefined;
+  /** When it will look different though nothing happens, because an age ticks over. */
+  staleAt: number;
 }
 
-export function sceneOf(session: Session): Scene {
-  const { size } = session.tty;
+export function sceneOf(session: Session, now = Date.now()): Scene {
   const { bare } = session.options;
-  const { status } = session.regions;
+  const { status, sidebar } = session.regions;
+  const side = sidebar && { rect: sidebar, ...session.sidebar.draw(sidebar, now) };
+  const overlay = dialogOf(session) ?? (bare ? bannerOf(session) : undefined);
   return {
-    size,
+    size: session.tty.size,
     theme: session.settings.theme,
     borders: bare ? [] : bordersOf(session),
-    status: status && { rect: status, ...statusOf(session, status) },
-    overlay: dialogOf(session) ?? (bare ? bannerOf(session) : undefined),
+    bars: [status && { rect: status, rows: [statusOf(session, status)] }, side].filter(
+      (bar) => !!bar,
+    ),
+    overlay,
+    staleAt: Math.min(side?.staleAt ?? Infinity, overlay?.staleAt ?? Infinity),
   };
+}
+
+/** A border has room to say how a failed process ended. */
+function borderStatus(agent: AgentInfo, theme: Theme): Span {
+  const span = statusSpan({ ...agent, kind: '' }, theme);
+  if (agent.status !== 'exited' || shownStatus(agent) !== 'failed') return span;
+  return { ...span, text: `${span.text}, exited ${agent.exitCode ?? ''}`.trimEnd() };
 }
 
 function bordersOf(session: Session): Scene['borders'] {
   const { board, panes } = session;
   return board.tiles.map(({ agent, number, rect }) => {
-    const { status, exitCode, held, branch } = agent;
+    const { held, branch } = agent;
     const pane = panes.of(agent);
     const note = pane && noteOf(pane, session);
     const focused = agent === board.focused;
@@ -68,8 +85,8 @@ function bordersOf(session: Session): Scene['borders'] {
       rect,
       number,
       address: formatAddress(agent),
-      status,
-      exitCode,
+      status: borderStatus(agent, session.settings.theme),
+      need: needOf(agent),
       held,
       escalated: agent.hold?.escalated ?? false,
       covered: session.dialog !== undefined,
@@ -80,26 +97,44 @@ function bordersOf(session: Session): Scene['borders'] {
   });
 }
 
-function statusOf(session: Session, area: Rect): StatusLineProps {
-  const { board, settings, toast } = session;
-  const { layout, zoomed, filter } = board.arrangement;
+function statusOf(session: Session, area: Rect): Row {
+  const { board, tabs, settings, toast } = session;
+  const { layout, filter } = board.arrangement;
   const hidden = board.agents.length - board.shown.length;
   const facts = [
-    zoomed ? 'zoomed' : layout !== 'grid' && layout,
+    board.zoomed ? 'zoomed' : layout !== 'grid' && layout,
     filter && `only ${shortenHome(filter.value)}`,
     hidden && `${hidden} hidden`,
   ];
-  return {
+  const tab = (project: string | null, agents: AgentInfo[]): Tab => ({
+    name: project ?? 'all',
+    agents,
+    current: project === tabs.current,
+    click: () => {
+      session.closeDialogs();
+      tabs.show(project);
+    },
+  });
+  const several = tabs.projects.length > 1 || tabs.current !== null;
+  const line: StatusLine = {
     width: area.cols,
+    tabs: several
+      ? [tab(null, tabs.agents), ...tabs.projects.map(({ name, agents }) => tab(name, agents))]
+      : [],
+    run: (action) => {
+      session.closeDialogs();
+      runAction(session, action);
+    },
     page: board.page,
     pages: board.pages,
     facts: facts.filter((fact) => typeof fact === 'string'),
     hosts: hostNotes(session),
-    waiting: needingAttention(board.agents).length,
+    waiting: needingAttention(tabs.agents).length,
     helpKey: settings.keymap.label('help'),
     attentionKey: settings.keymap.label('attention'),
     toast: toast ?? settings.problem,
   };
+  return statusRow(line, settings.theme);
 }
 
 function dialogOf(session: Session): Overlay | undefined {
@@ -121,12 +156,13 @@ function dialogOf(session: Session): Overlay | undefined {
   const y = area.y + Math.max(0, Math.floor((area.rows - size.rows) / (paused ? 1 : 2)));
   return {
     rect: { x, y, ...size },
-    tree: <DialogBox {...view} width={room.cols} rows={large ? [{}] : rows} />,
+    tree: <DialogBox {...view} staleAt={undefined} width={room.cols} rows={large ? [{}] : rows} />,
     body: {
       rect: { x: x + DIALOG_EDGES.cols / 2, y: y + 1, cols: room.cols, rows: rows.length },
       rows,
     },
     large,
+    staleAt: view.staleAt,
     modal: true,
   };
 }
@@ -147,8 +183,15 @@ function bannerOf(session: Session): Overlay | undefined {
 }
 
 /** What a click does, if it is on a row that takes one. */
-export function clickOn({ overlay, theme }: Scene, point: Point): Row['click'] {
-  const block = [overlay?.body].find((each) => each && contains(each.rect, point));
+export function clickOn(
+  { overlay, bars, theme }: Scene,
+  point: Point,
+  hasDialog: boolean,
+): Row['click'] {
+  // While a dialog is open, a stray click beside it must not close it.
+  const block = (hasDialog && overlay ? [overlay.body] : [overlay?.body, ...bars]).find(
+    (each) => each && contains(each.rect, point),
+  );
   const row = block?.rows[point.y - block.rect.y];
   return block && row && clickIn(row, block.rect.cols, point.x - block.rect.x, theme);
 }

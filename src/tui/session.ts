@@ -8,9 +8,12 @@ import type { Dialog } from './dialogs/dialog';
 import { Drafts } from './dialogs/drafts';
 import { Welcome } from './dialogs/welcome';
 import { Prefix } from './input/keymap';
+import type { SavedLayout } from './layout/arrangement';
 import type { Board } from './layout/board';
 import { inside } from './layout/rect';
 import { type Regions, regionsOf } from './layout/regions';
+import { Tabs } from './layout/tabs';
+import { Sidebar } from './overview/sidebar';
 import { PaneSet } from './panes/pane-set';
 import type { Scope } from './scope';
 import type { Settings } from './settings';
@@ -23,6 +26,8 @@ const TOAST_MS = 6000;
 /** Everything that one open TUI knows. Only the router and the painter get all of it. */
 export class Session implements Ui, Parts {
   readonly events = new EventEmitter<SessionEvents>();
+  readonly tabs: Tabs;
+  readonly sidebar: Sidebar;
   readonly panes: PaneSet;
   readonly prefix = new Prefix(() => this.changed());
   readonly drafts = new Drafts();
@@ -42,8 +47,11 @@ export class Session implements Ui, Parts {
     readonly live: LiveFleet,
     readonly settings: Settings,
     readonly scope: Scope,
-    readonly board: Board,
+    saved: SavedLayout,
   ) {
+    this.tabs = new Tabs(saved);
+    this.sidebar = new Sidebar(this, saved.sidebar);
+    for (const [key, text] of saved.drafts) this.drafts.field(key).value = text;
     const driving = options.passthrough ? 'passthrough' : 'drive';
     this.panes = new PaneSet(live, options.view ? 'watch' : driving, {
       output: (pane, echo) => this.events.emit('output', pane, echo),
@@ -63,15 +71,21 @@ export class Session implements Ui, Parts {
   }
 
   get regions(): Regions {
-    return regionsOf(this.tty.size, this.options);
+    const { size } = this.tty;
+    return regionsOf(size, { bare: this.options.bare, sidebar: this.sidebar.isShown(size) });
+  }
+
+  get board(): Board {
+    return this.tabs.board;
   }
 
   changed(): void {
     // A pane may report while the set is being changed. What it reports is read afterwards.
     if (this.signal.aborted || this.arranging) return;
     this.arranging = true;
+    this.tabs.update(this.scope.select(this.live.agents), () => this.regions.panes);
     const { board, options } = this;
-    board.update(this.scope.select(this.live.agents), this.regions.panes);
+    if (this.dialog === this.sidebar && !this.regions.sidebar) this.closeDialog();
     // A pane that the person chose takes keys, whichever process it holds.
     const chosen = board.takeChoice();
     if (chosen && chosen.status !== 'unreachable') this.panes.attached.attach(chosen);

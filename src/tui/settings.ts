@@ -13,12 +13,12 @@ export class Settings {
 
   constructor(
     readonly file: LiveConfig,
-    actions: readonly Binding[],
+    actionsWith: (commands: Config['commands']) => Binding[],
   ) {
-    this.keymap = new Keymap(this.config, actions);
+    this.keymap = new Keymap(this.config, actionsWith(this.config.commands));
     this.theme = chooseTheme(this.config.theme, process.env);
     file.on('change', () => {
-      this.keymap = new Keymap(this.config, actions);
+      this.keymap = new Keymap(this.config, actionsWith(this.config.commands));
       this.setBackground(this.background);
     });
   }

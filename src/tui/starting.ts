@@ -14,7 +14,7 @@ const ANNOUNCED_MS = 5000;
 /** Far more than anybody types while a worktree is made. */
 const MAX_TYPED_AHEAD = 10_000;
 
-export type Starter = Needs<'live' | 'board' | 'panes' | 'scope' | 'welcome'>;
+export type Starter = Needs<'live' | 'tabs' | 'board' | 'panes' | 'scope' | 'welcome'>;
 
 /** Keys and pastes that came after the person asked for an agent, and before it had a pane. */
 export class TypedAhead {
@@ -39,6 +39,8 @@ interface Start {
   /** The dialog that asked. It has the keys until the pane takes over. */
   asker: Dialog;
   typed: TypedAhead;
+  /** What was typed ahead goes to it even if it is no shell. */
+  takesKeys?: boolean;
 }
 
 /**
@@ -59,12 +61,13 @@ export async function startAgent(ui: Starter, start: Start): Promise<void> {
   const awaited = asker === (ui.dialog ?? ui.welcome);
   if (awaited) {
     ui.closeDialog();
-    ui.board.focus(agent.id);
+    ui.tabs.goTo(agent.id);
+    if (ui.tabs.isSplit(agent)) ui.board.makeRoomForSplit();
     ui.changed();
   }
 
   // A coding agent may open with a dialog that the person has not seen, which any key could answer.
-  const takesKeys = awaited && agent.kind === 'shell' && !options.prompt;
+  const takesKeys = awaited && (start.takesKeys || (agent.kind === 'shell' && !options.prompt));
   const pane = panes.of(agent);
   if (takesKeys && pane?.input && typed.count === typed.inputs.length) {
     for (const input of typed.inputs) {

@@ -29,7 +29,11 @@ test('prefix a goes to the blocked before the done, the longest waiting first, a
   }
   await paneShows(terminal, 'b', 'idle', 'top');
   await terminal.waitFor('2 need you');
-  expect(notifications(terminal)).toEqual(['b is done', 'd is blocked', 'c is blocked']);
+  expect(notifications(terminal)).toEqual([
+    'b is done in user',
+    'd is blocked in user',
+    'c is blocked in user',
+  ]);
 });
 
 test('the focused pane notifies, and stays done, only while the terminal is unfocused', async () => {
@@ -43,14 +47,14 @@ test('the focused pane notifies, and stays done, only while the terminal is unfo
   terminal.type('\x1b[O');
   await report('a', 'start', 'stop');
   await paneShows(terminal, 'a', 'done', 'top');
-  expect(notifications(terminal)).toEqual(['a is done']);
+  expect(notifications(terminal)).toEqual(['a is done in user']);
   terminal.type('\x1b[I');
   await paneShows(terminal, 'a', 'idle', 'top');
 });
 
 test.each([
   ['auto', ['\x07']],
-  ['osc777', ['\x1b]777;notify;agents;b is blocked\x1b\\']],
+  ['osc777', ['\x1b]777;notify;agents;b is blocked in user\x1b\\']],
   ['off', null],
 ])('with notifications = %s the terminal gets %j', async (setting, expected) => {
   const { report, terminal } = await withAgents(['a', 'b'], {}, setting);

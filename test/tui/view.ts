@@ -1,4 +1,8 @@
 // Reads the TUI's screen as a person would: by its borders.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { Fleet } from '../../src/client/fleet';
+
 export const PREFIX = '\x1d';
 
 /** Sets the modes, says `ready`, then shows every byte that it is sent. */
@@ -10,6 +14,18 @@ export async function openTui(box, { args = [], ...options } = {}) {
   const terminal = box.terminal(['tui', ...args], options);
   await terminal.waitFor('page ');
   return terminal;
+}
+
+/** Starts agents by the name of their folder, without a process of ours for each. Gives the broker. */
+export async function spawnAll(box, folders, commandOf = () => ['cat']) {
+  await box.ok('ls');
+  const { local } = await Fleet.open(box.home);
+  for (const [folder, names] of Object.entries(folders)) {
+    const cwd = join(box.env.HOME, folder);
+    mkdirSync(cwd, { recursive: true });
+    for (const name of names) await local.call('spawn', { name, cwd, command: commandOf(name) });
+  }
+  return local;
 }
 
 export function cellAt(xterm, x, y) {

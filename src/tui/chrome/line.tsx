@@ -85,6 +85,8 @@ export interface Row {
   left?: Span[];
   /** Gets the room that `left` leaves. */
   right?: Span[];
+  /** `left` gets the room that `right` leaves instead. */
+  rightFirst?: boolean;
   /** One character, repeated between the two. */
   fill?: Span;
   /** Drawn at both ends, whatever is cut. */
@@ -99,7 +101,7 @@ export interface Row {
 function layOut(row: Row, width: number, { glyphs }: Theme): Span[] {
   const { left = [], right = [], fill = { text: ' ' }, ends } = row;
   const room = Math.max(0, width - widthOf(ends ?? []));
-  const head = fit(left, room, glyphs.ellipsis);
+  const head = fit(left, row.rightFirst ? room - widthOf(right) : room, glyphs.ellipsis);
   const tail = fit(right, room - widthOf(head), glyphs.ellipsis);
   const gap = { ...fill, text: fill.text.repeat(Math.max(0, room - widthOf([...head, ...tail]))) };
   const spans = [...head, gap, ...tail];

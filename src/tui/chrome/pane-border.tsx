@@ -1,15 +1,16 @@
-import type { Status } from '../../protocol/agent';
 import { Frame } from './frame';
 import { type Span, column, tailOf, widthOf } from './line';
-import { statusSpan } from './status';
+import type { Need } from './status';
 import { useTheme } from './theme';
 
 export interface PaneBorderProps {
   cols: number;
   number: number;
   address: string;
-  status: Status;
-  exitCode: number | null;
+  /** Its mark, a space and the words. */
+  status: Span;
+  /** Its border stands out. */
+  need: Need | undefined;
   held: number;
   /** A message has been held for so long that it needs the person. */
   escalated: boolean;
@@ -36,20 +37,21 @@ export function PaneBorder({
   focused,
   covered,
   note,
-  ...agent
+  status,
+  need,
 }: PaneBorderProps) {
   const theme = useTheme();
-  let state = [statusSpan(agent.status, agent.exitCode, theme)];
+  let state = [status];
   const mark = escalated ? theme.glyphs.blocked : theme.glyphs.dot;
   if (held) state.push({ text: ` ${mark} ${held} held`, tone: 'warning', bold: escalated });
 
   // A long name gives way to the status, and in a very narrow pane the status shrinks to its mark.
   if (cols - BORDER_COLS - widthOf(state) < SHORTEST_NAME)
-    state = [{ ...state[0], text: theme.glyphs[agent.status] }];
+    state = [{ ...status, text: status.text.charAt(0) }];
   const room = Math.max(1, cols - BORDER_COLS - widthOf(state));
   const title = column(`${number} ${address}`, room, theme.glyphs.ellipsis).trimEnd();
-  const needy = agent.status === 'blocked' || escalated;
-  const tone = covered ? 'quiet' : focused ? 'accent' : needy ? 'warning' : 'quiet';
+  const resting = need === 'failed' ? 'bad' : need && need !== 'done' ? 'warning' : 'quiet';
+  const tone = covered ? 'quiet' : focused ? 'accent' : resting;
   return (
     <Frame
       cols={cols}

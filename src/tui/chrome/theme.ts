@@ -8,13 +8,15 @@ export type Tone = 'plain' | 'quiet' | 'accent' | 'good' | 'warning' | 'bad';
 const UNICODE = {
   ...{ border: '╭╮╰╯─│', focusBorder: '┏┓┗┛━┃', ellipsis: '…', dot: '·', pointer: '›' },
   ...{ starting: '◌', working: '●', blocked: '▲', done: '✓', idle: '○' },
-  ...{ exited: '■', gone: '□', unreachable: '×' },
+  ...{ exited: '■', gone: '□', unreachable: '×', failed: '✗', running: '▸' },
+  ...{ rule: '─', bar: '▌', up: '↑', down: '↓' },
 };
 
 const ASCII: typeof UNICODE = {
   ...{ border: '++++-|', focusBorder: '####=#', ellipsis: '~', dot: '-', pointer: '>' },
   ...{ starting: '.', working: '*', blocked: '!', done: '+', idle: 'o' },
-  ...{ exited: '#', gone: '#', unreachable: 'x' },
+  ...{ exited: '#', gone: '#', unreachable: 'x', failed: 'X', running: '>' },
+  ...{ rule: '-', bar: '|', up: '^', down: 'v' },
 };
 
 /** Dark takes the terminal's own palette. On white its yellow and cyan are too pale to read. */

@@ -6,7 +6,7 @@ import type { AgentInfo } from '../../protocol/agent';
 import { splitWords } from '../../protocol/split-words';
 import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
-import { freeName, programsOn, shortenHome } from '../programs';
+import { nameFor, programsOn, shortenHome } from '../programs';
 import type { Drafts } from './drafts';
 import { TextField } from './text-field';
 
@@ -72,7 +72,7 @@ export class AgentForm {
     if (earlier) return earlier;
     if (row === 'Host') return this.origin.host;
     if (row === 'Name')
-      return freeName(splitWords(this.value('Program'))[0] ?? '', this.live.agents);
+      return nameFor(splitWords(this.value('Program'))[0] ?? '', this.live.agents);
     if (row === 'Folder') {
       const own = this.value('Host') === this.origin.host ? this.origin.folder : undefined;
       return this.isLocal ? shortenHome(own ?? process.cwd()) : (own ?? '~');

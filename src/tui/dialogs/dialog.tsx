@@ -10,6 +10,8 @@ export interface DialogView {
   /** What each key does, the most needed first. Those that do not fit are left out. */
   keys: Record<string, string>;
   rows: Row[];
+  /** When to draw it again though nothing has happened. */
+  staleAt?: number;
 }
 
 /**

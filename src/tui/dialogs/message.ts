@@ -95,7 +95,7 @@ export class Message implements Dialog {
             { text: column(formatAddress(agent), nameCols, settings.theme.glyphs.ellipsis) },
             { text: room.cols < ROOMY_COLS ? '' : `  ${agent.kind} `, tone: 'quiet' },
           ],
-          right: [statusSpan(agent.status, agent.exitCode, settings.theme)],
+          right: [statusSpan(agent, settings.theme)],
         }),
         clicked: (agent) => this.toggle(agent),
         empty: 'there is no agent',

@@ -1,5 +1,6 @@
 import { formatAddress } from '../../protocol/address';
 import type { AgentInfo } from '../../protocol/agent';
+import { formatAge } from '../../protocol/text';
 import { textWidth } from '../../terminal/widths';
 import { type Span, column, tailOf, widthOf } from '../chrome/line';
 import { statusSpan } from '../chrome/status';
@@ -8,8 +9,8 @@ import type { Filter } from '../layout/arrangement';
 import { shortenHome } from '../programs';
 import { type Choice, Picker } from './picker';
 
-export function palette(ui: Needs<'board'>, run: (action: string) => void): Picker {
-  const { board, settings } = ui;
+export function palette(ui: Needs<'tabs'>, run: (action: string) => void): Picker {
+  const { tabs, settings } = ui;
   const choices = (): Choice[] => [
     ...settings.keymap.actions.map(({ name, title }) => ({
       id: `action ${name}`,
@@ -22,13 +23,19 @@ export function palette(ui: Needs<'board'>, run: (action: string) => void): Pick
           : [],
       }),
     })),
-    ...board.agents.map((agent) => ({
+    ...(tabs.projects.length > 1 ? tabs.projects : []).map(({ name }) => ({
+      id: `project ${name}`,
+      text: `project ${name}`,
+      pick: () => tabs.show(name),
+      row: () => ({ left: [{ text: 'project ', tone: 'quiet' as const }, { text: name }] }),
+    })),
+    ...tabs.agents.map((agent) => ({
       id: agent.id,
       text: formatAddress(agent),
-      pick: () => board.focus(agent.id),
+      pick: () => tabs.goTo(agent.id),
       row: () => ({
         left: [{ text: 'go to ', tone: 'quiet' as const }, { text: formatAddress(agent) }],
-        right: [statusSpan(agent.status, agent.exitCode, settings.theme)],
+        right: [statusSpan(agent, settings.theme)],
       }),
     })),
   ];
@@ -77,25 +84,14 @@ const LONGEST_CELL = 24;
 /** Less of a folder than this says nothing. */
 const SHORTEST_FOLDER = 6;
 
-function age(since: number): string {
-  const seconds = Math.max(0, Date.now() - since) / 1000;
-  const units = [
-    [86_400, 'd'],
-    [3600, 'h'],
-    [60, 'm'],
-  ] as const;
-  const [length, unit] = units.find(([length]) => seconds >= length) ?? [1, 's'];
-  return `${Math.floor(seconds / length)}${unit}`;
-}
-
 /** Gives a function for each agent's row, with the columns measured once. */
-function rowsOf({ board, settings }: Needs<'board'>): (agent: AgentInfo, width: number) => Span[] {
+function rowsOf({ tabs, settings }: Needs<'tabs'>): (agent: AgentInfo, width: number) => Span[] {
   const { theme } = settings;
   const { ellipsis } = theme.glyphs;
-  const statusOf = ({ status, exitCode }: AgentInfo) => statusSpan(status, exitCode, theme);
+  const statusOf = (agent: AgentInfo) => statusSpan(agent, theme);
   /** A column is as wide as its widest cell, and takes no room if all are empty. */
   const cells = (textOf: (agent: AgentInfo) => string) => {
-    const widest = Math.max(...[...new Set(board.agents.map(textOf))].map(textWidth));
+    const widest = Math.max(...[...new Set(tabs.agents.map(textOf))].map(textWidth));
     return (agent: AgentInfo, most = LONGEST_CELL) =>
       widest ? `${column(textOf(agent), Math.min(widest, most), ellipsis)}  ` : '';
   };
@@ -110,9 +106,13 @@ function rowsOf({ board, settings }: Needs<'board'>): (agent: AgentInfo, width: 
       { text: name(agent, Math.min(LONGEST_CELL, Math.floor(width / 4))) },
       { text: width < ROOMY_COLS ? '' : host(agent) + kind(agent), tone: 'quiet' },
       { ...statusOf(agent), text: status(agent) },
-      { text: `${age(agent.since).padStart(3)}  `, tone: 'quiet' },
+      { text: `${formatAge(Date.now() - agent.since).padStart(3)}  `, tone: 'quiet' },
       { text: held(agent), tone: 'warning' },
-      { text: board.shown.includes(agent) ? '' : 'hidden  ', tone: 'quiet' },
+      {
+        text:
+          !tabs.board.agents.includes(agent) || tabs.board.shown.includes(agent) ? '' : 'hidden  ',
+        tone: 'quiet',
+      },
     ];
     const room = width - widthOf(spans);
     const folder = room < SHORTEST_FOLDER ? '' : tailOf(shortenHome(agent.cwd), room, ellipsis);
@@ -120,17 +120,17 @@ function rowsOf({ board, settings }: Needs<'board'>): (agent: AgentInfo, width: 
   };
 }
 
-export function agentList(ui: Needs<'board'>): Picker {
-  const { board } = ui;
+export function agentList(ui: Needs<'tabs'>): Picker {
+  const { tabs } = ui;
   const choices = () => {
     const rowOf = rowsOf(ui);
-    return board.agents.map((agent) => {
+    return tabs.agents.map((agent) => {
       const { host, kind, status, cwd, branch, held } = agent;
       const facts = [host, kind, status, shortenHome(cwd), branch, held ? 'held' : ''];
       return {
         id: agent.id,
         text: [formatAddress(agent), ...facts].join(' '),
-        pick: () => board.focus(agent.id),
+        pick: () => tabs.goTo(agent.id),
         row: (width: number) => ({ left: rowOf(agent, width) }),
       };
     });

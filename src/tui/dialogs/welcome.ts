@@ -2,7 +2,7 @@ import { LOCAL_HOST } from '../../protocol/address';
 import type { Size } from '../../protocol/agent';
 import type { Key } from '../../terminal/input/events';
 import { type Row, tailOf } from '../chrome/line';
-import { freeName, programsOn, shortenHome } from '../programs';
+import { nameFor, programsOn, shortenHome } from '../programs';
 import { type Starter, TypedAhead, startAgent } from '../starting';
 import type { Dialog, DialogView } from './dialog';
 import { Selection, listRows } from './list';
@@ -78,7 +78,7 @@ export class Welcome implements Dialog {
     const started = this.found.then(async () => {
       const program = this.selection.in(this.programs)?.id;
       if (!program) return;
-      const address = freeName(program, ui.live.agents);
+      const address = nameFor(program, ui.live.agents);
       await startAgent(ui, { address, options: { command: [program] }, asker: this, typed });
     });
     ui.attempt(started.finally(() => (this.typed = undefined)));

@@ -16,6 +16,8 @@ export interface Binding {
   repeats?: boolean;
   /** It acts on an open dialog, where other actions close it. */
   inDialog?: boolean;
+  /** The person has defined it, keys and all. */
+  isOwn?: boolean;
 }
 
 function canonical(names: readonly string[]): string[] {
@@ -41,7 +43,7 @@ export class Keymap {
   ) {
     this.prefixes = canonical(prefix);
     // The person's own bindings come last, so that they take a key from a default one.
-    const own = (action: Binding) => Number(action.name in keys);
+    const own = (action: Binding) => Number(action.isOwn || action.name in keys);
     for (const action of actions.toSorted((a, b) => own(a) - own(b))) {
       for (const name of canonical(keys[action.name] ?? action.keys))
         this.bindings.set(name, action);

@@ -43,13 +43,14 @@ export class Pointer {
   private lastPress = { x: -1, y: -1, at: 0, clicks: 0 };
 
   constructor(
-    private readonly ui: Needs<'board' | 'panes' | 'copy'>,
+    private readonly ui: Needs<'board' | 'panes' | 'copy' | 'sidebar' | 'regions'>,
     private readonly clickAt: ClickAt,
   ) {}
 
   mouse(event: Mouse): void {
     const { ui, drag } = this;
     if (event.action === 'press' && event.button === Button.left && this.clickRow(event)) return;
+    if (ui.dialog === ui.sidebar && event.action === 'press' && !isWheel(event)) ui.closeDialog();
     if (ui.dialog) return this.scrollDialog(event);
     if (event.action === 'press') return isWheel(event) ? this.wheel(event) : this.press(event);
     // A release outside the window is never reported, but the next movement has no button.
@@ -104,6 +105,11 @@ export class Pointer {
   }
 
   private wheel(event: Mouse): void {
+    const { regions, sidebar } = this.ui;
+    if (this.enabled && regions.sidebar && contains(regions.sidebar, event)) {
+      sidebar.list.scroll(event.button === Button.wheelUp ? -WHEEL_ROWS : WHEEL_ROWS);
+      return this.ui.changed();
+    }
     const pane = this.ui.panes.of(this.tileAt(event)?.agent);
     if (pane?.wantsMouse) pane.send(event);
     else if (pane?.wantsArrows) for (const arrow of arrowsFor(event)) pane.send(arrow);

@@ -1,8 +1,8 @@
+import type { AgentInfo } from '../../protocol/agent';
 import { MAX_PASTE_BYTES, MIB } from '../../protocol/limits';
 import { type InputEvent, type Key, isFunctional } from '../../terminal/input/events';
 import { commandName, keyName } from '../../terminal/input/key-names';
 import { runAction } from '../actions';
-import type { Board } from '../layout/board';
 import { pasteInto } from '../panes/images';
 import type { Session } from '../session';
 import { spell } from './keymap';
@@ -84,8 +84,8 @@ export class Router {
   }
 
   private mayType(): boolean {
-    const { board, panes } = this.session;
-    if (this.strays.isStray(board)) {
+    const { board, tabs, panes } = this.session;
+    if (this.strays.isStray(board.focused, tabs.agents)) {
       this.session.say('that agent has gone; keys are dropped until you pause', 'warning');
       return false;
     }
@@ -112,7 +112,7 @@ class StrayKeys {
   private last?: { id: string; at: number };
 
   /** Call for each key that is about to be typed. */
-  isStray({ focused, agents }: Board): boolean {
+  isStray(focused: AgentInfo | undefined, agents: AgentInfo[]): boolean {
     const { last } = this;
     const at = performance.now();
     const moved = last && last.id !== focused?.id && at - last.at < PAUSE_MS;

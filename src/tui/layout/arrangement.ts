@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { AgentInfo } from '../../protocol/agent';
+import { Split } from './splits';
 import { LAYOUTS } from './tiling';
 
 const Weights = z.array(z.number().positive());
@@ -22,9 +23,21 @@ export const Arrangement = z.object({
 export type Arrangement = z.infer<typeof Arrangement>;
 export type Filter = NonNullable<Arrangement['filter']>;
 
+/** What the broker keeps for the next session. Its top is the tab of all agents, as older versions read it. */
+const SavedLayout = Arrangement.extend({
+  tab: z.string().nullable().default(null),
+  projects: z.array(z.tuple([z.string(), Arrangement])).default([]),
+  splits: z.array(Split).default([]),
+  sidebar: z.boolean().nullable().default(null),
+  /** When the person was last known to be here. */
+  leftAt: z.number().nullable().default(null),
+  drafts: z.array(z.tuple([z.string(), z.string()])).default([]),
+});
+export type SavedLayout = z.infer<typeof SavedLayout>;
+
 /** What another version stored may not fit, and an arrangement is not worth an error. */
-export function readArrangement(stored: unknown): Arrangement {
-  return Arrangement.safeParse(stored).data ?? Arrangement.parse({});
+export function readArrangement(stored: unknown): SavedLayout {
+  return SavedLayout.safeParse(stored).data ?? SavedLayout.parse({});
 }
 
 export function inOrder(agents: AgentInfo[], { order }: Arrangement): AgentInfo[] {

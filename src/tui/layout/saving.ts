@@ -1,26 +1,42 @@
+import { KIB } from '../../protocol/limits';
 import type { Needs } from '../context';
+import type { SavedLayout } from './arrangement';
 
 /** Dragging a border changes the arrangement many times a second, and each save is a disk write. */
 const SAVE_AFTER_MS = 300;
 const SAVE_DEADLINE_MS = 2000;
+/** Of drafts, the latest first. With the layout they must fit one request. */
+const MAX_DRAFT_BYTES = 512 * KIB;
 
-/** Keeps the arrangement with the local broker. */
-export function rememberArrangement(ui: Needs<'events' | 'board' | 'live'>): void {
-  const { board, live } = ui;
-  let saved = JSON.stringify(board.arrangement);
+/**
+ * Keeps the layout with the local broker. Gives a function for when the person leaves, which also
+ * stores the time and their drafts.
+ */
+export function rememberLayout(
+  ui: Needs<'events' | 'tabs' | 'sidebar' | 'live'>,
+): () => Promise<void> {
+  const { tabs, sidebar, live, drafts } = ui;
+  const arranged = () => ({ ...tabs.saved, sidebar: sidebar.wanted });
+  let saved = JSON.stringify(arranged());
   let timer: NodeJS.Timeout | undefined;
 
-  function save(): void {
+  async function save(): Promise<void> {
     clearTimeout(timer);
     timer = undefined;
-    if (JSON.stringify(board.arrangement) === saved || live.presence !== 'connected') return;
-    saved = JSON.stringify(board.arrangement);
-    const layout = board.arrangement;
-    ui.attempt(live.fleet.local.call('setLayout', { layout }, { timeoutMs: SAVE_DEADLINE_MS }));
+    if (live.presence !== 'connected') return;
+    saved = JSON.stringify(arranged());
+    let room = MAX_DRAFT_BYTES;
+    const fitting = drafts.texts
+      .reverse()
+      .filter((draft) => (room -= Buffer.byteLength(JSON.stringify(draft))) >= 0);
+    const layout: SavedLayout = { ...arranged(), leftAt: Date.now(), drafts: fitting.reverse() };
+    await live.fleet.local.call('setLayout', { layout }, { timeoutMs: SAVE_DEADLINE_MS });
   }
 
-  ui.events.on('end', save).on('change', () => {
-    if (ui.signal.aborted || JSON.stringify(board.arrangement) === saved) return;
-    timer ??= setTimeout(save, SAVE_AFTER_MS);
+  ui.events.on('change', () => {
+    if (timer || JSON.stringify(arranged()) === saved) return;
+    timer = setTimeout(() => ui.attempt(save()), SAVE_AFTER_MS);
   });
+  // By now there is no screen to say a failure on.
+  return () => save().catch(() => {});
 }

@@ -10,7 +10,7 @@ const USEFUL: Size = { cols: 40, rows: 10 };
 /** Three panes go side by side when each gets this many columns. */
 const ROOMY_COLS = 60;
 /** A person may shrink a pane this far: its border, and a row or two. */
-const SMALLEST: Size = { cols: 10, rows: 4 };
+export const SMALLEST: Size = { cols: 10, rows: 4 };
 
 /** The relative thickness of each band, and the relative lengths of its tiles. */
 export interface Shares {

@@ -1,4 +1,5 @@
 import type { InputNotice } from '../../client/input-link';
+import { isRunning, shownStatus } from '../../protocol/status';
 import type { Span } from '../chrome/line';
 import type { Tone } from '../chrome/theme';
 import type { Needs } from '../context';
@@ -19,6 +20,10 @@ export function urgentNote(pane: Pane, ui: Needs<'live' | 'options'>): Span | un
   if (pane.sending) return { text: pane.sending.status, tone: 'accent' };
   const outage = outageNote(pane, ui);
   if (outage) return outage;
+  if (agent.paused && isRunning(agent.status)) {
+    const text = `${settings.keymap.label('continue')} sends ${agent.paused} paused; ${agent.failure ?? agent.hold?.reason}`;
+    return { text, tone: 'bad' };
+  }
   if (agent.status === 'exited')
     return { text: agent.notice ?? `${again} resumes, ${remove} removes`, tone: 'quiet' };
   if (agent.status === 'gone')
@@ -43,7 +48,8 @@ export function urgentNote(pane: Pane, ui: Needs<'live' | 'options'>): Span | un
 export function noteOf(pane: Pane, ui: Needs<'live' | 'options'>): Span | undefined {
   const urgent = urgentNote(pane, ui);
   if (urgent) return urgent;
-  const { hold, notice } = pane.agent;
+  const { hold, notice, failure } = pane.agent;
+  if (shownStatus(pane.agent) === 'failed') return { text: `${failure}`, tone: 'bad' };
   if (hold) return { text: `held: ${hold.reason}`, tone: 'warning' };
   if (notice) return { text: notice };
   const { cols, rows } = pane.screen.size;

@@ -8,7 +8,6 @@ import type { ColourDepth } from '../../terminal/palette';
 import { Screen } from '../../terminal/screen';
 import { drawRow } from '../chrome/line';
 import { PaneBorder } from '../chrome/pane-border';
-import { StatusLine } from '../chrome/status-line';
 import { type Theme, ThemeContext } from '../chrome/theme';
 import { type Point, sameSize } from '../layout/rect';
 import type { Pane } from '../panes/pane';
@@ -52,9 +51,9 @@ export class Compositor {
   }
 
   /** The only place where Ink runs. Keys and output never come here. */
-  setScene({ size, theme, borders, status, overlay }: Scene): void {
+  setScene({ size, theme, borders, bars, overlay }: Scene): void {
     if (!sameSize(size, this.frame.size)) this.frame = new Grid(size);
-    const places = [size, overlay?.rect, borders.map(({ rect }) => rect)];
+    const places = [size, overlay?.rect, [...borders, ...bars].map(({ rect }) => rect)];
     if (!isDeepStrictEqual(places, this.places)) {
       this.places = places;
       this.spoiled = true;
@@ -81,7 +80,7 @@ export class Compositor {
     for (const { rect, ...props } of borders) {
       stretch(frame, inked(<PaneBorder {...props} cols={rect.cols} />, rect.cols), rect);
     }
-    if (status) place(frame, inked(<StatusLine {...status} />, status.width), status.rect);
+    for (const bar of bars) drawBlock(frame, bar);
 
     this.overlay = overlay && { ...overlay, picture: inked(overlay.tree, overlay.rect.cols) };
     if (this.overlay && overlay?.large && overlay.body) {

@@ -19,6 +19,7 @@ export class Painter {
   private scene?: Scene;
   private sceneDialog?: Dialog;
   private sceneChanged = true;
+  private ageTimer?: NodeJS.Timeout;
   private owed = false;
 
   constructor(private readonly session: Session) {
@@ -34,12 +35,13 @@ export class Painter {
 
   close(): void {
     this.clock.stop();
+    clearTimeout(this.ageTimer);
   }
 
   clickAt(point: Point): (() => void) | undefined {
     // A dialog that has opened or closed since the last frame is not what was clicked on.
     return this.scene && this.sceneDialog === this.session.dialog
-      ? clickOn(this.scene, point)
+      ? clickOn(this.scene, point, this.sceneDialog !== undefined)
       : undefined;
   }
 
@@ -57,9 +59,16 @@ export class Painter {
       this.scene = sceneOf(this.session);
       this.sceneDialog = this.session.dialog;
       this.compositor.setScene(this.scene);
+      this.redrawAt(this.scene.staleAt);
     }
     this.sceneChanged = false;
     this.write(this.session.panes.all);
+  }
+
+  private redrawAt(time: number): void {
+    clearTimeout(this.ageTimer);
+    if (time < Infinity)
+      this.ageTimer = setTimeout(() => this.session.changed(), time - Date.now());
   }
 
   private write(panes: Iterable<Pane>): void {
