@@ -1,5 +1,6 @@
 import { Fleet, type Located } from '../client/fleet';
 import { findHome } from '../config/home';
+import { codeOf } from '../protocol/errors';
 import { printError } from './output';
 
 /** Runs a verb's work with the local broker started, and closes what it opened. */
@@ -9,6 +10,9 @@ export async function withFleet<T>(work: (fleet: Fleet) => Promise<T>): Promise<
   for (const warning of fleet.warnings) printError(warning);
   try {
     return await work(fleet);
+  } catch (error) {
+    if (codeOf(error) !== 'not_found') throw error;
+    throw await (await import('../client/names')).withSuggestion(fleet, error);
   } finally {
     fleet.close();
   }

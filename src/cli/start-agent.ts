@@ -3,6 +3,8 @@ import { spawnAgent, type SpawnOptions } from '../client/spawn-agent';
 import { findSetup, type Setup } from '../client/worktree-setup';
 import { formatAddress, parseAddress } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
+import { messageOf } from '../protocol/errors';
+import { MAX_AGENTS } from '../protocol/limits';
 import { printableLine, revealed } from '../protocol/text';
 import { confirm } from './confirm';
 import { printError } from './output';
@@ -28,6 +30,32 @@ export async function startAgent(
     doing = `making a worktree for ${address}${runs ? `, and running ${setup.command}` : ''}`;
   }
   return withProgress(doing, spawnAgent(fleet, address, options));
+}
+
+/** The same on `@HOST`, under a name made from the program's. */
+export async function startUnnamed(
+  fleet: Fleet,
+  atHost: string,
+  options: StartOptions,
+): Promise<AgentInfo> {
+  const host = atHost.slice(1);
+  const [{ freeName }, { invocationsOf }] = await Promise.all([
+    import('../client/names'),
+    import('../kinds/invocation'),
+  ]);
+  const [innermost] = invocationsOf(options.command);
+  const agents = await (await fleet.broker(host)).call('list', {});
+  const taken = agents.filter((agent) => agent.host === host).map(({ name }) => name);
+  for (;;) {
+    const name = freeName(innermost?.program ?? '', taken);
+    try {
+      return await startAgent(fleet, formatAddress({ name, host }), options);
+    } catch (error) {
+      // Another spawn has got there first.
+      if (!messageOf(error).endsWith('is already taken') || taken.push(name) > MAX_AGENTS)
+        throw error;
+    }
+  }
 }
 
 export function startedLine(agent: AgentInfo): string {

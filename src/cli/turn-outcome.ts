@@ -1,10 +1,12 @@
 import type { TurnEnd } from '../client/wait-for-turn';
-import { printable } from '../protocol/text';
+import { printable, printableLine } from '../protocol/text';
+import { paint } from './colour';
 import { EXIT } from './exit-codes';
 import { print, printError } from './output';
 
 const NO_ANSWER: Record<TurnEnd['outcome'], string> = {
   done: 'the turn ended with no answer',
+  failed: 'the turn has failed',
   quiet: 'the screen has settled, and no turn was reported',
   blocked: 'the agent is waiting for a person',
   exited: 'the agent has exited',
@@ -13,6 +15,7 @@ const NO_ANSWER: Record<TurnEnd['outcome'], string> = {
 
 export function exitCodeOf({ outcome, exitCode }: TurnEnd): number {
   if (outcome === 'blocked' || outcome === 'timeout') return EXIT.notYet;
+  if (outcome === 'failed') return EXIT.failed;
   return outcome === 'exited' && exitCode !== 0 ? EXIT.failed : EXIT.done;
 }
 
@@ -21,9 +24,15 @@ export function printAnswer(answer: string): void {
   print(process.stdout.isTTY ? printable(answer) : answer);
 }
 
-/** Prints the answer, or why there is none, and sets the exit code. Screen text is no answer. */
-export function reportOutcome(end: TurnEnd, address = 'AGENT'): void {
-  process.exitCode = exitCodeOf(end);
-  if (end.answer !== null) printAnswer(end.answer);
-  else printError(`${end.outcome}: ${NO_ANSWER[end.outcome]}`, `See "agents read ${address}".`);
+/** Prints the answer, or why there is none. Screen text is no answer. Among several, it names the agent. */
+export function reportOutcome(
+  { outcome, answer, failure }: TurnEnd,
+  address: string,
+  several = false,
+): void {
+  if (several) print(paint('bold', printableLine(`${address}: ${outcome}`)));
+  if (answer !== null) printAnswer(answer);
+  if (answer !== null && outcome !== 'failed') return;
+  const cause = `${several ? address : outcome}: ${failure ?? NO_ANSWER[outcome]}`;
+  printError(cause, `See "agents read ${address}".`);
 }

@@ -93,14 +93,7 @@ export class BrokerClient {
     if (response.statusCode === 200) return reply;
     const error = errorFrom(reply);
     const missing = /^the broker has no (?:route POST|socket) \/(\w+)$/.exec(error.message)?.[1];
-    if (!missing) throw error;
-    const upgrade = this.transport.remote
-      ? 'run "agents host install HOST", then "agents broker restart" there'
-      : 'run "agents broker restart"';
-    throw new AgentsError(
-      error.code,
-      `${label} is too old to offer "${missing}"; to upgrade it, ${upgrade}`,
-    );
+    throw missing ? tooOld(this.transport, missing) : error;
   }
 
   private async post(route: Route, payload: Buffer, signal: AbortSignal): Promise<IncomingMessage> {
@@ -119,6 +112,16 @@ export class BrokerClient {
         .end(payload);
     });
   }
+}
+
+export function tooOld({ label, remote }: Transport, feature: string): AgentsError {
+  const upgrade = remote
+    ? '"agents host install HOST", then "agents broker restart" there'
+    : '"agents broker restart"';
+  return new AgentsError(
+    'unsupported',
+    `${label} is too old to offer "${feature}"; to upgrade it, run ${upgrade}`,
+  );
 }
 
 function errorFrom(reply: unknown): AgentsError {

@@ -16,6 +16,11 @@ export interface Located {
   agent: AgentRef;
 }
 
+/** With the address that the person gave for it. */
+export interface Named extends Located {
+  address: string;
+}
+
 export type HostInfo = Pick<Host, 'name' | 'type' | 'target'> & HostStatus;
 
 /** The local broker and the hosts that it knows. */
@@ -124,6 +129,18 @@ export class Fleet {
     };
     return Promise.all((await this.knownHosts(catchUp)).map(ask));
   }
+}
+
+/** Each agent once. One wrong name stops them all, so that the corrected command does nothing twice. */
+export async function locateAll(fleet: Fleet, addresses: string[]): Promise<Named[]> {
+  const byId = new Map<string, Named>();
+  // One by one, since a host may ask for a password.
+  for (const address of addresses) {
+    const located = await fleet.locate(address);
+    const { id } = await located.broker.call('get', { agent: located.agent });
+    if (!byId.has(id)) byId.set(id, { ...located, address });
+  }
+  return [...byId.values()];
 }
 
 /** What all the brokers have of something, and a line for each that did not answer. */

@@ -1,6 +1,6 @@
 // The history and the events of every host.
 import { setTimeout as pause } from 'node:timers/promises';
-import { isBox, LOCAL_HOST } from '../protocol/address';
+import { isBox, LOCAL_HOST, parseAddress } from '../protocol/address';
 import { codeOf, messageOf } from '../protocol/errors';
 import type { Request } from '../protocol/routes';
 import type { AgentEvent, Cursor, LoggedTurn } from '../protocol/routes/history';
@@ -57,6 +57,19 @@ export async function searchLog(
     readLog(broker, host, query, signal),
   );
   return { turns: inOrder(found, query.limit), missing };
+}
+
+/** The turns of `NAME` or `NAME@HOST`, or else of all agents. */
+export async function readHistory(
+  fleet: Fleet,
+  address: string | undefined,
+  query: Omit<LogQuery, 'agent'>,
+  signal?: AbortSignal,
+): ReturnType<typeof searchLog> {
+  if (address === undefined) return searchLog(fleet, query, signal);
+  const { broker, agent } = await fleet.locate(address);
+  const { host } = parseAddress(address);
+  return { turns: await readLog(broker, host, { ...query, agent }, signal), missing: [] };
 }
 
 /** What has happened lately on the broker of `host`, a page at a time. */

@@ -2,7 +2,7 @@ import { formatAddress, LOCAL_HOST, parseAddress } from '../protocol/address';
 import { AgentsError, codeOf } from '../protocol/errors';
 import type { MessageInfo, MessageStatus } from '../protocol/message';
 import type { BrokerClient } from './broker-client';
-import { askEveryBroker, type Fleet } from './fleet';
+import { askEveryBroker, type Fleet, type Located } from './fleet';
 
 export interface Inbox {
   /** Oldest first. `agent` is `NAME` or `NAME@HOST`. */
@@ -51,4 +51,25 @@ export async function changeMessage(
       throw telling instanceof AgentsError ? telling : error;
     });
   }
+}
+
+/** The answer to one message, or else to the latest prompt, and why that turn failed if it did. */
+export async function readResult(
+  { broker, agent }: Located,
+  message?: string,
+): Promise<{ answer: string | null; failure?: string }> {
+  if (message === undefined) {
+    const { answer } = await broker.call('result', { agent });
+    const failure = answer === null ? (await broker.call('get', { agent })).failure : null;
+    return { answer, failure: failure ?? undefined };
+  }
+  const [turn] = (await broker.call('log', { agent, message, limit: 1 })).turns;
+  if (turn) return { answer: turn.answer, failure: turn.failure ?? undefined };
+  const known = await broker.call('inbox', { agent, preview: 0 });
+  if (known.some(({ id }) => id === message)) return { answer: null };
+  throw new AgentsError(
+    'not_found',
+    `there is no message ${message} to that agent`,
+    'See "agents log" and "agents inbox".',
+  );
 }

@@ -20,6 +20,8 @@ export interface PostOptions extends Manner {
 export interface SendOptions extends PostOptions {
   /** Stays until the turn that the message starts has ended. */
   wait?: boolean;
+  /** Returns as soon as the message is stored. */
+  queue?: boolean;
   /** Without `wait`, how long to stay for a held message. */
   timeoutMs?: number;
 }
@@ -70,7 +72,7 @@ function inDoubt(id: string) {
 export async function sendTo(
   located: Located,
   text: string,
-  { wait, timeoutMs, ...options }: SendOptions = {},
+  { wait, queue, timeoutMs, ...options }: SendOptions = {},
 ): Promise<Sent> {
   const { broker } = located;
   const { signal } = options;
@@ -82,7 +84,8 @@ export async function sendTo(
   const info = await broker.call('get', { agent: located.agent }, { signal });
   if (wait) refuseSelfWait(info);
   const target = { broker, agent: { id: info.id } };
-  const { id } = await postMessage(target, text, options, deadline);
+  const { id, state, reason } = await postMessage(target, text, options, deadline);
+  if (queue) return { id, state, reason };
   const left = timeoutMs === undefined ? undefined : deadline - performance.now();
   return followMessage(target, id, { wait, timeoutMs: left, signal });
 }
@@ -107,11 +110,40 @@ export async function followMessage(
     );
     if (wait && status.state === 'delivered') {
       const turn = waitForTurn(target, { message: id, timeoutMs: left(), signal });
-      return { ...status, end: await turn.catch(inDoubt(id)) };
+      return turn.then(
+        (end) => ({ ...status, end }),
+        (error: unknown) => afterLostTurn(target, status, error),
+      );
     }
     const isReached = until === 'held' ? status.state === 'held' : wait && stranded;
     if (!isWaiting(status.state) || isReached || left() === 0) return status;
   }
+}
+
+/** A broker has only an agent's latest turns at hand, and an outage can last for more. The history has the rest. */
+async function afterLostTurn(
+  { broker, agent }: Located,
+  status: MessageStatus,
+  error: unknown,
+): Promise<Sent> {
+  const { id } = status;
+  if (codeOf(error) !== 'failed') {
+    if (!(error instanceof AgentsError)) throw error;
+    const hint = `Do not send it again. For its answer: agents result AGENT --message ${id}`;
+    throw new AgentsError(
+      error.code,
+      `message ${id} was delivered, but then: ${error.message}`,
+      hint,
+    );
+  }
+  const logged = await broker.call('log', { agent, message: id, limit: 1 }).catch(() => undefined);
+  const [turn] = logged?.turns ?? [];
+  if (!turn)
+    return { ...status, reason: 'its turn has ended, too long ago for its answer to be known' };
+  const { answer, failure } = turn;
+  const outcome =
+    (['failed', 'quiet', 'exited'] as const).find((each) => each === turn.outcome) ?? 'done';
+  return { ...status, end: { outcome, answer, failure, screen: '', exitCode: null } };
 }
 
 /** The same for `NAME` or `NAME@HOST`, from the agent that this process runs in, if any. */

@@ -11,7 +11,13 @@ import type { Located } from './fleet';
 /** Long enough for a laptop to change networks, or for a dev box's sshd to restart. */
 const MAX_OUTAGE_MS = 300_000;
 
-export type TurnEnd = Response<'wait'>;
+/** A broker says `done` with a `failure`, since a released client knows no outcome `failed`. */
+export interface TurnEnd extends Omit<Response<'wait'>, 'outcome'> {
+  outcome: Response<'wait'>['outcome'] | 'failed';
+}
+
+/** Once one turn has ended, a slow host must not keep its result back. */
+const GLANCE_MS = 1000;
 
 const TIMED_OUT: TurnEnd = { outcome: 'timeout', answer: null, screen: '', exitCode: null };
 
@@ -76,8 +82,39 @@ export async function waitForTurn(
       isOutage(broker, error) && performance.now() >= deadline ? TIMED_OUT : asExited(error),
     );
     if (end.outcome === 'timeout' && performance.now() < deadline) continue;
-    return { ...end, screen: printable(end.screen) };
+    const outcome =
+      end.failure && end.outcome !== 'exited' && end.outcome !== 'timeout' ? 'failed' : end.outcome;
+    return { ...end, outcome, screen: printable(end.screen) };
   }
+}
+
+/** Waits for the first of several turns, and gives all that have ended by then, that one first. */
+export async function waitForAny<T extends Located>(
+  agents: T[],
+  { timeoutMs, signal }: Omit<WaitOptions, 'message'>,
+): Promise<Map<T, TurnEnd>> {
+  const over = new AbortController();
+  const stop = () => over.abort();
+  signal?.addEventListener('abort', stop);
+  const ended = new Map<T, TurnEnd>();
+  const wait = async (located: T, options: WaitOptions) => {
+    const end = await waitForTurn(located, options);
+    if (end.outcome !== 'timeout' && !ended.has(located)) ended.set(located, end);
+  };
+  const waits = agents.map((located) =>
+    wait(located, { timeoutMs, signal: over.signal }).then(() => ended.size > 0 && stop()),
+  );
+  await Promise.all(waits)
+    .catch((error: unknown) => {
+      if (ended.size === 0) throw error;
+    })
+    .finally(stop);
+  if (ended.size === 0) return ended;
+  const glance = { timeoutMs: 0, signal: AbortSignal.timeout(GLANCE_MS) };
+  await Promise.allSettled(
+    agents.filter((each) => !ended.has(each)).map((each) => wait(each, glance)),
+  );
+  return ended;
 }
 
 function asExited(error: unknown): TurnEnd {

@@ -3,19 +3,17 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type * as mcp from '@modelcontextprotocol/sdk/types.js';
 import { Fleet } from '../client/fleet';
+import { withSuggestion } from '../client/names';
 import { senderName } from '../client/send-message';
 import { findHome } from '../config/home';
 import { OWN_NAME } from '../kinds/hooks';
 import { AgentsError, messageOf } from '../protocol/errors';
 import { VERSION } from '../protocol/version';
 import type { Tool } from './tool';
-import { cancelMessage } from './tools/cancel-message';
-import { getAgentResult } from './tools/get-agent-result';
-import { listAgents } from './tools/list-agents';
-import { readAgent } from './tools/read-agent';
-import { sendToAgent } from './tools/send-to-agent';
+import { getAgentResult, getHistory, listAgents, readAgent } from './tools/look';
+import { cancelMessage, sendToAgent } from './tools/messages';
 import { spawnAgentTool } from './tools/spawn-agent';
-import { waitForAgent } from './tools/wait-for-agent';
+import { waitForAgent, waitForAnyAgent } from './tools/wait';
 
 const TOOLS = [
   listAgents,
@@ -25,6 +23,8 @@ const TOOLS = [
   getAgentResult,
   readAgent,
   cancelMessage,
+  waitForAnyAgent,
+  getHistory,
 ];
 
 /** Agents have tools for their own subagents under the same names. */
@@ -38,6 +38,8 @@ const PROGRESS_MS = 1000;
 /** A script may close our input straight after its last request, and still want the reply. */
 const LAST_REPLIES_MS = 3000;
 
+const MAX_REMEMBERED_IDS = 10_000;
+
 type Request = RequestHandlerExtra<mcp.ServerRequest, mcp.ServerNotification>;
 
 /** Serves the tools on stdio, until the input ends. */
@@ -47,13 +49,18 @@ export async function serve({ allowShell = false }): Promise<void> {
     { instructions: INSTRUCTIONS },
   );
 
+  const sent = new Set<string>();
+
   async function run(tool: Tool, input: Record<string, unknown>, signal: AbortSignal) {
+    for (const id of sent) if (sent.size > MAX_REMEMBERED_IDS) sent.delete(id);
     // Opened for each call, since hosts and the broker come and go while an agent lives.
     const fleet = await Fleet.open(findHome());
     const sender = async () =>
       (await senderName(fleet)) ?? (server.server.getClientVersion()?.name || 'mcp');
     try {
-      return await tool.run(input, { fleet, signal, allowShell, sender });
+      return await tool.run(input, { fleet, signal, allowShell, sender, sent });
+    } catch (error) {
+      throw await withSuggestion(fleet, error);
     } finally {
       fleet.close();
     }

@@ -12,6 +12,8 @@ export interface Call {
   allowShell: boolean;
   /** The name that the caller's messages carry. */
   sender: () => Promise<string>;
+  /** The ids of the messages that this server has sent, which stay its own if it is renamed. */
+  sent: Set<string>;
 }
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {

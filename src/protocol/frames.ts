@@ -1,7 +1,8 @@
-// The text frames of the three WebSockets. On the output and input sockets, binary frames
+// The text frames of the WebSockets. On the output and input sockets, binary frames
 // are the program's output and the person's keys.
 import * as z from 'zod';
 import { AgentInfo, Size } from './agent';
+import { Argument } from './routes/agents';
 
 /** Broker to client on `/events`. The first frame is `agents`. */
 export const EventFrame = z.discriminatedUnion('type', [
@@ -65,3 +66,16 @@ export const DriverFrame = z.discriminatedUnion('type', [
   }),
 ]);
 export type DriverFrame = z.infer<typeof DriverFrame>;
+
+/** Client to broker on `/exec?id=`. `run` comes first. Binary frames are the command's stdin. */
+export const ExecRequestFrame = z.discriminatedUnion('type', [
+  /** With a size, the command gets a terminal. */
+  z.object({ type: z.literal('run'), command: z.array(Argument).min(1), size: Size.optional() }),
+  z.object({ type: z.literal('resize'), size: Size }),
+  z.object({ type: z.literal('end') }),
+]);
+export type ExecRequestFrame = z.infer<typeof ExecRequestFrame>;
+
+/** The last frame to the client. Binary frames before it are output, after a byte: 1 or 2, its stream. */
+export const ExecEndFrame = z.object({ code: z.int(), error: z.string().optional() });
+export type ExecEndFrame = z.infer<typeof ExecEndFrame>;

@@ -23,6 +23,8 @@ export function keepAlive(
   stream.on('data', () => (silentTicks = -1));
   const tick = () => {
     const limit = Math.max(MAX_SILENT_TICKS, (patienceMs?.() ?? 0) / PING_INTERVAL_MS);
+    // We cannot hear a peer that we are not reading.
+    if (socket.isPaused) silentTicks = -1;
     if (++silentTicks >= limit) socket.terminate();
     else socket.ping();
   };

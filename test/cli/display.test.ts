@@ -18,10 +18,10 @@ test('ls is an aligned table, coloured only on a terminal', async () => {
   await box.ok('report', 'b', 'blocked');
   const terminal = box.terminal(['ls']);
   await terminal.exited;
-  const kinds = [cellOf(terminal, 0, 'KIND'), ...[1, 2].map((y) => cellOf(terminal, y, 'unknown'))];
-  expect(kinds.map(({ x }) => x)).toEqual([10, 10, 10]);
+  const kinds = [cellOf(terminal, 0, 'KIND'), ...[2, 3].map((y) => cellOf(terminal, y, 'unknown'))];
+  expect(kinds.map(({ x }) => x)).toEqual([12, 12, 12]);
   expect(kinds[0].cell.isBold()).toBeTruthy();
-  expect(cellOf(terminal, 2, 'blocked').cell.isFgDefault()).toBe(false);
+  expect(cellOf(terminal, 3, 'blocked').cell.isFgDefault()).toBe(false);
 
   const plain = box.terminal(['ls'], { env: { NO_COLOR: '1' } });
   await plain.exited;

@@ -36,6 +36,20 @@ test.each(VERBS.map((verb) => [pathOf(verb), verb]))('%s has an example', async 
   for (const line of examples) expect(await verbOf(line)).toContain(path);
 });
 
+test('help explains each word of ours that it uses, and ends with the plumbing', async () => {
+  let top = '';
+  (await programFor()).configureOutput({ writeOut: (text) => (top += text) }).outputHelp();
+  const all = top + VERBS.map((verb) => verb.helpInformation()).join('');
+  const ours =
+    /\b(gate|composer|TUI|hook|instance|box|MCP|broker|pane|turn|draft|worktree)(?=s?\b(?!\W+(--|[,}]|$)))/gm;
+  const explained = top.split('Words:')[1].match(/(?<=^ {2})\w+/gm);
+  expect([...new Set(all.match(ours))].filter((word) => !explained.includes(word))).toEqual([]);
+  const places = ['ls', 'send', 'demo', 'report', 'bridge'].map((verb) =>
+    top.indexOf(`\n  ${verb} `),
+  );
+  expect(places).toEqual(places.toSorted((a, b) => a - b));
+});
+
 const DOCS = new URL('../../docs/', import.meta.url);
 
 test('the manual has every verb and flag', () => {

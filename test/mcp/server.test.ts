@@ -44,11 +44,11 @@ async function connect(...flags) {
   };
 }
 
-test('seven tools list, ask and read, in the present name of the sender', async () => {
+test('the tools list, ask and read, in the present name of the sender', async () => {
   const { box, client, call, text } = await connect();
   expect((await client.listTools()).tools.map(({ name }) => name)).toEqual([
     ...['list_agents', 'spawn_agent', 'send_to_agent', 'wait_for_agent'],
-    ...['get_agent_result', 'read_agent', 'cancel_message'],
+    ...['get_agent_result', 'read_agent', 'cancel_message', 'wait_for_any', 'get_history'],
   ]);
   await box.ok('rename', 'lead', 'boss');
   expect((await call('list_agents')).agents).toMatchObject([
@@ -63,6 +63,19 @@ test('seven tools list, ask and read, in the present name of the sender', async 
   expect(await call('get_agent_result', { agent })).toEqual({ answer });
   expect(await call('wait_for_agent', { agent })).toMatchObject({ outcome: 'done', answer });
   expect(await text('read_agent', { agent })).toContain('ask> [from boss] hello');
+});
+
+test("only the caller's own messages can be withdrawn, also after it is renamed", async () => {
+  const { box, call, refusal } = await connect();
+  await box.ok('keys', 'helper', '--literal', 'half typed');
+  const theirs = JSON.parse((await box.run(['send', 'helper', 'mine', '--json'])).stdout);
+  const own = await call('send_to_agent', { agent: 'helper', text: 'first' });
+  await box.ok('rename', 'lead', 'boss');
+  expect(await refusal('cancel_message', { id: theirs.id })).toContain('from a person');
+  await call('cancel_message', { id: own.id });
+  const states = Object.fromEntries((await box.json('inbox')).map(({ id, state }) => [id, state]));
+  expect(states).toEqual({ [theirs.id]: 'held', [own.id]: 'cancelled' });
+  expect(await refusal('read_agent', { agent: 'hepler' })).toContain('Did you mean helper?');
 });
 
 test('a message is held behind a draft, and can be cancelled or waited for', async () => {

@@ -10,6 +10,7 @@ import type { Broker } from '../broker';
 import { logged } from '../log';
 import { checkProtocol, errorReply, REPLY_HEADERS, serveCommand } from './commands';
 import { eventsSocket } from './events-socket';
+import { execSocket } from './exec-socket';
 import { inputSocket } from './input-socket';
 import { outputSocket } from './output-socket';
 
@@ -20,6 +21,7 @@ const SOCKETS = new Map<string, SocketRoute>([
   ['/events', eventsSocket],
   ['/output', outputSocket],
   ['/input', inputSocket],
+  ['/exec', execSocket],
 ]);
 
 /** Serves the broker on its Unix socket. The caller owns the home, so a socket file there is stale. */

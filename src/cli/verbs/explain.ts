@@ -5,9 +5,9 @@ import { example, print, printJson, type JsonOption } from '../output';
 
 export function define(command: Command): void {
   command
-    .description('say why the gate is open or shut, with the rows that it read')
+    .description('say why a message would go or be held now, with the rows that show it')
     .argument('<agent>')
-    .option('--json', 'print the reading')
+    .option('--json', 'print it as JSON')
     .addHelpText('after', example('agents explain api'))
     .action((address: string, { json }: JsonOption) =>
       withAgent(address, async ({ broker, agent }) => {

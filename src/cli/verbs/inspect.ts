@@ -14,7 +14,7 @@ export function define(command: Command): void {
     .description('read the input line at each marker of a recording')
     .argument('<file>', 'an asciicast v2 file')
     .requiredOption('--kind <kind>', 'how to read it: claude, codex, gemini, opencode, shell...')
-    .option('--json', 'print an array of {composer, activity, draft}')
+    .option('--json', 'print an array, with an object for each marker')
     .addHelpText('after', example('agents inspect session.cast --kind claude'))
     .action(async (file: string, options: JsonOption & { kind: string }) => {
       const kind = kindNamed(options.kind, loadConfig(findHome().configFile).kinds);

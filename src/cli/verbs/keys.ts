@@ -5,7 +5,7 @@ import { example, printJson, type JsonOption } from '../output';
 
 export function define(command: Command): void {
   command
-    .description('type into an agent as a person would, past the gate')
+    .description('type into an agent at once, as a person would')
     .argument('<agent>')
     .argument(
       '[key...]',

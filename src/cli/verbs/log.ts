@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { readLog, searchLog } from '../../client/history';
-import { formatAddress, parseAddress } from '../../protocol/address';
+import { readHistory } from '../../client/history';
+import { formatAddress } from '../../protocol/address';
 import { MAX_GREP_LENGTH } from '../../protocol/limits';
 import type { LoggedTurn } from '../../protocol/routes/history';
 import { formatAge, printable, printableLine } from '../../protocol/text';
@@ -32,16 +32,7 @@ export function define(command: Command): void {
     .action((address: string | undefined, { json, since, grep, last }: Options) =>
       withFleet(async (fleet) => {
         const query = { withinMs: since, grep, limit: last };
-        const ofOne = async (one: string) => {
-          const { broker, agent } = await fleet.locate(one);
-          return {
-            turns: await readLog(broker, parseAddress(one).host, { ...query, agent }),
-            missing: [],
-          };
-        };
-        const { turns, missing } = await (address === undefined
-          ? searchLog(fleet, query)
-          : ofOne(address));
+        const { turns, missing } = await readHistory(fleet, address, query);
         for (const line of missing) printError(line);
         if (json) printJson(turns);
         else if (turns.length === 0) printError('no turns');

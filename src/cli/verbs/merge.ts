@@ -9,7 +9,7 @@ type Options = JsonOption & { commit?: string; squash?: boolean };
 
 export function define(command: Command): void {
   command
-    .description("bring a worktree's branch into its base; a conflict changes nothing")
+    .description("bring a worktree's branch into the one it came from; a conflict changes nothing")
     .argument('<agent>')
     .option('--commit <message>', 'first commit what is uncommitted in the worktree')
     .option('--squash', 'make one commit on the base, with the message of --commit')

@@ -10,7 +10,7 @@ const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function define(command: Command): void {
   command
-    .description('write an asciicast v2 stream to stdout, until interrupted or the agent ends')
+    .description("print a recording of an agent in asciinema's format, until interrupted")
     .argument('<agent>')
     .addHelpText('after', example('agents record api > api.cast'))
     .action((address: string) =>

@@ -5,7 +5,7 @@ import { example, printJson, type JsonOption } from '../output';
 
 export function define(command: Command): void {
   command
-    .description('rename an agent; its panes, hooks and messages follow it')
+    .description('rename an agent; its panes and messages follow it')
     .argument('<agent>')
     .argument('<name>')
     .option('--json', 'print the agent')

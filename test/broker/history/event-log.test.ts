@@ -82,9 +82,9 @@ test('the oldest files are pruned to keep the size', async () => {
 test('a torn or damaged record costs only itself, and CRLF, a BOM and blank lines cost nothing', async () => {
   const { folder, files } = scratch();
   filled(folder, 10);
-  const [first, second] = files();
+  const [first] = files();
   writeFileSync(first, `\ufeff${readFileSync(first, 'utf8').replaceAll('\n', '\r\n\r\n')}`);
-  appendFileSync(second, '\0\0\0\n{"seq":"endedAt":\n');
+  appendFileSync(first, '\0\0\0\n{"seq":"endedAt":\n');
   truncateSync(files().at(-1), statSync(files().at(-1)).size - 20);
   const log = new EventLog(folder, SMALL);
   expect(log.append(done(11)).seq).toBe(11);

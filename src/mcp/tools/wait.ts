@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { locateAll } from '../../client/fleet';
 import { followMessage } from '../../client/send-message';
-import { refuseSelfWait, waitForTurn, type TurnEnd } from '../../client/wait-for-turn';
+import { refuseSelfWait, waitForAny, waitForTurn, type TurnEnd } from '../../client/wait-for-turn';
 import { AgentsError } from '../../protocol/errors';
+import { MAX_AGENTS } from '../../protocol/limits';
 import { isWaiting } from '../../protocol/message-text';
 import { Address, defineTool, Timeout } from '../tool';
 
@@ -9,7 +11,7 @@ export const waitForAgent = defineTool({
   name: 'wait_for_agent',
   description:
     'Waits for the turn of a message, or else of the latest prompt that the agent has been given. ' +
-    'The outcome is "done", "blocked" (it needs a person, and no tool can answer for them), ' +
+    'The outcome is "done", "failed" (see "failure"), "blocked" (it needs a person, and no tool can answer for them), ' +
     '"quiet" (it reported no turn: see the screen), "exited" or "timeout" (wait again).',
   input: z.strictObject({
     agent: Address,
@@ -33,6 +35,28 @@ export const waitForAgent = defineTool({
   },
 });
 
-function describe({ outcome, answer, screen }: TurnEnd) {
-  return { outcome, answer, screen };
+export const waitForAnyAgent = defineTool({
+  name: 'wait_for_any',
+  description:
+    'Waits until the latest turn of any of several agents has ended. "ended" has each that has by ' +
+    'then, with its outcome as in wait_for_agent, and is empty if the time ran out. To go on, call ' +
+    'it again with the others.',
+  input: z.strictObject({ agents: z.array(Address).min(1).max(MAX_AGENTS), timeout: Timeout }),
+  readOnly: true,
+  async run({ agents, timeout }, { fleet, signal }) {
+    const located = await locateAll(fleet, agents);
+    const ended = await waitForAny(located, { timeoutMs: timeout * 1000, signal });
+    return {
+      ended: [...ended].map(([{ address }, end]) => ({
+        agent: address,
+        ...describe(end),
+        // The screen says why there is no answer.
+        screen: end.answer ? undefined : end.screen,
+      })),
+    };
+  },
+});
+
+function describe({ outcome, answer, screen, failure }: TurnEnd) {
+  return { outcome, answer, screen, failure: failure ?? undefined };
 }
