@@ -12,12 +12,13 @@ const layers = [
   ['client'],
   ['config'],
   ['system'],
+  ['agent'],
   ['kinds'],
   ['terminal'],
   ['protocol'],
 ];
 const alsoForbidden = { tui: ['broker', 'git'], broker: ['client'], git: ['client'] };
-const withoutIo = ['kinds', 'terminal', 'protocol'];
+const withoutIo = ['agent', 'kinds', 'terminal', 'protocol'];
 const io = {
   regex: '^(node:(fs|net|http|http2|child_process|tty|os)(/.*)?|ws|node-pty)$',
   message: 'This folder does no I/O.',

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { Size } from '../protocol/agent';
+import { TurnRecord } from '../agent/ledger';
+import { Size, Usage } from '../protocol/agent';
 import { Environment } from '../protocol/routes/agents';
 import { Worktree } from '../git/worktree';
 import { ProcessIdentity } from '../system/process-identity';
@@ -36,7 +37,13 @@ export const AgentRecord = z.object({
   /** Null until the process has started. */
   process: ProcessIdentity.nullable(),
   /** Null if the agent was running when this was written. */
-  exit: z.object({ code: z.int().nullable() }).nullable(),
+  exit: z
+    .object({
+      code: z.int().nullable(),
+      failure: z.string().optional(),
+      seen: z.boolean().optional(),
+    })
+    .nullable(),
   /** The id that a hook or `report --session` last gave, and the kind that was running then. */
   conversation: z.object({ id: z.string(), kind: z.string() }).nullable(),
   /** Where a shell last was, or the folder that the hooks of an agent with `ownWorktree` last named. */
@@ -53,6 +60,10 @@ export const AgentRecord = z.object({
   lastAgentKind: z.string().optional(),
   /** The reported answer to the latest prompt. */
   answer: z.string().nullable(),
+  turns: TurnRecord.optional(),
+  usage: Usage.optional(),
+  /** What the agent is to be told along with its next message. */
+  note: z.string().optional(),
 });
 export type AgentRecord = z.infer<typeof AgentRecord>;
 

@@ -1,24 +1,39 @@
 import { EventEmitter } from 'node:events';
+import { holdsKeys } from '../agent/borrowed';
+import type { AgentEvent } from '../agent/events';
+import { noticeOf } from '../agent/notices';
+import { initialState, type AgentState } from '../agent/state';
+import { statusOf } from '../agent/status';
+import { rememberedOf, summaryOf } from '../agent/summary';
 import type { Config } from '../config/config';
+import type { Report } from '../kinds/hooks';
 import { formatAddress } from '../protocol/address';
-import { NO_USAGE, type AgentInfo, type Size, type Status } from '../protocol/agent';
+import type { AgentInfo, Size, Status } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
+import type { Happening } from '../protocol/events';
+import { MAX_PENDING_INPUT_BYTES } from '../protocol/limits';
+import type { Request } from '../protocol/routes';
+import { now } from '../system/clock';
+import { key } from '../terminal/input/events';
+import { encodeKey, parseKeyName } from '../terminal/input/key-names';
 import { Screen } from '../terminal/screen';
 import type { AgentRecord } from './agent-record';
-import { Courier } from './delivery/courier';
-import type { Mailbox } from './delivery/mailbox';
-import type { AttachedHooks } from './hooks/attached-hooks';
 import type { Ability, Host } from './hosts/host';
 import { Intake } from './intake';
+import { isPassive, KeyDecoder } from './key-decoder';
+import { logged } from './log';
+import { checkLineFits } from './messages/line-limit';
+import type { Mailbox } from './messages/mailbox';
+import type { Message } from './messages/message';
 import { AgentReader } from './reading/agent-reader';
+import { Looks } from './reading/looks';
 import { ReplyWriter } from './reply-writer';
 import { Survivors } from './resume/survivors';
+import { Runner } from './runner';
 import { SizeArbiter } from './size-arbiter';
 import type { Source } from './source';
-import { Turns } from './turns/turns';
 
-/** How long a notice stays in the border once the person has typed. */
-const NOTICE_MS = 10_000;
+const LOST_TURN = 'its turn was lost when the broker or the machine stopped';
 
 export interface AgentEvents {
   /** Whole characters and sequences, after the screen has taken them in. */
@@ -27,8 +42,13 @@ export interface AgentEvents {
   /** A person's input, just before it is written. */
   keys: [bytes: Buffer];
   backpressure: [active: boolean];
-  /** `doubt()` may be different. */
-  doubt: [];
+  /** `state` is another. It is said before any of its effects, and `writes` if one of them types. */
+  state: [writes: boolean];
+  /** The same, once the effects have been begun. */
+  settled: [];
+  happened: [happening: Happening];
+  /** A person has pressed Enter on a prompt. */
+  submitting: [];
   exit: [];
   /** `info()` is different. */
   change: [];
@@ -41,21 +61,29 @@ export interface AgentOptions {
   host: Host;
   /** None for an agent that was loaded from the store. */
   source?: Source;
+  /** For a process that an earlier broker ran: its state, and what puts its screen back. */
+  earlier?: { state?: AgentState; restoreScreen(screen: Screen): void };
   mailbox: Mailbox;
   config: () => Config;
   save: (record: AgentRecord) => Promise<void>;
 }
 
-/** One instance of an agent: a process, and the screen that is the truth about it. */
+/** One instance of an agent. It turns what its process, its screen and people do into events for its state. */
 export class Agent extends EventEmitter<AgentEvents> {
   record: AgentRecord;
   readonly host: Host;
   readonly screen: Screen;
   readonly intake: Intake;
   readonly reader: AgentReader;
-  readonly turns: Turns;
-  readonly courier: Courier;
-  hooks?: AttachedHooks;
+  hooks?: { receive(pid: number, event: Request<'hook'>['event']): Promise<void> };
+  /** What is known of its folder. Call `changed` after setting it. */
+  work: Pick<AgentInfo, 'project' | 'changes' | 'conflictsWith'> & Partial<AgentInfo> = {
+    project: null,
+    changes: null,
+    conflictsWith: [],
+  };
+  /** Runs before each message is typed. It has to be brief. */
+  beforeDelivery?: () => Promise<void>;
   readonly sizes = new SizeArbiter((size) => this.source?.resize(size));
   /** Only while the process runs. */
   source?: Source;
@@ -65,7 +93,12 @@ export class Agent extends EventEmitter<AgentEvents> {
   killed = false;
   /** A sender who waits is to hear how `rm` went, and not only that the process has ended. */
   removing = false;
-  notice: string | null = null;
+  private readonly runner: Runner;
+  private readonly looks: Looks;
+  private readonly keys = new KeyDecoder();
+  private remembered?: AgentState;
+  private isShutdown = false;
+  private saving = Promise.resolve();
   private published: { status?: Status; since: number; json?: string } = { since: Date.now() };
   private publishing = false;
 
@@ -78,13 +111,21 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.host = options.host;
     this.survivors = this.source ? new Survivors() : Survivors.of(this.record);
     const replies = new ReplyWriter((bytes) => this.write(bytes));
+    let isReplaying = true;
     this.screen = new Screen({
       size: this.record.size,
       scrollback: options.config().scrollback,
-      onReply: this.source?.answersQueries ? undefined : (reply) => replies.add(reply),
+      onReply: this.source?.answersQueries
+        ? undefined
+        : (reply) => isReplaying || replies.add(reply),
     });
+    options.earlier?.restoreScreen(this.screen);
+    isReplaying = false;
     this.intake = new Intake(this.screen, this.source, (bytes, costly) => {
-      if (bytes.length > 0) this.emit('output', bytes, costly);
+      if (bytes.length > 0) {
+        this.emit('output', bytes, costly);
+        this.looks.drawn();
+      }
       this.reader.wrote(bytes);
     });
     this.reader = new AgentReader({
@@ -94,10 +135,18 @@ export class Agent extends EventEmitter<AgentEvents> {
       launch: this.record,
       userKinds: () => options.config().kinds,
     });
-    this.turns = new Turns(this);
-    this.courier = new Courier(this, options.mailbox, options.config);
-    this.reader.on('change', () => this.changed());
+    this.looks = new Looks(this.screen, this.reader);
+    this.runner = this.makeRunner(options.earlier?.state ?? this.firstState());
+    this.reader.on('read', () =>
+      this.dispatch({ type: 'look', look: this.looks.at(this.reader.current) }),
+    );
     if (this.source) this.follow(this.source);
+    // By then the broker has loaded the messages, and listens for what happens.
+    queueMicrotask(() => {
+      this.queueChanged();
+      if (options.earlier?.state) this.dispatch({ type: 'restored' });
+      this.dispatch(options.source ? this.linkEvent() : { type: 'gone', lostTurn: LOST_TURN });
+    });
   }
 
   get id(): string {
@@ -113,43 +162,78 @@ export class Agent extends EventEmitter<AgentEvents> {
     return formatAddress(this.record);
   }
 
+  get state(): AgentState {
+    return this.runner.state;
+  }
+
   get status(): Status {
     if (this.survivors.pid) return 'unreachable';
-    if (!this.source) return this.record.exit ? 'exited' : 'gone';
-    return this.source.condition.status ?? this.turns.status;
+    return this.source?.condition.status ?? statusOf(this.state, now());
+  }
+
+  get notice(): string | null {
+    return noticeOf(this.state);
+  }
+
+  /** Those that are held or being typed, in order. */
+  get messages(): readonly Message[] {
+    return this.options.mailbox.queueOf(this.id);
   }
 
   info(): AgentInfo {
-    const { id, name, host, cwd, instance, command, createdAt, exit } = this.record;
-    const { kind, reading } = this.reader.current;
+    const { id, name, host, cwd, lastFolder, instance, command, createdAt, exit } = this.record;
     const { status } = this;
     const survivor = this.survivors.pid;
     if (status !== this.published.status)
       Object.assign(this.published, { status, since: Date.now() });
     return {
-      name,
-      host,
-      kind: kind.name,
-      cwd,
-      pid: this.source?.pid ?? survivor ?? null,
-      instance,
-      status,
-      composer: reading.composer,
-      held: this.courier.queue.length,
+      ...{
+        name,
+        host,
+        cwd: lastFolder ?? cwd,
+        pid: this.source?.pid ?? survivor ?? null,
+        instance,
+        status,
+      },
+      ...summaryOf(this.state, now()),
+      held: this.messages.length,
       exitCode: exit?.code ?? null,
-      id,
-      command,
-      createdAt,
-      since: this.published.since,
-      hold: this.courier.hold,
+      ...{ id, command, createdAt, since: this.published.since },
       branch: this.record.worktree?.branch ?? null,
       survivor: survivor !== undefined,
-      ...{ project: null, task: null, summary: null, question: null, failure: null },
-      ...{ needsYou: false, paused: 0, usage: NO_USAGE, changes: null, conflictsWith: [] },
       notice: survivor
         ? `outlived its broker as pid ${survivor}: kill it, then resume`
-        : (this.source?.condition.notice ?? this.notice),
+        : [this.source?.condition.notice, this.notice].filter(Boolean).join('; ') || null,
+      ...this.work,
     };
+  }
+
+  dispatch(event: AgentEvent): void {
+    this.runner.dispatch(event);
+  }
+
+  queueChanged(): void {
+    this.runner.queueChanged();
+  }
+
+  /** How far the delivery of a message has got, if this instance knows. */
+  progressOf(id: string): 'held' | 'delivering' | undefined {
+    const { delivery, borrowed } = this.state;
+    if (delivery?.message.id !== id) return undefined;
+    return borrowed && delivery.text ? 'delivering' : 'held';
+  }
+
+  /** Brings `state` up to date with the screen and the process. Act on it before the next `await`. */
+  async look(): Promise<void> {
+    this.dispatch(await this.freshLook());
+  }
+
+  /** Resolves once what the report has changed is stored. */
+  report(report: Report): Promise<void> {
+    const { cwd } = report;
+    if (cwd && this.record.ownWorktree) this.remember({ lastFolder: cwd });
+    this.dispatch({ type: 'report', report });
+    return this.saving;
   }
 
   /** Call it whenever `info()` may be different. Clients hear only of real differences. */
@@ -166,25 +250,31 @@ export class Agent extends EventEmitter<AgentEvents> {
   }
 
   /** Shows a notice in the border, until the person has had time to read it. */
-  notify(notice: string | null): void {
-    this.notice = notice;
-    this.changed();
-    if (notice === null) return;
-    this.once('keys', () => {
-      setTimeout(() => this.notice === notice && this.notify(null), NOTICE_MS).unref();
-    });
+  notify(text: string | null): void {
+    this.dispatch({ type: 'notice', text });
   }
 
   /** Changes the record at once, and resolves when it is stored. */
   update(changes: Partial<AgentRecord>): Promise<void> {
     this.record = { ...this.record, ...changes };
+    if (changes.name) this.dispatch({ type: 'renamed', address: this.address });
     this.changed();
     return this.options.save(this.record);
   }
 
   /** A person's input. Rejects, with the reason, if it reaches nobody. */
-  type(bytes: Buffer): Promise<void> {
-    return this.courier.keyboard.type(bytes);
+  async type(bytes: Buffer): Promise<void> {
+    if (isPassive(bytes)) return this.write(bytes);
+    if (!holdsKeys(this.state, now())) return this.typeNow(bytes);
+    if ((this.state.borrowed?.size ?? 0) + bytes.length > MAX_PENDING_INPUT_BYTES) {
+      throw new AgentsError('limit', 'too many keys are waiting for a message');
+    }
+    this.followKeys(bytes, false);
+  }
+
+  /** Presses a key for a person who has seen what it goes to, so it does not wait for a message. */
+  press(name: string): Promise<void> {
+    return this.typeNow(Buffer.from(this.encode(name)));
   }
 
   /** Input of our own, such as a reply or a message. */
@@ -206,11 +296,6 @@ export class Agent extends EventEmitter<AgentEvents> {
     );
   }
 
-  /** Why no message may go now, although the screen may read as free. */
-  doubt(): string | undefined {
-    return this.source?.condition.doubt;
-  }
-
   /** For a verb that needs a terminal. */
   checkTerminal(): void {
     if (!this.source?.headless) return;
@@ -223,13 +308,20 @@ export class Agent extends EventEmitter<AgentEvents> {
     if (reason) throw new AgentsError('unsupported', `${this.address} ${reason}`);
   }
 
-  async kill(): Promise<void> {
+  /** `isShutdown`: it is the broker that ends, and the agent is to come back. */
+  async kill({ isShutdown = false } = {}): Promise<void> {
+    this.isShutdown = isShutdown && !this.killed;
     this.killed = true;
+    this.dispatch({ type: 'ending', isEnding: true });
     await this.source?.kill().catch((error: unknown) => {
       this.killed = false;
+      this.dispatch({ type: 'ending', isEnding: false });
       throw error;
     });
-    if (await this.survivors.end()) return;
+    if (await this.survivors.end()) {
+      if (this.state.process === 'gone') this.dispatch({ type: 'exit', code: null, isShutdown });
+      return;
+    }
     throw new AgentsError(
       'timeout',
       `process ${this.survivors.pid} has not ended, although it was killed`,
@@ -237,6 +329,8 @@ export class Agent extends EventEmitter<AgentEvents> {
   }
 
   dispose(): void {
+    this.dispatch({ type: 'gone' });
+    this.runner.stop();
     this.emit('dispose');
     this.removeAllListeners();
     this.source?.removeAllListeners('data').removeAllListeners('resize');
@@ -244,6 +338,105 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.intake.dispose();
     this.sizes.dispose();
     this.screen.dispose();
+  }
+
+  private firstState(): AgentState {
+    const { record, address, instance } = this;
+    const process = this.source ? 'running' : (record.exit ?? 'gone');
+    const look = this.looks.at(this.reader.current);
+    return initialState({ address, instance, process, look }, record, now());
+  }
+
+  private makeRunner(state: AgentState): Runner {
+    const { mailbox, config } = this.options;
+    return new Runner(state, {
+      agentId: this.id,
+      mailbox,
+      escalateAfterMs: () => config().escalate_after * 1000,
+      write: (bytes, isPersons) => {
+        this.reader.hurry();
+        if (isPersons) this.emit('keys', bytes);
+        return this.write(bytes);
+      },
+      encode: (name) => this.encode(name),
+      look: () => this.freshLook(),
+      prepare: async ({ text }) => {
+        const { isAgent } = this.state.look.kind;
+        await checkLineFits(text, isAgent, this.source?.tty);
+        if (isAgent) await this.beforeDelivery?.().catch(logged('preparing a delivery'));
+        return this.record.note;
+      },
+      noteWasSaid: (note) => note === this.record.note && this.remember({ note: undefined }),
+      submitting: () => this.emit('submitting'),
+      announce: (happening) => this.emit('happened', happening),
+      stepped: (event, writes) => {
+        if (event.type !== 'gone' || event.lostTurn) this.rememberState();
+        this.emit('state', writes);
+      },
+      settled: () => {
+        this.changed();
+        this.emit('settled');
+      },
+    });
+  }
+
+  private async freshLook(): Promise<AgentEvent & { type: 'look' }> {
+    const seen = await this.reader.fresh();
+    return { type: 'look', look: this.looks.at(seen), isFresh: true };
+  }
+
+  private encode(name: string): string {
+    return encodeKey(parseKeyName(name) ?? key(name), this.screen.modes);
+  }
+
+  /** The key is written first, so that following it never delays it. */
+  private typeNow(bytes: Buffer): Promise<void> {
+    if (!this.source) return this.write(bytes);
+    this.emit('keys', bytes);
+    const written = this.write(bytes);
+    this.followKeys(bytes, true);
+    return written;
+  }
+
+  private followKeys(bytes: Buffer, isWritten: boolean): void {
+    const strokes = this.keys.push(bytes, now(), !isWritten);
+    this.dispatch({ type: 'keys', strokes, unfinishedUntil: this.keys.unfinishedUntil, isWritten });
+  }
+
+  /** Stores what has to outlive this instance, if the state has changed any of it. */
+  private rememberState(): void {
+    const { state, remembered } = this;
+    const isSame =
+      state.turns.ledger === remembered?.turns.ledger &&
+      state.turns.unseen === remembered.turns.unseen &&
+      state.process === remembered.process &&
+      state.launch.lastAgent === remembered.launch.lastAgent;
+    if (isSame) return;
+    this.remembered = state;
+    const { conversation, usage, ...rest } = rememberedOf(state);
+    const moved = conversation && conversation.id !== remembered?.turns.ledger.conversation;
+    // Usage changes with every response, and can wait for the next save.
+    this.record = { ...this.record, usage };
+    this.remember({ ...rest, ...(moved && { conversation }) });
+  }
+
+  private remember(changes: Partial<AgentRecord>): void {
+    const isStored = ([field, value]: [string, unknown]) => {
+      const stored = this.record[field as keyof AgentRecord];
+      return value === stored || JSON.stringify(value) === JSON.stringify(stored);
+    };
+    if (Object.entries(changes).every(isStored)) return;
+    this.saving = this.update(changes);
+    this.saving.catch(logged('saving an agent'));
+  }
+
+  private linkEvent(): AgentEvent {
+    const { doubt, settling, status, otherTypists } = this.source?.condition ?? {};
+    const obstacle = doubt ?? (this.backpressure ? 'it is not reading its input' : undefined);
+    return {
+      type: 'link',
+      link: { obstacle, settling, otherTypists, isStale: status === 'unreachable' },
+    };
   }
 
   private follow(source: Source): void {
@@ -258,18 +451,17 @@ export class Agent extends EventEmitter<AgentEvents> {
     source.on('backpressure', (active) => {
       this.backpressure = active;
       this.emit('backpressure', active);
+      this.dispatch(this.linkEvent());
     });
-    source.on('change', () => {
-      this.emit('doubt');
-      this.changed();
-    });
+    source.on('change', () => this.dispatch(this.linkEvent()));
     source.on('exit', (code) => {
       this.intake.finish();
       this.source = undefined;
       this.record = { ...this.record, exit: { code } };
-      this.reader.stop();
+      // First, since whether the exit is stored at all is for the store to say.
       this.emit('exit');
-      this.changed();
+      this.dispatch({ type: 'exit', code, isShutdown: this.isShutdown });
+      this.reader.stop();
     });
   }
 }

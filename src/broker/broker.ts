@@ -10,8 +10,8 @@ import type { TerminalFacts } from '../protocol/routes/broker';
 import { Agent } from './agent';
 import type { AgentRecord } from './agent-record';
 import { Attachments } from './attachments';
-import { Mailbox } from './delivery/mailbox';
-import { Message } from './delivery/message';
+import { Mailbox } from './messages/mailbox';
+import { Message } from './messages/message';
 import { followConfig } from './follow-config';
 import { EventCommands } from './history/event-commands';
 import { EventLog } from './history/event-log';
@@ -71,7 +71,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.agentStore = new AgentStore(this.store);
     this.mailbox = new Mailbox(this.store.collection('messages', Message));
     this.mailbox.on('change', (id) => {
-      this.registry.find({ id })?.courier.queueChanged();
+      this.registry.find({ id })?.queueChanged();
       this.emit('announce', { type: 'changed', topic: 'messages' });
     });
     this.registry.on('removed', ({ id }) => this.mailbox.cancelQueue(id));
@@ -103,7 +103,9 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.worktrees.recover();
     this.merges.recover();
     const ids = new Set([...this.registry.all().map(({ id }) => id), ...this.agentStore.setAside]);
-    this.mailbox.load(ids);
+    this.mailbox.load(ids, ({ id, agentId }) =>
+      this.registry.find({ id: agentId })?.progressOf(id),
+    );
     this.attachments.keepOnly(ids);
   }
 

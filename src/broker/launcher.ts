@@ -137,7 +137,7 @@ export async function launch(
   broker.workplaces.launched(record.id, inherited);
   const agent = broker.adopt(record, source);
   launched.hooks?.follow(agent);
-  agent.notice = launched.notice ?? null;
+  if (launched.notice) agent.notify(launched.notice);
   source.start();
   await agent.update({ process: source.terminal.process }).catch(logged('saving a pid'));
   return agent;

@@ -21,6 +21,8 @@ export interface Condition {
   doubt?: string;
   /** The doubt should end in a moment, with nobody doing anything. */
   settling?: boolean;
+  /** Keys that we never see can reach the program. */
+  otherTypists?: boolean;
   /** One line for the border. */
   notice?: string;
   /** Writes fail until a lost connection is back. */

@@ -21,6 +21,8 @@ export const MessageStatus = z.object({
   state: MessageState,
   /** Why it is held, unconfirmed or cancelled. */
   reason: z.string().nullable(),
+  /** It is held because the turn before it failed. */
+  paused: z.boolean().optional(),
 });
 export type MessageStatus = z.infer<typeof MessageStatus>;
 

@@ -23,3 +23,19 @@ export function headline(agent: AgentInfo): string {
   const program = agent.kind === 'unknown' ? agent.command.join(' ') : '';
   return question?.text ?? failure ?? stuck ?? work ?? notice ?? program;
 }
+
+/** Those that every system numbers alike. */
+const SIGNALS: Record<number, string> = {
+  1: 'SIGHUP',
+  2: 'SIGINT',
+  6: 'SIGABRT',
+  9: 'SIGKILL',
+  11: 'SIGSEGV',
+  15: 'SIGTERM',
+};
+
+/** An exit code in words. A signal counts as 128 plus its number. */
+export function describeExit(code: number): string {
+  const signal = SIGNALS[code - 128];
+  return signal ? `it was killed by ${signal} (exit code ${code})` : `it exited with code ${code}`;
+}

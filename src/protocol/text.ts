@@ -35,3 +35,11 @@ export function formatAge(ms: number): string {
   const [length, unit] = AGE_UNITS.find(([each]) => seconds >= each) ?? [1, 's'];
   return `${Math.floor(seconds / length)}${unit}`;
 }
+
+/** Enough for any list, however long the line is. */
+const FIRST_LINE = /\S.{0,499}/u;
+
+/** The first line that is not blank, safe to draw. */
+export function firstLine(text: string): string | null {
+  return printableLine(FIRST_LINE.exec(text)?.[0] ?? '').trim() || null;
+}

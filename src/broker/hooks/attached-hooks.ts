@@ -32,7 +32,7 @@ export class AttachedHooks {
   follow(agent: Agent): void {
     this.agent = agent;
     agent.hooks = this;
-    agent.turns.hooked = this.kind;
+    agent.dispatch({ type: 'hooked', kind: this.kind });
     agent.once('exit', () => (this.lingering = setTimeout(() => this.close(), LINGER_MS)));
     agent.once('dispose', () => this.close());
     if (!this.events) return;
@@ -70,6 +70,6 @@ export class AttachedHooks {
     const report = this.decode(JSON.parse(text));
     if (!report) return;
     const conversation = ConversationId.safeParse(report.conversation).data;
-    await this.agent?.turns.report({ ...report, conversation });
+    await this.agent?.report({ ...report, conversation });
   }
 }

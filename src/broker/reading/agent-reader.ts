@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Kind } from '../../kinds/kind';
 import { reading, type Reading, type TerminalFlags } from '../../kinds/read/reading';
 import { StreamFacts } from '../../kinds/read/stream-facts';
+import { SerialQueue } from '../../system/serial-queue';
 import type { Screen } from '../../terminal/screen';
 import { log } from '../log';
 import type { Foreground } from './foreground';
@@ -53,10 +54,9 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
   private handedOver = true;
   private writes = 0;
   /** Updates run one at a time, so that an older look at the process never replaces a newer one. */
-  private updating = Promise.resolve();
+  private readonly updates = new SerialQueue();
   private queued: { settled: boolean } | null = null;
   private stopped = false;
-  private loading = false;
 
   constructor({ screen, catchUp, ...options }: ReaderOptions) {
     super();
@@ -92,10 +92,9 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
     this.schedule.changed();
   }
 
-  /** While an agent loads a conversation, an input line that looks ready counts as `starting`. */
-  setLoading(loading: boolean): void {
-    this.loading = loading;
-    this.refresh(true);
+  /** We have written something, so its echo is read at once, however lately the screen was read. */
+  hurry(): void {
+    this.schedule.hurry();
   }
 
   /** The reading as of now, with the process and the flags looked up again. It never rejects. */
@@ -132,10 +131,10 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
   }
 
   private enqueue(update: () => Promise<void>): Promise<void> {
-    return (this.updating = this.updating.then(update).catch((error: unknown) => {
+    return this.updates.run(update).catch((error: unknown) => {
       log('a screen could not be read', error);
       this.current = this.unreadable('the screen could not be read');
-    }));
+    });
   }
 
   private unreadable(reason: string): Seen {
@@ -190,10 +189,7 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
 
   private read(flags: TerminalFlags | null): Seen {
     const { kind } = this.process;
-    const shown = kind.read(this.screen, this.facts, this.process.view(flags));
-    const isEarly =
-      this.loading && kind.isAgent && shown.activity === 'idle' && shown.composer !== 'none';
-    return { kind, reading: isEarly ? { ...shown, activity: 'starting' } : shown };
+    return { kind, reading: kind.read(this.screen, this.facts, this.process.view(flags)) };
   }
 
   private publish(seen: Seen): void {

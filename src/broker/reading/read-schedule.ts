@@ -26,6 +26,10 @@ export class ReadSchedule {
     }, wait);
   }
 
+  hurry(): void {
+    this.lastRead = -Infinity;
+  }
+
   dispose(): void {
     clearTimeout(this.soon);
     clearTimeout(this.settle);

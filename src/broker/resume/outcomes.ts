@@ -51,9 +51,9 @@ export async function awaitTranscript(agent: Agent, { transcriptRow }: ResumeSty
     const from = Math.max(screen.firstRow, end - TRANSCRIPT_ROWS);
     return hasInputLine() && screen.lines(from, end - from).some((row) => transcriptRow.test(row));
   };
-  reader.setLoading(true);
+  agent.dispatch({ type: 'loading', isLoading: true });
   if (await until(agent, AT_ONCE_MS, hasInputLine)) await until(agent, LOADING_MS, isDrawn);
-  reader.setLoading(false);
+  agent.dispatch({ type: 'loading', isLoading: false });
 }
 
 /** Whether the resume command fails at once for want of a conversation. A later crash does not count. */

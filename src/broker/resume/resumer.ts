@@ -167,7 +167,7 @@ export class Resumer {
     if (takenBy) return;
     this.inBackground(shell, awaitTranscript(shell, binding.style));
     if (!(await findsNothing(shell, binding.style, true))) return;
-    shell.reader.setLoading(false);
+    shell.dispatch({ type: 'loading', isLoading: false });
     shell.notify(NOTHING_TO_CONTINUE);
     await shell.type(Buffer.from(`${commandLine([...prefix, ...binding.fresh])}\r`));
     await shell.update({ conversation: null });

@@ -1,20 +1,23 @@
+import { addressee, holdOf, nextMessage, verdictOn } from '../../agent/gate';
+import { activityOf } from '../../agent/status';
 import { nearCursor } from '../../kinds/read/reading';
 import { AgentsError } from '../../protocol/errors';
 import type { MessageInfo, MessageState } from '../../protocol/message';
 import { messageText } from '../../protocol/message-text';
 import type { messageRoutes } from '../../protocol/routes/messages';
 import { printableLine } from '../../protocol/text';
+import { now } from '../../system/clock';
 import type { Broker } from '../broker';
-import { follow, noSuchMessage, progressOf } from '../delivery/follow';
-import type { Message } from '../delivery/message';
+import type { Message } from '../messages/message';
+import { follow, noSuchMessage, progressOf } from '../waits';
 import type { Handlers } from './handlers';
 
 function describe(broker: Broker, message: Message, preview?: number): MessageInfo {
   const { id, agentId, host, from, createdAt, setAside } = message;
   const agent = broker.registry.find({ id: agentId })?.record.name ?? message.agent;
-  const { state, reason } = progressOf(broker, id).status;
+  const { state, reason, paused } = progressOf(broker, id).status;
   const text = message.text.slice(0, preview);
-  return { id, agent, text, state, reason, host, agentId, from, createdAt, setAside };
+  return { id, agent, text, state, reason, paused, host, agentId, from, createdAt, setAside };
 }
 
 function messageIn({ mailbox }: Broker, id: string, states: MessageState[], done: string): Message {
@@ -41,7 +44,7 @@ export const messageHandlers: Handlers<typeof messageRoutes> = {
     const { id: agentId, name, host } = agent.record;
     await mailbox.post({
       ...{ ...request, text, agentId, agent: name, host },
-      ...agent.courier.addressee(request.raw),
+      ...addressee(agent.state, request.raw),
       from: from === undefined ? null : printableLine(from),
     });
     if (!registry.find({ id: agentId })) mailbox.cancelQueue(agentId);
@@ -70,19 +73,30 @@ export const messageHandlers: Handlers<typeof messageRoutes> = {
     return progressOf(broker, id).status;
   },
 
+  async continue({ agent: ref, from }, { broker }) {
+    const agent = broker.registry.get(ref);
+    const isMeant = (message: Message) => from === undefined || message.from === from;
+    // Without a sender it is a person, who has now seen the failure.
+    if (from === undefined) agent.dispatch({ type: 'seen' });
+    await broker.mailbox.unpause(agent.messages.filter((it) => it.paused && isMeant(it)));
+    return {};
+  },
+
   async explain(request, { broker }) {
-    const seen = await broker.registry.get(request.agent).reader.fresh();
-    const { courier, screen } = broker.registry.get(request.agent);
-    const verdict = courier.explain(seen);
-    const { composer, activity, draft, reason: evidence, rows } = seen.reading;
+    await broker.registry.get(request.agent).look();
+    const { state, screen, messages } = broker.registry.get(request.agent);
+    const message = nextMessage(state) ?? { id: '', from: null, ...addressee(state) };
+    const verdict = holdOf(state, now()) ?? verdictOn(state, message, now());
+    const { kind, reading } = state.look;
+    const { composer, draft, reason: evidence, rows } = reading;
     const { first, last } = rows ?? nearCursor(screen);
     const numbers = Array.from({ length: screen.size.rows }, (_, y) => y);
     const isShut = verdict.action === 'hold';
     return {
       gate: isShut ? 'shut' : 'open',
       reason: isShut ? verdict.reason : 'nothing is in the way of a message',
-      held: courier.queue.length,
-      ...{ kind: seen.kind.name, composer, activity, draft, evidence },
+      held: messages.length,
+      ...{ kind: kind.name, composer, activity: activityOf(state, now()), draft, evidence },
       cursor: { x: screen.cursor.x, y: screen.cursor.y },
       rows: numbers
         .filter((y) => y >= first && y <= last)

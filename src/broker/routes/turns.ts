@@ -1,10 +1,11 @@
 import type { turnRoutes } from '../../protocol/routes/turns';
-import { waitForTurn } from '../turns/wait';
+import { answer } from '../answer';
+import { waitForTurn } from '../waits';
 import type { Handlers } from './handlers';
 
 export const turnHandlers: Handlers<typeof turnRoutes> = {
   async report({ agent, session, ...report }, { broker }) {
-    await broker.registry.get(agent).turns.report({ ...report, conversation: session });
+    await broker.registry.get(agent).report({ ...report, conversation: session });
     return {};
   },
 
@@ -20,13 +21,15 @@ export const turnHandlers: Handlers<typeof turnRoutes> = {
   },
 
   result(request, { broker }) {
-    const { turns } = broker.registry.get(request.agent);
-    turns.markSeen();
-    return { answer: turns.latest?.answer ?? null };
+    const agent = broker.registry.get(request.agent);
+    agent.dispatch({ type: 'seen' });
+    return { answer: agent.record.answer };
   },
 
   seen(request, { broker }) {
-    broker.registry.get(request.agent).turns.markSeen();
+    broker.registry.get(request.agent).dispatch({ type: 'seen' });
     return {};
   },
+
+  answer: ({ agent, ...request }, { broker }) => answer(broker.registry.get(agent), request),
 };

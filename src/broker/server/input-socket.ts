@@ -1,7 +1,7 @@
 import { messageOf } from '../../protocol/errors';
 import { DriverFrame, type InputFrame } from '../../protocol/frames';
 import { parseFrame } from '../../system/websocket';
-import { isPassive } from '../keystrokes';
+import { isPassive } from '../key-decoder';
 import type { SocketRoute } from './server';
 
 /** Bound to one instance for good: it says so, and closes, when another takes its place. */

@@ -217,7 +217,7 @@ export class Worktrees {
       await mkdir(placed.cwd, { recursive: true });
       const agent = await launch(placed);
       await this.forget(id);
-      if (skipped) agent.notice ??= 'set-up skipped: not approved';
+      if (skipped && !agent.notice) agent.notify('set-up skipped: not approved');
       agent.changed();
       return agent;
     } catch (error) {

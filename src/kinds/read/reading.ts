@@ -101,3 +101,9 @@ export function reportedActivity({ programStatus }: Screen, app = ''): Activity 
 export function reportedMessage({ programStatus }: Screen): string {
   return Buffer.from(/:msg=([^:]*)/.exec(programStatus ?? '')?.[1] ?? '', 'base64').toString();
 }
+
+/** The error with which a program says through OSC 7501 that its turn has ended. */
+export function reportedFailure(screen: Screen): string | undefined {
+  if (!/(?:^|:)state=error\b/.test(screen.programStatus ?? '')) return undefined;
+  return reportedMessage(screen) || 'the agent has reported an error';
+}

@@ -1,6 +1,5 @@
 import { PASTE_END, PASTE_START } from '../../terminal/input/paste';
-import type { Kind } from '../kind';
-import type { SubmitStyle } from './style';
+import type { SubmitStyle, Submitting } from './style';
 
 /** Claude Code collapses a paste of over 800 UTF-16 units, and a code point takes up to two. */
 const MESSAGE_PIECE = /[^\n]{1,390}\n?|\n/gu;
@@ -19,16 +18,16 @@ export interface Typing {
 }
 
 /** How long the program has to show what we have written. */
-export function patienceFor({ submit }: Kind, written: string): number {
+export function patienceFor({ submit }: Submitting, written: string): number {
   return submit.patienceMs + written.length * PATIENCE_MS_PER_CHARACTER;
 }
 
 /** From a drawn paste to the next key. The program's own clock runs as late as its drawing did. */
-export function gapFor({ submit }: Kind, drawingMs: number): number {
+export function gapFor({ submit }: Submitting, drawingMs: number): number {
   return submit.enterGapMs && Math.min(submit.enterGapMs + 2 * drawingMs, MAX_GAP_MS);
 }
 
-export function takesBrackets({ submit }: Kind, bracketedPaste: boolean): boolean {
+export function takesBrackets({ submit }: Submitting, bracketedPaste: boolean): boolean {
   return submit.paste !== 'by-mode' || bracketedPaste;
 }
 
@@ -41,7 +40,7 @@ function asKeys(text: string): string {
   return text.replaceAll('\t', '\x16\t').replaceAll('\n', '\r');
 }
 
-export function typingFor(kind: Kind, text: string, bracketedPaste: boolean): Typing {
+export function typingFor(kind: Submitting, text: string, bracketedPaste: boolean): Typing {
   if (takesBrackets(kind, bracketedPaste)) {
     const inPieces = kind.submit.paste === 'pieces';
     const paste = inPieces ? text.replace(MESSAGE_PIECE, bracketed) : bracketed(text);
@@ -81,7 +80,7 @@ export function isCommand({ commandPrefixes, commandWords }: SubmitStyle, text: 
 }
 
 /** A message as it is typed into a program of this kind. */
-export function wordingFor({ isAgent, submit }: Kind, { text, from, raw }: Wording): string {
+export function wordingFor({ isAgent, submit }: Submitting, { text, from, raw }: Wording): string {
   if (!isAgent || raw) return text;
   const defuser = isCommand(submit, text) ? DEFUSER : '';
   // The space closes the picker that `@` or `$` opens, and keeps `\` from escaping the Enter.

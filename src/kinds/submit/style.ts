@@ -33,6 +33,12 @@ export interface SubmitStyle {
   commandWords: string[];
 }
 
+/** As much of a kind as it takes to type into it. */
+export interface Submitting {
+  isAgent: boolean;
+  submit: SubmitStyle;
+}
+
 /** Never twice: a second one ends most programs. */
 const CTRL_C: Presses = { key: 'C-c', atMost: 1, gapMs: 0 };
 /** With vi keys, the first Esc only leaves insert mode. */

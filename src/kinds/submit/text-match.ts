@@ -1,6 +1,6 @@
 import type { Size } from '../../protocol/agent';
-import type { Kind } from '../kind';
 import type { Reading } from '../read/reading';
+import type { Submitting } from './style';
 
 /** The outline of what the agents draw in place of a long paste. */
 const STAND_IN = /\[(?:Pasted|\.\.\.Truncated)[^\]]*\]/;
@@ -65,8 +65,9 @@ export class TextMatch {
       const ends = this.outline.startsWith(first) && this.outline.endsWith(last);
       return ends && followInOrder(this.outline, parts);
     }
-    // What follows it can only be a suggestion of the program's own.
-    if (first.startsWith(this.outline)) return this.outline !== '' || first === '';
+    if (first === this.outline) return true;
+    // What follows it may be a suggestion of the program's own, but not the same text once more.
+    if (first.startsWith(this.outline)) return !first.includes(this.outline, this.outline.length);
     return !reading.draftComplete && this.outline.endsWith(first);
   }
 
@@ -94,9 +95,15 @@ export class TextMatch {
 }
 
 /** Tells whether an input line shows the whole of a text that has been pasted into it. */
-export function showing(kind: Kind, text: string, size: Size): (reading: Reading) => boolean {
+export function showing(kind: Submitting, text: string, size: Size): (reading: Reading) => boolean {
   const match = new TextMatch(text);
   if (text.trim() === '') return (reading) => match.is(reading);
+  // A shell's suggestion stands behind the caret, so a draft that is complete has none. But where
+  // it disputes the width of a character, it can leave some of an earlier drawing on the line.
+  const isExact = !kind.isAgent && /^\p{ASCII}*$/u.test(text);
+  const hasMore = ({ draft, draftComplete }: Reading) =>
+    isExact && draftComplete && outline(draft ?? '').length > outline(text).length;
   const overflows = !kind.isAgent && mayOverflow(text, size);
-  return (reading) => match.isPastedIn(reading) || (overflows && match.endsIn(reading));
+  return (reading) =>
+    (match.isPastedIn(reading) && !hasMore(reading)) || (overflows && match.endsIn(reading));
 }

@@ -21,7 +21,7 @@ export const messageRoutes = {
   /** Answers when the message has left the queue, or has come to what `until` names. */
   follow: {
     request: OneMessage.extend({
-      /** `held`: it is known to stay in the queue. `stranded`: its agent has no process. */
+      /** `held`: it is known to stay in the queue. `stranded`: it is paused, or its agent has no process. */
       until: z.enum(['held', 'stranded']).optional(),
       timeoutMs: z.number().min(0).max(MAX_WAIT_MS),
     }),
@@ -40,6 +40,11 @@ export const messageRoutes = {
   cancel: { request: OneMessage, response: MessageStatus },
   /** Puts an unconfirmed message at the end of its queue. */
   resend: { request: OneMessage, response: MessageStatus },
+  /** Lets the messages go that a failure has paused: all, or those of the agent `from`. */
+  continue: {
+    request: z.object({ agent: AgentRef, from: z.string().optional() }),
+    response: z.object({}),
+  },
   explain: {
     request: z.object({ agent: AgentRef }),
     response: z.object({

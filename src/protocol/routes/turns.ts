@@ -54,6 +54,11 @@ export const turnRoutes = {
     }),
   },
   result: { request: OneAgent, response: z.object({ answer: z.string().nullable() }) },
+  /** Takes a choice, counted from 1. Unless it is `answered`, `reason` says what was typed, if anything. */
+  answer: {
+    request: OneAgent.extend({ choice: z.int().min(1), question: z.string().optional() }),
+    response: z.object({ answered: z.boolean(), reason: z.string().optional() }),
+  },
   /** Somebody has looked at the agent, so it is no longer `done`. */
   seen: { request: OneAgent, response: Nothing },
 };

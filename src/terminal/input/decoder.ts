@@ -16,6 +16,8 @@ export class InputDecoder {
   private pending = '';
   private paste: Paste | undefined;
   private escapeExpired = false;
+  /** For each event of the latest `push` or `expire`, how many of the bytes so far came after it. */
+  bytesAfter: number[] = [];
 
   /** Past `maxEvents` in one push, all but the last few keys become one `byte` event. */
   constructor(private readonly maxEvents = Infinity) {}
@@ -37,6 +39,11 @@ export class InputDecoder {
     return /^\x1b\x1b?(\[?\[|\])$/.test(this.pending) ? OPENING_MS : TAIL_MS;
   }
 
+  /** Nothing is unfinished but Esc, which may be the key or the start of a sequence. */
+  get endsInEscape(): boolean {
+    return !this.paste && /^\x1b+$/.test(this.pending);
+  }
+
   /** Gives up on the rest of whatever is unfinished. */
   expire(): InputEvent[] {
     this.escapeExpired = !this.paste && /^\x1b\x1b?$/.test(this.pending);
@@ -48,6 +55,7 @@ export class InputDecoder {
   private take(last: boolean): InputEvent[] {
     const events: InputEvent[] = [];
     const input = this.pending;
+    const bytesAfter: number[] = (this.bytesAfter = []);
     let at = 0;
     while (at < input.length) {
       if (this.paste) {
@@ -72,6 +80,7 @@ export class InputDecoder {
         events.push(scanned.event);
         at += scanned.length;
       }
+      while (bytesAfter.length < events.length) bytesAfter.push(input.length - at);
     }
     this.pending = input.slice(at);
     return events;

@@ -49,6 +49,8 @@ export class LocalHost implements Host {
     const agents = this.context.registry.all().filter(({ host }) => host === this);
     this.context.agentStore.close(agents);
     const running = agents.filter(({ source }) => source);
-    await Promise.all(running.map((agent) => agent.kill().catch(logged('ending an agent'))));
+    await Promise.all(
+      running.map((agent) => agent.kill({ isShutdown: true }).catch(logged('ending an agent'))),
+    );
   }
 }

@@ -1,4 +1,4 @@
-import { isPassive } from '../../keystrokes';
+import { isPassive } from '../../key-decoder';
 import type { AgentView } from '../host';
 
 /** Text that appears this soon after a key is taken for the person's. */

@@ -117,6 +117,7 @@ export class RelayWorker extends EventEmitter<SourceEvents> implements Source {
     return {
       ...(this.doubtAboutInput() ?? this.screen.condition),
       notice: this.drivers.notice,
+      otherTypists: true,
       inputLost: this.input.lost,
     };
   }
