@@ -21,7 +21,7 @@ export function questionOf({ questions: { open } }: AgentState): Question | null
 
 export function followReport({ state }: Step, { event, question }: Report): void {
   const { questions } = state;
-  if (event === 'blocked' && question) {
+  if (question) {
     const text = printable(question.slice(0, MAX_QUESTION_CHARACTERS));
     questions.reported = [...new Set([...questions.reported, text])].slice(-MAX_REPORTED);
   } else if (event === 'tool' ? !questions.open : event !== 'session' && event !== 'blocked') {

@@ -31,6 +31,7 @@ export function summaryOf(state: AgentState, now: number) {
     failure: failure ?? null,
     needsYou: isBlocked || paused > 0 || !!hold?.escalated || isUnseen(state, now),
     paused,
+    turns: turns.count,
     usage: turns.usage,
   } satisfies Partial<AgentInfo>;
 }

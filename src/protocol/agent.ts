@@ -102,6 +102,8 @@ export const AgentInfo = z.object({
   /** Why the latest turn or the process failed. */
   failure: z.string().nullable().default(null),
   needsYou: z.boolean().default(false),
+  /** How many turns it has had. */
+  turns: z.int().default(0),
   /** How many of the held messages a failure has paused. */
   paused: z.int().default(0),
   usage: Usage.default(NO_USAGE),
