@@ -37,6 +37,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Verb>>> = {
   'Set-up': {
     demo: () => import('./verbs/demo'),
     host: () => import('./verbs/host'),
+    kinds: () => import('./verbs/kinds'),
     doctor: () => import('./verbs/doctor'),
     completion: () => import('./verbs/completion'),
   },

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { messageOf } from '../protocol/errors';
 import { MAX_SCROLLBACK_ROWS } from '../protocol/limits';
 import { checkKeyName } from './key-check';
+import { KindTables } from './kind-tables';
 import { nearMiss } from './near-miss';
 import { checkedText, listOf, parseToml, readText, table } from './toml-file';
 
@@ -18,8 +18,6 @@ const SETTINGS = {
   notifications: z.enum(['auto', 'bell', 'osc9', 'osc777', 'off']).default('auto'),
   theme: z.enum(['auto', 'dark', 'light', 'plain']).default('auto'),
 };
-
-const UserKind = table({ command: z.string().min(1), prompt: checkedText(checkPattern) });
 
 const Argv = z
   .array(z.string().regex(/^[^\0]*$/))
@@ -56,7 +54,7 @@ function configSchema(actions?: readonly string[]) {
     /** An action's name, and the key or keys that run it after the prefix. */
     keys: z.record(ActionName, Keys).default({}),
     commands: z.record(z.string(), UserCommand).default({}),
-    kinds: z.record(z.string(), UserKind).default({}),
+    kinds: KindTables.default({}),
   });
 }
 
@@ -70,14 +68,6 @@ function checkAction(name: string, actions?: readonly string[]): string | undefi
   if (!actions) return undefined;
   const meant = nearMiss(name, actions);
   return `unknown action; ${meant ? `did you mean "${meant}"?` : 'docs/keys.md lists them'}`;
-}
-
-function checkPattern(pattern: string): string | undefined {
-  try {
-    return new RegExp(pattern, 'u').test('') ? 'matches every line, even an empty one' : undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
 }
 
 export function parseConfig(file: string, text: string, actions?: readonly string[]): Config {

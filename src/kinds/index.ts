@@ -1,20 +1,59 @@
 import { AgentsError } from '../protocol/errors';
 import { claude } from './claude';
+import { cline } from './cline';
+import { cn } from './cn';
 import { codex } from './codex';
+import { copilot } from './copilot';
+import { crush } from './crush';
 import { gemini } from './gemini';
 import { invocationsOf, type Invocation } from './invocation';
-import type { Kind, UserKinds } from './kind';
+import { kilo } from './kilo';
+import type { Kind, Manifest, UserKinds } from './kind';
+import { extended, kindOf } from './manifest';
 import { opencode } from './opencode';
+import { pi } from './pi';
+import { qwen } from './qwen';
 import { shell } from './shell';
 import { unknown } from './unknown';
-import { userKind } from './user-kind';
 
-export const BUILT_IN_KINDS: readonly Kind[] = [claude, codex, gemini, opencode, shell, unknown];
+export const MANIFESTS = new Map<string, Manifest>(
+  Object.entries({ claude, codex, gemini, opencode, kilo, qwen, pi, copilot, cline, crush, cn }),
+);
+
+export const BUILT_IN_KINDS: readonly Kind[] = [
+  ...Array.from(MANIFESTS, ([name, manifest]) => kindOf(name, manifest)),
+  shell,
+  unknown,
+];
+
+/**
+ * A user's kind with all that it inherits. One that has a built-in kind's name extends that, unless
+ * it names another. Nothing if it extends what does not exist, or in the end itself.
+ */
+export function manifestOf(name: string, userKinds: UserKinds): Manifest | undefined {
+  const { [name]: own, ...others } = userKinds;
+  if (!own || !Object.hasOwn(userKinds, name)) return MANIFESTS.get(name);
+  const base = manifestOf(own.extends ?? name, others);
+  if (!base && own.extends !== undefined) return undefined;
+  return extended(base ?? {}, own);
+}
+
+/** Each config's kinds are made once, so that a kind stays the same object while it is in force. */
+const kindsByConfig = new WeakMap<UserKinds, Kind[]>();
 
 /** The user's kinds come first, so that one of them can take over a built-in name or command. */
 function allKinds(userKinds: UserKinds): Kind[] {
-  const own = Object.entries(userKinds).map(([name, definition]) => userKind(name, definition));
-  return [...own, ...BUILT_IN_KINDS];
+  const kinds = kindsByConfig.get(userKinds) ?? [
+    ...Object.keys(userKinds).map((name) => kindOf(name, manifestOf(name, userKinds) ?? {})),
+    ...BUILT_IN_KINDS,
+  ];
+  kindsByConfig.set(userKinds, kinds);
+  return kinds;
+}
+
+/** One kind for each name. */
+export function kindsInForce(userKinds: UserKinds): Kind[] {
+  return allKinds(userKinds).filter((kind) => findKind(kind.name, userKinds) === kind);
 }
 
 /** The innermost program of a command that some kind recognises. `args` is a tail of `argv`. */
@@ -41,8 +80,6 @@ export function findKind(name: string, userKinds: UserKinds): Kind | undefined {
 export function kindNamed(name: string, userKinds: UserKinds): Kind {
   const kind = findKind(name, userKinds);
   if (kind) return kind;
-  const names = allKinds(userKinds)
-    .map((candidate) => candidate.name)
-    .join(', ');
-  throw new AgentsError('usage', `there is no kind "${name}"`, `Use one of: ${names}.`);
+  const names = kindsInForce(userKinds).map((candidate) => candidate.name);
+  throw new AgentsError('usage', `there is no kind "${name}"`, `Use one of: ${names.join(', ')}.`);
 }

@@ -1,5 +1,7 @@
+import type { HooksDescription } from './described-hooks';
 import type { Hooks } from './hooks';
 import type { Invocation } from './invocation';
+import type { ScreenDescription } from './read/described';
 import type { Reader } from './read/reading';
 import type { ResumeStyle } from './resume';
 import type { SubmitStyle } from './submit/style';
@@ -7,6 +9,13 @@ import type { SubmitStyle } from './submit/style';
 /** All that is particular to one program. Pure: a kind does no I/O and keeps no state. */
 export interface Kind {
   name: string;
+  /** The program that starts it, and the version of that which was tested. */
+  command?: string;
+  tested?: string;
+  /** The option that chooses its model. */
+  modelOption?: string;
+  /** Whether it runs tools without asking, which makes it as good as a shell. Unset if unknown. */
+  approvesTools?: boolean;
   /** A coding agent takes prose. Anything else may run what it is sent. */
   isAgent: boolean;
   recognises(invocation: Invocation): boolean;
@@ -20,5 +29,20 @@ export interface Kind {
   resume?: ResumeStyle;
 }
 
+/** A kind as data, built in or from the config file. docs/manifests.md describes each field. */
+export interface Manifest extends ScreenDescription {
+  /** The program's name, and then others that its process may have. */
+  command?: string[];
+  /** The version that the manifest was tested with. */
+  tested?: string;
+  /** Whether it runs tools without asking, unless it is set up otherwise. */
+  approvesTools?: boolean;
+  modelOption?: string;
+  submit?: Partial<SubmitStyle>;
+  /** Code, for what a description cannot say. `false` drops what an extended kind has. */
+  hooks?: HooksDescription | Hooks | false;
+  resume?: Partial<ResumeStyle> | false;
+}
+
 /** The `[kinds.NAME]` tables of the config file. */
-export type UserKinds = Record<string, { command: string; prompt: string }>;
+export type UserKinds = Record<string, Manifest & { extends?: string }>;

@@ -24,6 +24,8 @@ test('no terminal, an old git and agents that are not installed are only warning
   for (const check of ['node', 'pty', 'config', 'broker']) expect(of[check].result).toBe('ok');
   for (const check of ['terminal', 'git', 'ssh', 'codex']) expect(of[check].result).toBe('warning');
   expect(of.claude.detail).toMatch(/^2\.1\.7 at .*claude$/);
+  expect(of.claude.offers).toMatch(/^messages, answers, resume; tested with \d/);
+  expect(of.crush.offers).toMatch(/^messages; tested/);
 });
 
 test('a bad config, a host that is down and a broken agent fail, each with a fix', async () => {
@@ -57,4 +59,19 @@ test.each([
   const terminal = box.terminal(['doctor'], { rows: 50, env: { PATH: box.dir, ...env } });
   expect(await terminal.exited).toBe(0);
   expect(terminal.text()).toMatch(expected);
+});
+
+test('agents kinds says what each kind can do, with those of the config file', async () => {
+  const box = new Sandbox();
+  mkdirSync(box.home.state);
+  const config = '[kinds.mine]\nextends = "claude"\ncommand = "mine"\nresume = false\ntested = "9"';
+  writeFileSync(box.home.configFile, config);
+  const kinds = Object.fromEntries((await box.json('kinds')).map((kind) => [kind.name, kind]));
+  expect(kinds).toMatchObject({
+    mine: { tested: '9', answers: true, resume: false, asks: true },
+    claude: { answers: true, resume: true },
+    pi: { resume: true, asks: false },
+    cn: { answers: false, resume: false },
+    shell: { tested: null, asks: null },
+  });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { kindNamed, kindOfCommand, recognise } from '../../src/kinds';
 
-const AIDER = { aider: { command: 'aider', prompt: '> ' } };
+const AIDER = { aider: { command: ['aider'], prompt: '> ' } };
 
 test.each([
   ['claude --model opus', 'claude'],
@@ -16,6 +16,11 @@ test.each([
   ['node --max-old-space-size=8192 /usr/bin/gemini -m flash', 'gemini'],
   ['node /lib/node_modules/@google/gemini-cli/dist/index.js', 'gemini'],
   ['/lib/node_modules/opencode-ai/bin/.opencode', 'opencode'],
+  ['node /lib/node_modules/@qwen-code/qwen-code/cli.js', 'qwen'],
+  ['node /lib/node_modules/@earendil-works/pi-coding-agent/dist/cli.js', 'pi'],
+  ['npx @github/copilot', 'copilot'],
+  ['/lib/node_modules/@kilocode/cli-linux-x64/bin/kilo', 'kilo'],
+  ['pip install x', 'unknown'],
   ['-bash', 'shell'],
   ['bash -c claude', 'shell'],
   ['/bin/zsh -l', 'shell'],

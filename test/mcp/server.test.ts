@@ -116,6 +116,9 @@ test('without --allow-shell there is no way to a shell, nor to flags of an agent
   for (const input of [
     { kind: 'shell' },
     { kind: 'bash' },
+    { kind: 'pi' },
+    { kind: 'cline' },
+    { kind: 'caps' },
     { command: ['bash'] },
     { command: ['bash'], kind: 'claude' },
     { command: ['./claude'] },
@@ -128,7 +131,12 @@ test('without --allow-shell there is no way to a shell, nor to flags of an agent
   expect(await refusal('spawn_agent', { ...claude, env: { A: 'b' } })).toContain('env');
   expect(await refusal('spawn_agent', { ...claude, prompt: ' ' })).toContain('empty');
   expect(await refusal('send_to_agent', { agent: 'helper', text: 'x', raw: true })).toMatch(/raw/);
-  expect(await box.json('ls')).toHaveLength(3);
+  expect(await refusal('spawn_agent', { name: 'x', kind: 'crush', model: 'm' })).toMatch(
+    /no model/,
+  );
+  await box.spawn('pi', ['cat'], ['--kind', 'pi']);
+  expect(await refusal('send_to_agent', { agent: 'pi', text: 'ls' })).toMatch(/without asking/);
+  expect(await box.json('ls')).toHaveLength(4);
   expect(await box.json('inbox')).toEqual([]);
 });
 

@@ -3,7 +3,12 @@ import { findKind, recognise } from '../../kinds';
 import { programName } from '../../kinds/invocation';
 import type { Kind, UserKinds } from '../../kinds/kind';
 import { isInteractive, isShell } from '../../kinds/shell/programs';
-import { isConversationId, readLaunch, type ResumeStyle } from '../../kinds/resume';
+import {
+  isConversationId,
+  readLaunch,
+  resumeArguments,
+  type ResumeStyle,
+} from '../../kinds/resume';
 import type { AgentRecord } from '../agent-record';
 
 /** A coding agent, and the ways to start it again. */
@@ -59,13 +64,15 @@ function bind(
   const program = command.slice(0, command.length - args.length);
   const reported = conversation?.kind === kind.name && isConversationId(conversation.id);
   const id = reported ? conversation.id : launch.conversation;
+  const back = resumeArguments(style, id);
+  if (!back) return undefined;
   return {
     kind: kind.name,
     style,
     folder,
     source: reported ? 'reported' : id ? 'detected' : 'synthesized',
     id,
-    resume: [...program, ...(id ? style.byId(id) : style.latest), ...launch.flags],
+    resume: [...program, ...back, ...launch.flags],
     fresh: [...program, ...launch.flags],
   };
 }

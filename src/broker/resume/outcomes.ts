@@ -1,4 +1,5 @@
 // What to wait for after an agent has been started again.
+import { isFoundIn } from '../../kinds/pattern';
 import type { ResumeStyle } from '../../kinds/resume';
 import { waitUntil } from '../../system/wait';
 import type { Agent } from '../agent';
@@ -49,7 +50,7 @@ export async function awaitTranscript(agent: Agent, { transcriptRow }: ResumeSty
   const isDrawn = () => {
     const end = screen.topRow + (reader.current.reading.rows?.first ?? 0);
     const from = Math.max(screen.firstRow, end - TRANSCRIPT_ROWS);
-    return hasInputLine() && screen.lines(from, end - from).some((row) => transcriptRow.test(row));
+    return hasInputLine() && isFoundIn(screen.lines(from, end - from), transcriptRow);
   };
   agent.dispatch({ type: 'loading', isLoading: true });
   if (await until(agent, AT_ONCE_MS, hasInputLine)) await until(agent, LOADING_MS, isDrawn);
@@ -70,7 +71,7 @@ export async function findsNothing(
     if (inShell ? !isAtPrompt(agent) : !agent.record.exit?.code) return false;
     const said = lastWords(agent);
     return said
-      ? style.nothingToContinue.test(said)
+      ? isFoundIn([said], style.nothingToContinue)
       : performance.now() - startedAt < SILENT_FAILURE_MS;
   });
   return failed && !worked && !agent.killed;

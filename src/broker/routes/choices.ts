@@ -2,7 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { findProgram } from '../../config/find-program';
 import { resolveFolder } from '../../config/folders';
-import { BUILT_IN_KINDS } from '../../kinds';
+import { kindsInForce } from '../../kinds';
 import type { choiceRoutes } from '../../protocol/routes/choices';
 import type { Handlers } from './handlers';
 
@@ -28,9 +28,8 @@ export const choiceHandlers: Handlers<typeof choiceRoutes> = {
   },
 
   programs({ path = process.env.PATH, shell = process.env.SHELL }, { broker }) {
-    const agents = BUILT_IN_KINDS.filter((kind) => kind.isAgent).map((kind) => kind.name);
-    const own = Object.values(broker.config.kinds).map((kind) => kind.command);
-    const programs = new Set([...agents, ...own, basename(shell || 'sh'), ...EVERYDAY_PROGRAMS]);
+    const agents = kindsInForce(broker.config.kinds).flatMap((kind) => kind.command ?? []);
+    const programs = new Set([...agents, basename(shell || 'sh'), ...EVERYDAY_PROGRAMS]);
     return [...programs].filter((program) => findProgram(program, path));
   },
 };

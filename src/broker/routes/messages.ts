@@ -41,6 +41,10 @@ export const messageHandlers: Handlers<typeof messageRoutes> = {
       const cause = `${agent.address} is not a coding agent: its kind is ${kind.name}`;
       throw new AgentsError('unsupported', cause, 'A shell would run the text as a command.');
     }
+    if (agentsOnly && from !== undefined && kind.approvesTools && !mailbox.statusOf(request.id)) {
+      const cause = `${agent.address} is of the kind ${kind.name}, which runs tools without asking`;
+      throw new AgentsError('unsupported', cause, 'Only "agents mcp --allow-shell" sends to it.');
+    }
     const { id: agentId, name, host } = agent.record;
     await mailbox.post({
       ...{ ...request, text, agentId, agent: name, host },

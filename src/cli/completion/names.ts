@@ -40,8 +40,7 @@ export async function messageIds(): Promise<Candidate[]> {
 }
 
 export async function kindNames(): Promise<Candidate[]> {
-  const { BUILT_IN_KINDS } = await import('../../kinds');
+  const { kindsInForce } = await import('../../kinds');
   const { loadConfig } = await import('../../config/config');
-  const own = Object.keys(loadConfig(findHome().configFile).kinds);
-  return [...BUILT_IN_KINDS.map(({ name }) => name), ...own].map((name) => [name, '']);
+  return kindsInForce(loadConfig(findHome().configFile).kinds).map(({ name }) => [name, '']);
 }

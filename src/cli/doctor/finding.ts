@@ -6,6 +6,8 @@ export interface Finding {
   result: 'ok' | 'warning' | 'failed';
   detail: string;
   fix: string | null;
+  /** For a kind of agent: what it can do, and the version that was tested. */
+  offers?: string;
 }
 
 export function ok(check: string, detail: string): Finding {

@@ -2,8 +2,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { findProgram } from '../../config/find-program';
-import { BUILT_IN_KINDS } from '../../kinds';
-import type { UserKinds } from '../../kinds/kind';
+import { BUILT_IN_KINDS, kindsInForce } from '../../kinds';
+import type { Kind, UserKinds } from '../../kinds/kind';
 import { messageOf } from '../../protocol/errors';
 import { failure, ok, warning, type Finding } from './finding';
 
@@ -50,14 +50,21 @@ export function checkSsh(): Promise<Finding> {
 }
 
 /** A program of the user's own is only looked for, since it may not know `--version`. */
-export function checkAgents(userKinds: UserKinds): Promise<Finding[]> {
+async function checkAgent(kind: Kind, command: string): Promise<Finding> {
   const missing = 'Install it if you want to use it.';
-  const own = Object.entries(userKinds).map(([name, { command }]) => {
-    const file = findProgram(command, process.env.PATH);
-    return Promise.resolve(
-      file ? ok(name, file) : warning(name, `${command} is not on the PATH`, missing),
-    );
-  });
-  const builtIn = BUILT_IN_KINDS.filter(({ isAgent }) => isAgent);
-  return Promise.all([...builtIn.map(({ name }) => checkProgram(name, missing)), ...own]);
+  const file = findProgram(command, process.env.PATH);
+  const found = BUILT_IN_KINDS.some((it) => it.command === command)
+    ? await checkProgram(command, missing)
+    : file
+      ? ok(command, file)
+      : warning(command, `${command} is not on the PATH`, missing);
+  const abilities = ['messages', kind.hooks && 'answers', kind.resume && 'resume'].filter(Boolean);
+  const tested = kind.tested ? `; tested with ${kind.tested}` : '';
+  return { ...found, check: kind.name, offers: `${abilities.join(', ')}${tested}` };
+}
+
+export function checkAgents(userKinds: UserKinds): Promise<Finding[]> {
+  return Promise.all(
+    kindsInForce(userKinds).flatMap((kind) => (kind.command ? checkAgent(kind, kind.command) : [])),
+  );
 }

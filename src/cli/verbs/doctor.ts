@@ -33,9 +33,10 @@ export function define(command: Command): void {
 
 function printFindings(findings: Finding[]): void {
   const width = Math.max(...findings.map(({ check }) => check.length));
-  for (const { check, result, detail, fix } of findings) {
+  for (const { check, result, detail, fix, offers } of findings) {
     const mark = paint(RESULT_STYLE[result], result.padEnd(RESULT_WIDTH));
-    print(`${mark}  ${printableLine(`${check.padEnd(width)}  ${detail}`)}`);
+    const aside = offers ? paint('dim', ` (${printableLine(offers)})`) : '';
+    print(`${mark}  ${printableLine(`${check.padEnd(width)}  ${detail}`)}${aside}`);
     if (fix) print(`${' '.repeat(RESULT_WIDTH + width + 4)}${paint('dim', printableLine(fix))}`);
   }
 }

@@ -1,32 +1,30 @@
-import type { Kind } from '../kind';
-import { anyOf, type ResumeStyle } from '../resume';
+import type { Manifest } from '../kind';
 import { SLOW_AGENT } from '../submit/style';
 import { geminiHooks } from './hooks';
 import { readGemini } from './read';
 
-const resume: ResumeStyle = {
-  byId: (id) => ['--resume', id],
-  latest: ['--resume', 'latest'],
-  nothingToContinue: /no previous sessions? found|invalid session identifier/i,
-  transcriptRow: /^( [>!] |✦ )/,
-  switches: anyOf(
-    '-d --debug -s --sandbox -y --yolo --skip-trust --screen-reader --.*raw-output.* --no-.*',
-  ),
-  lists: anyOf('-e --extensions --(admin-)?policy --allowed-.* --include-directories'),
-  naming: anyOf('-r --resume --session-id'),
-  dropped: anyOf('-i --prompt-interactive --session-file'),
-  ownWorktree: anyOf('-w --worktree'),
-  storeVariables: ['GEMINI_CLI_HOME'],
-  batch: anyOf('-p --prompt --(experimental-)?acp mcp extensions? skills? hooks? gemma models'),
-};
-
-export const gemini: Kind = {
-  name: 'gemini',
-  isAgent: true,
-  recognises: ({ program }) => /^gemini(-cli)?$/.test(program),
-  read: readGemini,
+export const gemini: Manifest = {
+  command: ['gemini', 'gemini-cli'],
+  tested: '0.72.0',
+  approvesTools: false,
+  modelOption: '--model',
+  finder: readGemini,
   hooks: geminiHooks,
-  resume,
+  resume: {
+    byId: ['--resume', '{id}'],
+    latest: ['--resume', 'latest'],
+    nothingToContinue: /no previous sessions? found|invalid session identifier/i,
+    transcriptRow: /^( [>!] |✦ )/,
+    switches:
+      '-d --debug -s --sandbox -y --yolo --skip-trust --screen-reader --raw-output --accept-raw-output-risk --no-*',
+    lists: '-e --extensions --policy --admin-policy --allowed-* --include-directories',
+    naming: '-r --resume --session-id',
+    dropped: '-i --prompt-interactive --session-file',
+    ownWorktree: '-w --worktree',
+    storeVariables: ['GEMINI_CLI_HOME'],
+    batch:
+      '-p --prompt --acp --experimental-acp mcp extension extensions skill skills hook hooks gemma models',
+  },
   submit: {
     ...SLOW_AGENT,
     // An Enter within 40 ms of a paste is taken for a newline.

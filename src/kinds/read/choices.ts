@@ -14,7 +14,7 @@ const MARGIN = 4;
 
 export interface DialogStyle {
   /** The row above the dialog's text, such as its frame. */
-  top: RegExp;
+  top: Pick<RegExp, 'test'>;
   /** The current choice has only a colour, and no pointer. */
   unpointed?: boolean;
   /** The program keeps its cursor on the caret even while it hides it. */

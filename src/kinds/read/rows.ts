@@ -49,22 +49,39 @@ export function isInk(cell: Cell): boolean {
   return cell.chars.trim() !== '';
 }
 
-function isGrey({ dim, fg }: Cell, tint: number): boolean {
-  if (dim || fg === null) return dim;
-  const rgb = typeof fg === 'string' ? parseInt(fg.slice(1), 16) : paletteColour(fg);
+/** The lowest and the highest of a colour's red, green and blue. */
+function levelsOf(colour: string | number): [number, number] {
+  const rgb = typeof colour === 'string' ? parseInt(colour.slice(1), 16) : paletteColour(colour);
   const levels = [rgb >> 16, (rgb >> 8) & 0xff, rgb & 0xff];
-  const [low, high] = [Math.min(...levels), Math.max(...levels)];
+  return [Math.min(...levels), Math.max(...levels)];
+}
+
+function isMiddling({ dim, fg }: Cell, tint: number): boolean {
+  if (dim || fg === null) return dim;
+  const [low, high] = levelsOf(fg);
   return high - low <= tint && low >= 0x30 && high <= 0xb0;
 }
 
-/** Dim or a middle grey, as placeholders are. */
+/** Dim, or a pure middle grey. */
 export function isFaint(cell: Cell): boolean {
-  return isGrey(cell, 0);
+  return isMiddling(cell, 0);
 }
 
-/** Faint, or a theme's tinted grey. Too loose to take as evidence that a line is empty. */
+/** Faint, or a grey with a slight tint, as most placeholders are. */
+export function isGrey(cell: Cell): boolean {
+  return isMiddling(cell, 0x20);
+}
+
+/** Also a theme's strongly tinted grey. Alone, too loose to take as evidence that a line is empty. */
 export function isMuted(cell: Cell): boolean {
-  return isGrey(cell, 0x48);
+  return isMiddling(cell, 0x48);
+}
+
+/** The default colour, or nearly white or black, as typed text is. */
+export function hasTextColour({ dim, fg }: Cell): boolean {
+  if (dim || fg === null) return !dim;
+  const [low, high] = levelsOf(fg);
+  return low > 0xb8 || high < 0x40;
 }
 
 /** The text left of column `x`, spaces included. */

@@ -6,20 +6,23 @@ import { cellsAt, isInk, textAt, textBefore } from './rows';
 export interface TextArea extends RowRange {
   left: number;
   right: number;
+  /** Where the program draws a caret of its own, and leaves the cursor elsewhere. */
+  caret?: { x: number; y: number };
 }
 
 /** How the agents stand in for a long paste or an image. */
-export const COLLAPSED = /\[(Pasted|Image|\.\.\.Truncated)\b/;
+export const COLLAPSED = /\[(Pasted|[pP]aste #|Image|\.\.\.Truncated)\b/;
 /** The agents' own limits differ; none scrolls a draft that is shorter than this. */
 const SHORTEST_SCROLL = 6;
 /** A scroll bar or a margin may take this much of the width. */
 const WIDTH_DOUBT = 2;
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;
 
-const widthOf = (text: string) => Array.from(text.replace(WIDE, '..')).length;
+export const widthOf = (text: string) => Array.from(text.replace(WIDE, '..')).length;
 
 export function isAtStart({ cursor }: Screen, area: TextArea): boolean {
-  return cursor.y === area.first && cursor.x === area.left;
+  const { x, y } = area.caret ?? cursor;
+  return y === area.first && x === area.left;
 }
 
 /** The cells of the area that show something. */
@@ -32,12 +35,16 @@ export function inkIn(screen: Screen, area: TextArea): Cell[] {
 }
 
 /** Trailing spaces show only where the caret stands after them. */
-function rowOf(screen: Screen, { left, right }: TextArea, y: number): string {
+function rowOf(
+  screen: Screen,
+  { left, right, caret = screen.cursor }: TextArea,
+  y: number,
+): string {
   const whole = textAt(screen, y);
   const fits = widthOf(whole) <= right;
   const text = (fits ? whole : textBefore(screen, right, y).trimEnd()).slice(left);
-  if (y !== screen.cursor.y) return text;
-  const toCaret = textBefore(screen, screen.cursor.x, y).slice(left);
+  if (y !== caret.y) return text;
+  const toCaret = textBefore(screen, caret.x, y).slice(left);
   return toCaret.length > text.length ? toCaret : text;
 }
 

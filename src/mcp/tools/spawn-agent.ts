@@ -2,20 +2,26 @@ import { basename } from 'node:path';
 import * as z from 'zod';
 import { postMessage } from '../../client/send-message';
 import { spawnAgent } from '../../client/spawn-agent';
+import { findHome } from '../../config/home';
+import { LiveConfig } from '../../config/live-config';
+import { BUILT_IN_KINDS, kindsInForce } from '../../kinds';
+import type { Kind } from '../../kinds/kind';
 import { AgentsError, messageOf } from '../../protocol/errors';
 import { messageText } from '../../protocol/message-text';
 import { summarise } from '../agent-summary';
 import { defineTool } from '../tool';
 
-/** Each is also the name of its program, and takes `--model`. */
-const AGENT_KINDS = ['claude', 'codex', 'gemini', 'opencode'];
+/** The kinds that ask before they act. One that approves its own tools is as good as a shell. */
+function askingKinds(kinds: readonly Kind[]): string[] {
+  return kinds.filter((kind) => kind.approvesTools === false).map((kind) => kind.name);
+}
 
 const Input = z.strictObject({
   name: z.string().describe('A new NAME, or NAME@HOST'),
   kind: z
     .string()
     .optional()
-    .describe(`One of ${AGENT_KINDS.join(', ')}`),
+    .describe(`Such as ${askingKinds(BUILT_IN_KINDS).join(', ')}`),
   command: z
     .array(z.string())
     .min(1)
@@ -34,16 +40,24 @@ const Input = z.strictObject({
 function commandOf(input: z.infer<typeof Input>, allowShell: boolean): string[] {
   const { kind, model } = input;
   const [program = kind, ...args] = input.command ?? [];
-  const choice = `Give a "kind" of ${AGENT_KINDS.join(', ')}.`;
+  const config = new LiveConfig(findHome());
+  config.close();
+  const kinds = kindsInForce(config.current.kinds);
+  const asking = askingKinds(kinds);
+  const choice = `Give a "kind" of ${asking.join(', ')}.`;
   if (program === undefined) throw new AgentsError('usage', 'there is nothing to start', choice);
   // A flag can switch an agent's approvals off, and a false kind would open a shell to messages.
-  const isPlain = AGENT_KINDS.includes(program) && !args.length && program === (kind ?? program);
+  const isPlain = asking.includes(program) && !args.length && program === (kind ?? program);
   if (!isPlain && !allowShell) {
-    const cause = 'without --allow-shell, this server starts only coding agents, with no arguments';
+    const cause =
+      'without --allow-shell, this server starts only coding agents that ask before they act, with no arguments';
     throw new AgentsError('unsupported', cause, choice);
   }
   if (!input.command && kind === 'shell') return [basename(process.env.SHELL || 'sh')];
-  return [program, ...(model ? ['--model', model] : []), ...args];
+  const named = isPlain || !input.command ? kinds.find(({ name }) => name === program) : undefined;
+  const option = named ? named.modelOption : '--model';
+  if (model && !option) throw new AgentsError('usage', `${program} takes no model as it starts`);
+  return [named?.command ?? program, ...(model && option ? [option, model] : []), ...args];
 }
 
 export const spawnAgentTool = defineTool({

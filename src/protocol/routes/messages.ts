@@ -13,7 +13,10 @@ export const messageRoutes = {
       id: MessageId,
       text: z.string(),
       from: z.string().min(1).max(256).optional(),
-      /** Refuses a shell, and any other program that might run the text. */
+      /**
+       * Refuses a shell, and any other program that might run the text. With `from`, which says that
+       * no person sends it, also a coding agent that approves its own tools.
+       */
       agentsOnly: z.boolean().optional(),
     }),
     response: MessageStatus.extend({ agentId: z.string() }),

@@ -1,5 +1,8 @@
 import { textsOf, type Api } from './api';
 
+/** What Kilo and Qwen Code put beside a prompt. */
+const ADDED = /^\s*<(environment_details|system-reminder)>/;
+
 export const chatCompletions: Api = {
   kind: 'opencode',
   path: /^\/v1\/chat\/completions$/,
@@ -7,7 +10,8 @@ export const chatCompletions: Api = {
     body.messages.flatMap(({ role, content }) => {
       if (role === 'system') return [];
       const texts = textsOf(content);
-      return (role === 'user' ? texts : [texts.join('\n')]).map((text) => ({ role, text }));
+      const own = role === 'user' ? texts.filter((it) => !ADDED.test(it)) : [texts.join('\n')];
+      return own.map((text) => ({ role, text }));
     }),
   tools: (body) => (body.tools ?? []).map((tool) => ({ name: tool.function.name })),
   sideAnswer: (body) => (body.tools?.length ? undefined : 'Mock title'),

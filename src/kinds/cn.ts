@@ -1,0 +1,21 @@
+import type { Manifest } from './kind';
+import { AGENT } from './submit/style';
+
+/** Continue CLI. It can resume only the last conversation of all, whichever agent had it. */
+export const cn: Manifest = {
+  command: ['cn'],
+  tested: '1.5.47',
+  approvesTools: false,
+
+  finder: 'box',
+  prompt: /^│ [●$] /,
+  placeholder: /^▋Ask anything/,
+  working: /\( *\d.* • esc to interrupt/,
+  failure: /^Error: /,
+  blocked: /^│ +(Would you like to continue|> Continue)/,
+  picker: /^│.*to navigate/,
+  choices: ['pointed'],
+
+  // It never turns on bracketed paste, and an Enter that comes with text is taken for more text.
+  submit: { ...AGENT, paste: 'by-mode', enterGapMs: 30 },
+};

@@ -1,0 +1,21 @@
+import type { Manifest } from './kind';
+import { AGENT } from './submit/style';
+
+export const crush: Manifest = {
+  command: ['crush'],
+  tested: '0.46.1',
+  approvesTools: false,
+
+  finder: 'gutter',
+  // The second is shown while every tool is approved.
+  prompt: /^ +> |^ +! +/,
+  continuation: /^ :::/,
+  // One of these, at random.
+  placeholder:
+    /^(Ready( for instructions|[!?.]+)|Yolo mode!|(Working|Processing|Thinking|[BP]r+)[!.]+)$/,
+  working: /^ esc (press again to )?cancel|^ +> (Working|Processing|Thinking|[BP]r+)[!.]+$/,
+  blocked: /│ +Permission Required|Would you like to initialize/,
+  picker: /╭─/,
+
+  submit: { ...AGENT, interrupt: { key: 'Escape', atMost: 4, gapMs: 300 } },
+};
