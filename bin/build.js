@@ -1,8 +1,9 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { inkPlugin } from './ink-plugin.js';
+import { noticesOf } from './notices.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -16,6 +17,7 @@ const shared = {
   minifySyntax: true,
   minifyWhitespace: true,
   logLevel: 'warning',
+  metafile: true,
   external: ['node-pty', 'bufferutil', 'utf-8-validate'],
   // Ink imports this only when DEV is set, which the define below rules out.
   alias: { 'react-devtools-core': 'node:process' },
@@ -44,7 +46,7 @@ const corePlugin = {
 };
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([
+const builds = await Promise.all([
   // Split, so that each verb loads only what it needs.
   build({
     ...shared,
@@ -63,3 +65,4 @@ await Promise.all([
     banner: {},
   }),
 ]);
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesOf(builds.map(({ metafile }) => metafile)));

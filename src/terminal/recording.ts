@@ -1,4 +1,5 @@
-// Reads asciicast v2: a JSON header line, then one `[time, code, data]` line for each event.
+// Reads asciicast: a JSON header line, then one `[time, code, data]` line for each event. In version 2
+// the time counts from the start. In version 3 it counts from the event before, and `#` begins a comment.
 import { Size } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
 
@@ -20,22 +21,33 @@ const TYPES = new Map<unknown, 'output' | 'input' | 'marker'>([
 
 /** `name` is what errors call the recording, such as its path. */
 export function parseRecording(text: string, name = 'the recording'): Recording {
-  let size: Size | undefined;
+  let header: { size: Size; version: 2 | 3 } | undefined;
+  let time = 0;
   const events: RecordingEvent[] = [];
   for (const [index, raw] of text.split('\n').entries()) {
     // Trimming also takes off a byte order mark and a carriage return.
     const json = raw.trim();
-    if (!json) continue;
+    if (!json || (header?.version === 3 && json.startsWith('#'))) continue;
     const line = index + 1;
     const fail = (problem: string): never => {
       throw new AgentsError('failed', `${name}, line ${line}: ${problem}`);
     };
     const value = parseJson(json, fail);
-    if (size) events.push(...parseEvent(value, line, fail));
-    else size = parseHeader(value, fail);
+    if (!header) {
+      header = parseHeader(value, fail);
+      continue;
+    }
+    const [stamp, code, data] = Array.isArray(value) ? (value as unknown[]) : [];
+    if (typeof stamp !== 'number' || typeof code !== 'string' || typeof data !== 'string')
+      return fail('an event must be [time, code, text]');
+    // To the microsecond, as the formats are written, so that a sum is the time that version 2 would give.
+    time = header.version === 3 ? Math.round((time + stamp) * 1e6) / 1e6 : stamp;
+    const type = TYPES.get(code);
+    if (type) events.push({ time, line, type, data });
+    else if (code === 'r') events.push({ time, line, type: 'resize', size: parseResize(data, fail) });
   }
-  if (!size) throw new AgentsError('failed', `${name} is empty`);
-  return { size, events };
+  if (!header) throw new AgentsError('failed', `${name} is empty`);
+  return { size: header.size, events };
 }
 
 type Fail = (problem: string) => never;
@@ -48,23 +60,17 @@ function parseJson(json: string, fail: Fail): unknown {
   }
 }
 
-function parseHeader(header: unknown, fail: Fail): Size {
-  const { version, width, height } = Object(header) as Record<string, unknown>;
-  if (version !== 2) fail('not the header of an asciicast v2 file');
-  return parseSize(width, height, fail);
+function parseHeader(header: unknown, fail: Fail): { size: Size; version: 2 | 3 } {
+  const { version, width, height, term } = Object(header) as Record<string, unknown>;
+  const { cols, rows } = Object(term) as Record<string, unknown>;
+  if (version === 2) return { version, size: parseSize(width, height, fail) };
+  if (version === 3) return { version, size: parseSize(cols, rows, fail) };
+  return fail('not the header of an asciicast v2 or v3 file');
 }
 
-function parseEvent(event: unknown, line: number, fail: Fail): RecordingEvent[] {
-  const [time, code, data] = Array.isArray(event) ? (event as unknown[]) : [];
-  if (typeof time !== 'number' || typeof code !== 'string' || typeof data !== 'string') {
-    return fail('an event must be [time, code, text]');
-  }
-  if (code === 'r') {
-    const [, cols, rows] = /^(\d+)x(\d+)$/.exec(data) ?? fail('a resize must be COLSxROWS');
-    return [{ time, line, type: 'resize', size: parseSize(Number(cols), Number(rows), fail) }];
-  }
-  const type = TYPES.get(code);
-  return type ? [{ time, line, type, data }] : [];
+function parseResize(data: string, fail: Fail): Size {
+  const [, cols, rows] = /^(\d+)x(\d+)$/.exec(data) ?? fail('a resize must be COLSxROWS');
+  return parseSize(Number(cols), Number(rows), fail);
 }
 
 function parseSize(cols: unknown, rows: unknown, fail: Fail): Size {

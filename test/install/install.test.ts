@@ -67,12 +67,14 @@ async function useEveryPart(machine) {
 test('the tarball works with no install scripts, and so with no compiler', async () => {
   const machine = new Machine();
   await machine.install('--ignore-scripts', await machine.pack(CHECKOUT));
+  const notices = join(realpathSync(machine.bin), '../../dist/THIRD-PARTY-NOTICES.txt');
+  expect(existsSync(notices)).toBe(true);
   await useEveryPart(machine);
 });
 
 test('a git URL works', async () => {
   const machine = new Machine();
-  await machine.install('--install-links', `git+${pathToFileURL(CHECKOUT).href.slice(0, -1)}`);
+  await machine.install(`git+${pathToFileURL(CHECKOUT).href.slice(0, -1)}`);
   await useEveryPart(machine);
 });
 

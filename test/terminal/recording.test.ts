@@ -21,6 +21,14 @@ test('events are read, and unknown codes are skipped', () => {
   });
 });
 
+test('version 3 gives the same, from intervals and with comments', () => {
+  const header = '{"version":3,"term":{"cols":80,"rows":24,"type":"xterm"}}';
+  const events = LINES.slice(1).map((line) => line.replace(/0\.\d/, '0.1'));
+  expect(withoutLines(parseRecording([header, '# a comment', ...events].join('\n')))).toEqual(
+    withoutLines(parseRecording(LINES.join('\n'))),
+  );
+});
+
 test('a byte order mark, CRLF and blank lines change nothing', () => {
   expect(withoutLines(parseRecording(`\ufeff${LINES.join('\r\n\r\n')}\r\n`))).toEqual(
     withoutLines(parseRecording(LINES.join('\n'))),
@@ -29,7 +37,8 @@ test('a byte order mark, CRLF and blank lines change nothing', () => {
 
 test.each([
   ['\n', 'a.cast is empty'],
-  ['null', 'a.cast, line 1: not the header of an asciicast v2 file'],
+  ['null', 'a.cast, line 1: not the header of an asciicast v2 or v3 file'],
+  ['{"version":3,"width":80,"height":24}', 'line 1: bad screen size'],
   [
     '{"version":2,"width":5000,"height":24}',
     'line 1: bad screen size: a screen has at most 1000x500',

@@ -12,7 +12,7 @@ import { printTable } from '../table';
 export function define(command: Command): void {
   command
     .description('read the input line at each marker of a recording')
-    .argument('<file>', 'an asciicast v2 file')
+    .argument('<file>', 'an asciicast file, of version 2 or 3')
     .requiredOption('--kind <kind>', 'how to read it: claude, codex, gemini, opencode, shell...')
     .option('--json', 'print an array, with an object for each marker')
     .addHelpText('after', example('agents inspect session.cast --kind claude'))
