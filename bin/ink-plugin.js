@@ -27,7 +27,9 @@ export const inkPlugin = {
     build.onEnd(({ errors }) => ({
       errors: errors.length
         ? []
-        : [...unused].map((filter) => ({ text: `the change to Ink for ${filter} matches nothing` })),
+        : [...unused].map((filter) => ({
+            text: `the change to Ink for ${filter} matches nothing`,
+          })),
     }));
   },
 };

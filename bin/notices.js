@@ -2,7 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const HEADING = 'agents includes code from these packages, each under the licence that follows its name.';
+const HEADING =
+  'agents includes code from these packages, each under the licence that follows its name.';
 const RULE = '-'.repeat(80);
 
 /** `metafiles` are esbuild's. A file of which no byte was kept does not count. */
@@ -29,8 +30,12 @@ function noticeOf(folder) {
 
 /** A few packages ship no licence file. Their holders are named in their code, and MIT's terms are fixed. */
 function fromSources(name, license, folder) {
-  const files = readdirSync(folder, { recursive: true }).filter((file) => /\.(m?js|md)$/.test(file));
-  const holders = files.flatMap((file) => read(join(folder, file)).match(/Copyright \([cC]\) [^\n]{1,200}/g) ?? []);
+  const files = readdirSync(folder, { recursive: true }).filter((file) =>
+    /\.(m?js|md)$/.test(file),
+  );
+  const holders = files.flatMap(
+    (file) => read(join(folder, file)).match(/Copyright \([cC]\) [^\n]{1,200}/g) ?? [],
+  );
   if (license !== 'MIT' || !holders.length)
     throw new Error(`${name} is bundled, but has no licence file, and no MIT notice in its code`);
   const terms = /Permission is hereby granted[^]*/.exec(read('node_modules/ws/LICENSE'));

@@ -20,7 +20,9 @@ function bundlePackage(name, license, plugins = []) {
 
 test('the notices hold the licence of what is bundled, and nothing of the tools', () => {
   const text = readFileSync(new URL('../dist/THIRD-PARTY-NOTICES.txt', import.meta.url), 'utf8');
-  const notices = new Map(text.split(/^-{80}\n\n/m).map((notice) => [notice.split(' ')[0], notice]));
+  const notices = new Map(
+    text.split(/^-{80}\n\n/m).map((notice) => [notice.split(' ')[0], notice]),
+  );
   for (const name of ['ink', 'react', 'yoga-layout', '@xterm/headless', 'ws', 'zod', 'commander'])
     expect(notices.get(name), name).toMatch(/Copyright[^]*Permission is hereby granted/);
   for (const name of ['vitest', 'esbuild', 'typescript']) expect(notices.has(name)).toBe(false);

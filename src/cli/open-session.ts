@@ -41,7 +41,7 @@ export async function openSession(
   checkNotNested();
   checkIsTerminal();
   const addresses = names.map(parseAddress);
-  // Ink loads while the broker starts.
+  // The TUI loads while the broker starts.
   const tui = import('../tui/run');
   try {
     const farewell = await withFleet(async (fleet) => {

@@ -44,14 +44,16 @@ export class Grid {
   /** Writes one line of text, at most `maxWidth` cells of it. Returns the cells that it took. */
   write(x: number, y: number, text: string, style = PLAIN, maxWidth = Infinity): number {
     let taken = 0;
-    for (const { chars, width } of clustersOf(text)) {
-      if (taken + width > maxWidth) break;
-      this.draw(x + taken, y, width, (row, from, to) => {
-        if (to - from === width) row.put(from, chars, width, style);
-        else row.erase(from, to, style);
-      });
-      taken += width;
-    }
+    const clusters = clustersOf(text).filter(({ width }) => (taken += width) <= maxWidth);
+    taken = clusters.reduce((sum, { width }) => sum + width, 0);
+    this.draw(x, y, taken, (row, from, to) => {
+      let at = x;
+      for (const { chars, width } of clusters) {
+        if (at >= from && at + width <= to) row.put(at, chars, width, style);
+        else row.erase(Math.max(at, from), Math.min(at + width, to), style);
+        at += width;
+      }
+    });
     return taken;
   }
 

@@ -44,7 +44,8 @@ export function parseRecording(text: string, name = 'the recording'): Recording 
     time = header.version === 3 ? Math.round((time + stamp) * 1e6) / 1e6 : stamp;
     const type = TYPES.get(code);
     if (type) events.push({ time, line, type, data });
-    else if (code === 'r') events.push({ time, line, type: 'resize', size: parseResize(data, fail) });
+    else if (code === 'r')
+      events.push({ time, line, type: 'resize', size: parseResize(data, fail) });
   }
   if (!header) throw new AgentsError('failed', `${name} is empty`);
   return { size: header.size, events };

@@ -104,6 +104,7 @@ export function wouldJoin(left: string, right: string): boolean {
 }
 
 export function textWidth(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
   return clustersOf(text).reduce((sum, cluster) => sum + cluster.width, 0);
 }
 

@@ -74,7 +74,7 @@ test('the tarball works with no install scripts, and so with no compiler', async
 
 test('a git URL works', async () => {
   const machine = new Machine();
-  await machine.install(`git+${pathToFileURL(CHECKOUT).href.slice(0, -1)}`);
+  await machine.install('--install-links', `git+${pathToFileURL(CHECKOUT).href.slice(0, -1)}`);
   await useEveryPart(machine);
 });
 

@@ -1,5 +1,5 @@
-import { createContext, useContext } from 'react';
 import type { Config } from '../../config/config';
+import { isLight, parseColour } from '../../terminal/palette';
 
 /** What a piece of text means. The theme decides how that looks. */
 export type Tone = 'plain' | 'quiet' | 'accent' | 'good' | 'warning' | 'bad';
@@ -38,26 +38,8 @@ export function chooseTheme(
   env: NodeJS.ProcessEnv,
   background?: string,
 ): Theme {
-  const detected = background && isLight(background) ? 'light' : 'dark';
+  const detected = background && isLight(parseColour(background) ?? 0) ? 'light' : 'dark';
   const name = setting === 'auto' ? (env.NO_COLOR ? 'plain' : detected) : setting;
   const utf8 = /utf-?8/i.test(env.LC_ALL || env.LC_CTYPE || env.LANG || '');
   return { colours: COLOURS[name], glyphs: utf8 ? UNICODE : ASCII };
-}
-
-function isLight(colour: string): boolean {
-  const [red = 0, green = 0, blue = 0] = colour
-    .slice('rgb:'.length)
-    .split('/')
-    .map((digits) => parseInt(digits, 16) / (16 ** digits.length - 1));
-  return 0.3 * red + 0.59 * green + 0.11 * blue > 0.5;
-}
-
-export function inkColour(index: number | undefined): string | undefined {
-  return index === undefined ? undefined : `ansi256(${index})`;
-}
-
-export const ThemeContext = createContext<Theme>({ colours: {}, glyphs: ASCII });
-
-export function useTheme(): Theme {
-  return useContext(ThemeContext);
 }

@@ -12,6 +12,9 @@ import { Compositor } from './compositor';
  */
 const GAP_MS = { chrome: 8, output: 25 };
 
+/** Loading Ink stalls everything for a moment, so it waits for a dialog, or for such a pause in typing. */
+const INK_AFTER_MS = 1500;
+
 /** Decides when to draw. While the terminal is behind, frames are skipped and never queued. */
 export class Painter {
   private readonly compositor: Compositor;
@@ -20,6 +23,7 @@ export class Painter {
   private sceneDialog?: Dialog;
   private sceneChanged = true;
   private ageTimer?: NodeJS.Timeout;
+  private inkTimer? = setTimeout(() => this.loadInk(), INK_AFTER_MS);
   private owed = false;
 
   constructor(private readonly session: Session) {
@@ -30,12 +34,14 @@ export class Painter {
     });
     session.events.on('output', (pane, echo) => this.output(pane, echo));
     session.tty.on('drain', () => this.owed && this.clock.request(GAP_MS.output));
+    session.tty.on('input', () => this.inkTimer?.refresh());
     session.tty.on('wiped', () => this.compositor.invalidate());
   }
 
   close(): void {
     this.clock.stop();
     clearTimeout(this.ageTimer);
+    clearTimeout(this.inkTimer);
   }
 
   clickAt(point: Point): (() => void) | undefined {
@@ -58,11 +64,20 @@ export class Painter {
     if (this.sceneChanged) {
       this.scene = sceneOf(this.session);
       this.sceneDialog = this.session.dialog;
+      if (this.scene.overlay?.frame && !this.scene.overlay.large) this.loadInk();
       this.compositor.setScene(this.scene);
       this.redrawAt(this.scene.staleAt);
     }
     this.sceneChanged = false;
     this.write(this.session.panes.all);
+  }
+
+  private loadInk(): void {
+    if (!this.inkTimer) return;
+    clearTimeout(this.inkTimer);
+    this.inkTimer = undefined;
+    const loaded = import('./ink');
+    this.session.attempt(loaded.then((ink) => (this.compositor.dialogPicture = ink.dialogPicture)));
   }
 
   private redrawAt(time: number): void {

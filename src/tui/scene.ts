@@ -1,16 +1,16 @@
 // What the session looks like, apart from the panes' own cells.
-import type { ReactElement } from 'react';
 import { formatAddress } from '../protocol/address';
 import type { AgentInfo, Size } from '../protocol/agent';
 import { shownStatus } from '../protocol/status';
 import type { Rect } from '../terminal/grid';
 import { runAction } from './actions';
-import { Line, type Row, type Span, clickIn, padded, widthOf } from './chrome/line';
-import type { PaneBorderProps } from './chrome/pane-border';
+import type { Frame } from './chrome/frame';
+import { type Row, type Span, clickIn, padded, widthOf } from './chrome/line';
+import { paneFrame } from './chrome/pane-border';
 import { needOf, needingAttention, statusSpan } from './chrome/status';
 import { type StatusLine, type Tab, statusRow } from './chrome/status-line';
 import type { Theme } from './chrome/theme';
-import { DIALOG_EDGES, type Dialog, DialogBox, roomFor } from './dialogs/dialog';
+import { DIALOG_EDGES, type Dialog, dialogFrame, roomFor } from './dialogs/dialog';
 import { Help } from './dialogs/help';
 import { hostNotes } from './hosts';
 import { type Point, contains } from './layout/rect';
@@ -30,9 +30,9 @@ export interface Block {
 /** Something drawn over the panes. */
 export interface Overlay {
   rect: Rect;
-  tree: ReactElement;
-  body?: Block;
-  /** `tree` is only its border, three rows high, and `body` is drawn without Ink. */
+  frame?: Frame;
+  body: Block;
+  /** It fills the screen, and so is drawn without Ink. */
   large?: boolean;
   /** A modal one has the keyboard, so the pane's cursor is hidden. */
   modal: boolean;
@@ -42,7 +42,7 @@ export interface Overlay {
 export interface Scene {
   size: Size;
   theme: Theme;
-  borders: ({ rect: Rect } & Omit<PaneBorderProps, 'cols'>)[];
+  borders: { rect: Rect; frame: Frame }[];
   /** The status line and the sidebar. */
   bars: Block[];
   overlay: Overlay | undefined;
@@ -81,8 +81,8 @@ function bordersOf(session: Session): Scene['borders'] {
     const pane = panes.of(agent);
     const note = pane && noteOf(pane, session);
     const focused = agent === board.focused;
-    return {
-      rect,
+    const border = {
+      cols: rect.cols,
       number,
       address: formatAddress(agent),
       status: borderStatus(agent, session.settings.theme),
@@ -94,6 +94,7 @@ function bordersOf(session: Session): Scene['borders'] {
       focused,
       note,
     };
+    return { rect, frame: paneFrame(border, session.settings.theme) };
   });
 }
 
@@ -156,7 +157,7 @@ function dialogOf(session: Session): Overlay | undefined {
   const y = area.y + Math.max(0, Math.floor((area.rows - size.rows) / (paused ? 1 : 2)));
   return {
     rect: { x, y, ...size },
-    tree: <DialogBox {...view} staleAt={undefined} width={room.cols} rows={large ? [{}] : rows} />,
+    frame: dialogFrame(view, size.cols),
     body: {
       rect: { x: x + DIALOG_EDGES.cols / 2, y: y + 1, cols: room.cols, rows: rows.length },
       rows,
@@ -175,11 +176,8 @@ function bannerOf(session: Session): Overlay | undefined {
   const spans = [{ text: ` ${note.text} `, inverse: true }];
   const { panes } = session.regions;
   const cols = Math.min(widthOf(spans), panes.cols);
-  return {
-    rect: { x: panes.cols - cols, y: 0, cols, rows: 1 },
-    tree: <Line width={cols} left={spans} />,
-    modal: false,
-  };
+  const rect = { x: panes.cols - cols, y: 0, cols, rows: 1 };
+  return { rect, body: { rect, rows: [{ left: spans }] }, modal: false };
 }
 
 /** What a click does, if it is on a row that takes one. */

@@ -1,9 +1,8 @@
-import { Text } from 'ink';
 import { printable, printableLine } from '../../protocol/text';
 import { Grid } from '../../terminal/grid';
 import { styleOf } from '../../terminal/style';
 import { clustersOf, textWidth } from '../../terminal/widths';
-import { type Theme, type Tone, inkColour, useTheme } from './theme';
+import type { Theme, Tone } from './theme';
 
 export interface Span {
   text: string;
@@ -98,7 +97,7 @@ export interface Row {
 }
 
 /** The spans of a row, exactly `width` cells in all. */
-function layOut(row: Row, width: number, { glyphs }: Theme): Span[] {
+export function layOut(row: Row, width: number, { glyphs }: Theme): Span[] {
   const { left = [], right = [], fill = { text: ' ' }, ends } = row;
   const room = Math.max(0, width - widthOf(ends ?? []));
   const head = fit(left, row.rightFirst ? room - widthOf(right) : room, glyphs.ellipsis);
@@ -109,35 +108,17 @@ function layOut(row: Row, width: number, { glyphs }: Theme): Span[] {
 }
 
 /** A theme with no colour for a chosen row inverts it. */
-function lookOf({ tone = 'plain', bold, inverse }: Span, { chosen }: Row, { colours }: Theme) {
+export function lookOf(
+  { tone = 'plain', bold, inverse }: Span,
+  { chosen }: Row,
+  { colours }: Theme,
+) {
   const bg = chosen ? colours.chosen : undefined;
   if (chosen && bg === undefined) return { bold, inverse: true };
   return { fg: colours[tone], bg, dim: tone === 'quiet', bold, inverse };
 }
 
-export function Line({ width, ...row }: Row & { width: number }) {
-  const theme = useTheme();
-  return (
-    <Text wrap="truncate">
-      {layOut(row, width, theme).map((span, index) => {
-        const { fg, bg, dim, ...look } = lookOf(span, row, theme);
-        return (
-          <Text
-            key={index}
-            color={inkColour(fg)}
-            backgroundColor={inkColour(bg)}
-            dimColor={dim}
-            {...look}
-          >
-            {span.text}
-          </Text>
-        );
-      })}
-    </Text>
-  );
-}
-
-/** The same as `Line` without Ink, whose cost by the cell is too high for a screen full of rows. */
+/** Without Ink, whose cost by the cell is too high for borders, bars and a screen full of rows. */
 export function drawRow(row: Row, width: number, theme: Theme): Grid {
   const grid = new Grid({ cols: width, rows: 1 });
   let x = 0;

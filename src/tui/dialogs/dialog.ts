@@ -1,7 +1,7 @@
 import type { Size } from '../../protocol/agent';
 import type { Key } from '../../terminal/input/events';
-import { CAPTION_EDGES, Frame } from '../chrome/frame';
-import { Line, type Row, type Span, widthOf } from '../chrome/line';
+import { CAPTION_EDGES, type Frame } from '../chrome/frame';
+import { type Row, type Span, widthOf } from '../chrome/line';
 
 /** What a dialog shows. */
 export interface DialogView {
@@ -39,8 +39,7 @@ export function roomFor(dialog: Dialog, area: Size): Size {
   };
 }
 
-export function DialogBox({ width, title, aside, keys, rows }: DialogView & { width: number }) {
-  const cols = width + DIALOG_EDGES.cols;
+export function dialogFrame({ title, aside, keys }: DialogView, cols: number): Frame {
   const hints: Span[] = [];
   for (const [key, does] of Object.entries(keys)) {
     const hint: Span[] = [
@@ -49,19 +48,13 @@ export function DialogBox({ width, title, aside, keys, rows }: DialogView & { wi
     ];
     if (widthOf([...hints, ...hint]) + CAPTION_EDGES <= cols) hints.push(...hint);
   }
-  return (
-    <Frame
-      cols={cols}
-      tone="accent"
-      top={{
-        left: [{ text: title, bold: true }],
-        right: aside ? [{ text: aside, tone: 'quiet' }] : [],
-      }}
-      bottom={{ left: hints }}
-    >
-      {rows.map((row, index) => (
-        <Line key={index} width={width} {...row} />
-      ))}
-    </Frame>
-  );
+  return {
+    cols,
+    tone: 'accent',
+    top: {
+      left: [{ text: title, bold: true }],
+      right: aside ? [{ text: aside, tone: 'quiet' }] : [],
+    },
+    bottom: { left: hints },
+  };
 }

@@ -1,9 +1,9 @@
-import { Frame } from './frame';
+import type { Frame } from './frame';
 import { type Span, column, tailOf, widthOf } from './line';
 import type { Need } from './status';
-import { useTheme } from './theme';
+import type { Theme } from './theme';
 
-export interface PaneBorderProps {
+interface PaneBorder {
   cols: number;
   number: number;
   address: string;
@@ -26,21 +26,22 @@ export interface PaneBorderProps {
 const BORDER_COLS = 8;
 const SHORTEST_NAME = 6;
 
-/** A pane's border around one empty row. The compositor stretches it, and fills it. */
-export function PaneBorder({
-  cols,
-  number,
-  address,
-  held,
-  escalated,
-  branch,
-  focused,
-  covered,
-  note,
-  status,
-  need,
-}: PaneBorderProps) {
-  const theme = useTheme();
+export function paneFrame(
+  {
+    cols,
+    number,
+    address,
+    held,
+    escalated,
+    branch,
+    focused,
+    covered,
+    note,
+    status,
+    need,
+  }: PaneBorder,
+  theme: Theme,
+): Frame {
   let state = [status];
   const mark = escalated ? theme.glyphs.blocked : theme.glyphs.dot;
   if (held) state.push({ text: ` ${mark} ${held} held`, tone: 'warning', bold: escalated });
@@ -52,22 +53,19 @@ export function PaneBorder({
   const title = column(`${number} ${address}`, room, theme.glyphs.ellipsis).trimEnd();
   const resting = need === 'failed' ? 'bad' : need && need !== 'done' ? 'warning' : 'quiet';
   const tone = covered ? 'quiet' : focused ? 'accent' : resting;
-  return (
-    <Frame
-      cols={cols}
-      rows={3}
-      tone={tone}
-      heavy={focused}
-      top={{
-        left: [{ text: title, bold: focused, tone: tone === 'accent' ? tone : 'plain' }],
-        right: state,
-      }}
-      bottom={{
-        left: note && [note],
-        right: branch
-          ? [{ text: tailOf(branch, cols - BORDER_COLS, theme.glyphs.ellipsis), tone: 'quiet' }]
-          : [],
-      }}
-    />
-  );
+  return {
+    cols,
+    tone,
+    heavy: focused,
+    top: {
+      left: [{ text: title, bold: focused, tone: tone === 'accent' ? tone : 'plain' }],
+      right: state,
+    },
+    bottom: {
+      left: note && [note],
+      right: branch
+        ? [{ text: tailOf(branch, cols - BORDER_COLS, theme.glyphs.ellipsis), tone: 'quiet' }]
+        : [],
+    },
+  };
 }

@@ -1,38 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { renderToString } from 'ink';
-import type { ReactElement, ReactNode } from 'react';
 import { Display } from '../../terminal/diff';
 import { Grid, type Rect } from '../../terminal/grid';
 import type { Cursor } from '../../terminal/modes';
 import type { ColourDepth } from '../../terminal/palette';
-import { Screen } from '../../terminal/screen';
-import { drawRow } from '../chrome/line';
-import { PaneBorder } from '../chrome/pane-border';
-import { type Theme, ThemeContext } from '../chrome/theme';
+import { type Frame, frameRows } from '../chrome/frame';
+import { drawRow, type Row } from '../chrome/line';
+import type { Theme } from '../chrome/theme';
 import { type Point, sameSize } from '../layout/rect';
 import type { Pane } from '../panes/pane';
 import type { Block, Scene } from '../scene';
-
-import chalk from 'chalk';
-
-// Ink draws for our emulator, whatever the environment says. The display reduces the colours.
-chalk.level = 3;
-
-/** Turns Ink's escape sequences into cells. It only grows, since a resize rewraps every row. */
-let screen: Screen | undefined;
-
-/** Has Ink draw a tree off screen. Its cost is by the cell, so pictures are kept small. */
-function inkPicture(tree: ReactNode, cols: number, theme: Theme): Grid {
-  const themed = <ThemeContext value={theme}>{tree}</ThemeContext>;
-  const lines = renderToString(themed, { columns: cols }).split('\n');
-  const picture = new Grid({ cols, rows: lines.length });
-  screen ??= new Screen({ size: picture.size, scrollback: 0 });
-  const { size } = screen;
-  screen.resize({ cols: Math.max(cols, size.cols), rows: Math.max(lines.length, size.rows) });
-  screen.write(`\x1b[?7l\x1b[m\x1b[H\x1b[2K${lines.join('\r\n\x1b[2K')}`);
-  screen.paint(picture, picture.bounds);
-  return picture;
-}
 
 /** Puts the chrome, the panes and a dialog into one frame, and gives the bytes that show it. */
 export class Compositor {
@@ -45,12 +21,14 @@ export class Compositor {
   private places: unknown;
   /** Whether the next frame has to hold every pane whole, and not just what has changed. */
   spoiled = true;
+  /** Ink, once it has loaded. Until then a small dialog is not drawn. */
+  dialogPicture?: (frame: Frame, rows: Row[], theme: Theme) => Grid;
 
   constructor(depth: ColourDepth) {
     this.display = new Display(depth);
   }
 
-  /** The only place where Ink runs. Keys and output never come here. */
+  /** Keys and output never come here. */
   setScene({ size, theme, borders, bars, overlay }: Scene): void {
     if (!sameSize(size, this.frame.size)) this.frame = new Grid(size);
     const places = [size, overlay?.rect, [...borders, ...bars].map(({ rect }) => rect)];
@@ -68,30 +46,37 @@ export class Compositor {
       this.pictures.set(key, grid);
       return grid;
     };
-    const inked = (tree: ReactElement, cols: number) =>
-      cached(tree.props, () => inkPicture(tree, cols, theme));
-    const drawBlock = (grid: Grid, { rect, rows }: Block) =>
-      rows.forEach((row, index) => {
-        const picture = cached([row, rect.cols], () => drawRow(row, rect.cols, theme));
-        place(grid, picture, { x: rect.x, y: rect.y + index });
-      });
+    const rowPicture = (row: Row, cols: number) =>
+      cached([row, cols], () => drawRow(row, cols, theme));
+    const drawBlock = (grid: Grid, { rect, rows }: Block, origin = { x: 0, y: 0 }) =>
+      rows.forEach((row, index) =>
+        place(grid, rowPicture(row, rect.cols), {
+          x: rect.x - origin.x,
+          y: rect.y - origin.y + index,
+        }),
+      );
+    const drawFrame = (grid: Grid, frame: Frame, rect: Rect) =>
+      stretch(
+        grid,
+        frameRows(frame, theme).map((row) => rowPicture(row, rect.cols)),
+        rect,
+      );
 
-    const { frame } = this;
-    for (const { rect, ...props } of borders) {
-      stretch(frame, inked(<PaneBorder {...props} cols={rect.cols} />, rect.cols), rect);
-    }
-    for (const bar of bars) drawBlock(frame, bar);
+    for (const { rect, frame } of borders) drawFrame(this.frame, frame, rect);
+    for (const bar of bars) drawBlock(this.frame, bar);
 
-    this.overlay = overlay && { ...overlay, picture: inked(overlay.tree, overlay.rect.cols) };
-    if (this.overlay && overlay?.large && overlay.body) {
-      const whole = new Grid({ cols: overlay.rect.cols, rows: overlay.rect.rows });
-      stretch(whole, this.overlay.picture, whole.bounds);
-      const { rect, rows } = overlay.body;
-      drawBlock(whole, {
-        rows,
-        rect: { ...rect, x: rect.x - overlay.rect.x, y: rect.y - overlay.rect.y },
-      });
-      this.overlay.picture = whole;
+    this.overlay = undefined;
+    if (!overlay) return;
+    const { rect, frame, body, modal } = overlay;
+    const { dialogPicture } = this;
+    if (!frame || overlay.large) {
+      const picture = new Grid({ cols: rect.cols, rows: rect.rows });
+      if (frame) drawFrame(picture, frame, picture.bounds);
+      drawBlock(picture, body, rect);
+      this.overlay = { picture, rect, modal };
+    } else if (dialogPicture) {
+      const picture = cached([frame, body.rows], () => dialogPicture(frame, body.rows, theme));
+      this.overlay = { picture, rect, modal };
     }
   }
 
@@ -118,11 +103,8 @@ function place(grid: Grid, picture: Grid, { x, y }: Point): void {
 }
 
 /** A border is drawn three rows high. The ends of its middle row make its sides. */
-function stretch(
-  grid: Grid,
-  { rows: [top, middle, bottom] }: Grid,
-  { x, y, cols, rows }: Rect,
-): void {
+function stretch(grid: Grid, pictures: Grid[], { x, y, cols, rows }: Rect): void {
+  const [top, middle, bottom] = pictures.map((picture) => picture.rows[0]);
   if (!top || !middle || !bottom) return;
   grid.drawRow(x, y, cols, top);
   for (let row = y + 1; row < y + rows - 1; row++) {
