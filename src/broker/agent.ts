@@ -8,7 +8,7 @@ import { rememberedOf, summaryOf } from '../agent/summary';
 import type { Config } from '../config/config';
 import type { Report } from '../kinds/hooks';
 import { formatAddress } from '../protocol/address';
-import type { AgentInfo, Size, Status } from '../protocol/agent';
+import type { AgentInfo, Size, Status, WorkInfo } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
 import type { Happening } from '../protocol/events';
 import { MAX_PENDING_INPUT_BYTES } from '../protocol/limits';
@@ -77,10 +77,9 @@ export class Agent extends EventEmitter<AgentEvents> {
   readonly reader: AgentReader;
   hooks?: { receive(pid: number, event: Request<'hook'>['event']): Promise<void> };
   /** What is known of its folder. Call `changed` after setting it. */
-  work: Pick<AgentInfo, 'project' | 'changes' | 'conflictsWith'> & Partial<AgentInfo> = {
-    project: null,
-    changes: null,
-    conflictsWith: [],
+  work: WorkInfo = {
+    ...{ project: null, projectFolder: null, projectKey: null },
+    ...{ changes: null, changedAt: null, conflictsWith: [], conflicts: [] },
   };
   /** Runs before each message is typed. It has to be brief. */
   beforeDelivery?: () => Promise<void>;

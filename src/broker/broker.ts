@@ -26,8 +26,11 @@ import type { Source } from './source';
 import { AgentStore } from './store/agent-store';
 import { SavedLayout } from './store/saved-layout';
 import { Store } from './store/store';
+import { ChangeWatch } from './worktrees/change-watch';
 import { Merges } from './worktrees/merges';
+import { Projects } from './worktrees/projects';
 import { Trust } from './worktrees/trust';
+import { TurnCheckpoints } from './worktrees/turn-checkpoints';
 import { Workplaces } from './worktrees/workplaces';
 import { Worktrees } from './worktrees/worktrees';
 
@@ -56,6 +59,9 @@ export class Broker extends EventEmitter<BrokerEvents> {
   readonly workplaces: Workplaces;
   readonly worktrees: Worktrees;
   readonly merges: Merges;
+  readonly projects: Projects;
+  readonly changeWatch: ChangeWatch;
+  readonly checkpoints: TurnCheckpoints;
   /** Of the terminal that attached last. */
   private terminal: TerminalFacts = {};
   private stopping?: Promise<void>;
@@ -85,6 +91,9 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.workplaces = new Workplaces(this, new Trust(this.store));
     this.worktrees = new Worktrees(this, this.workplaces);
     this.merges = new Merges(this.store, this.workplaces, this.worktrees);
+    this.projects = new Projects(this.registry, this.workplaces);
+    this.changeWatch = new ChangeWatch(this.registry, this.workplaces, this.projects);
+    this.checkpoints = new TurnCheckpoints(this, this.workplaces);
     this.afterStop = existsSync(home.stopMark);
     rmSync(home.stopMark, { force: true });
     const hostsChanged = () => this.emit('announce', { type: 'changed', topic: 'hosts' });

@@ -17,6 +17,10 @@ export function parseCount(text: string): number {
   throw new InvalidArgumentError('Use a whole number above 0.');
 }
 
+export function parseTurn(text: string): number | 'last' {
+  return text === 'last' ? text : parseCount(text);
+}
+
 export function parseSize(text: string): Size {
   const [cols = 0, rows = 0] = /^(\d+)x(\d+)$/i.exec(text)?.slice(1).map(Number) ?? [];
   if (cols >= 2 && rows >= 1 && cols <= MAX_COLS && rows <= MAX_ROWS) return { cols, rows };

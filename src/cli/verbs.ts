@@ -18,6 +18,7 @@ const GROUPS: Record<string, Record<string, () => Promise<Verb>>> = {
     spawn: () => import('./verbs/spawn'),
     up: () => import('./verbs/up'),
     exec: () => import('./verbs/exec'),
+    undo: () => import('./verbs/undo'),
     merge: () => import('./verbs/merge'),
     rename: () => import('./verbs/rename'),
     kill: () => import('./verbs/kill'),

@@ -3,6 +3,7 @@ import { isBox, LOCAL_HOST, noSuchHost, parseAddress } from '../protocol/address
 import type { AgentInfo, AgentRef } from '../protocol/agent';
 import { messageOf } from '../protocol/errors';
 import type { Host, HostStatus, KnownHost, KnownBox } from '../protocol/host';
+import { withProjectNames } from '../protocol/projects';
 import { BrokerClient } from './broker-client';
 import { ensureBroker, localTransport } from './local-broker';
 import type { HostClient } from './box/host-client';
@@ -173,5 +174,5 @@ export function inCreationOrder(lists: AgentInfo[][]): AgentInfo[] {
     if (!seen || (seen.status === 'unreachable' && agent.status !== 'unreachable'))
       byId.set(agent.id, agent);
   }
-  return [...byId.values()].sort((a, b) => a.createdAt - b.createdAt);
+  return withProjectNames([...byId.values()].sort((a, b) => a.createdAt - b.createdAt));
 }

@@ -38,6 +38,10 @@ export async function mergeAgent(located: Located, options: Options<'merge'> = {
   return located.broker.call('merge', { ...withGit(located), ...options }, SLOW);
 }
 
+export function undoTurns(located: Located, turn?: number): Promise<Response<'undo'>> {
+  return located.broker.call('undo', { ...withGit(located), turn }, SLOW);
+}
+
 export async function removeAgent(
   located: Located,
   options: Options<'remove'> = {},

@@ -121,15 +121,11 @@ export class CheckpointStore {
       await this.git.in(this.folder).run(['prune', '--expire=1.minute.ago', ...commits]);
   }
 
-  delete(): Promise<void> {
-    return rm(this.folder, { recursive: true, force: true });
-  }
-
   /** The index starts with the real one's files and none of its dates, so git reads each file once. */
   private async create(): Promise<void> {
     const { real, folder, git } = this;
     const { common } = locateOrFail(real.folder);
-    await this.delete();
+    await rm(folder, { recursive: true, force: true });
     await mkdir(join(folder, 'info'), { recursive: true, mode: 0o700 });
     const format = await real.run(['rev-parse', '--show-object-format']);
     const init = ['init', '--quiet', '--bare', '--template=', `--object-format=${format}`, folder];

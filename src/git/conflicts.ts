@@ -37,7 +37,10 @@ export async function findConflicts<T extends Work>(all: T[]): Promise<Conflict<
       const check = async (theirs: () => Promise<string>, names: string[], other?: T) => {
         const both = names.filter(touches);
         if (both.length === 0) return;
-        const merged = await mergeTrees(git, await commit(), await theirs());
+        // Of two with no history in common, or a folder that has just gone, nothing can be said.
+        const merged = await Promise.all([commit(), theirs()])
+          .then((commits) => mergeTrees(git, ...commits))
+          .catch(() => ({ conflicts: [] }));
         // Two that forked at different commits also differ by their base's work, which is not theirs.
         const isShared = touching(both);
         const files = merged.conflicts.filter((name) => !other || isShared(name));

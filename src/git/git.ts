@@ -58,10 +58,8 @@ export class Git {
     return new Git(this.folder, this.context, all, [...this.settings, ...settings]);
   }
 
-  /** For work that must not be left half done when its caller goes away. */
-  uninterrupted(): Git {
-    const context = { ...this.context, signal: undefined };
-    return new Git(this.folder, context, this.variables, this.settings);
+  until(signal: AbortSignal | undefined): Git {
+    return new Git(this.folder, { ...this.context, signal }, this.variables, this.settings);
   }
 
   /** Runs a command that must succeed, and gives its output without the last line feed. */

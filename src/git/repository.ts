@@ -108,6 +108,13 @@ export async function currentBranch(git: Git): Promise<string | undefined> {
   return (await git.ask(['symbolic-ref', '--quiet', 'HEAD']))?.replace('refs/heads/', '');
 }
 
+/** The same without a subprocess, where the repository keeps its refs in files. */
+export function branchAt(top: string): string | undefined {
+  const location = locate(top);
+  const head = location?.top === top ? textOf(join(location.gitFolder, 'HEAD')) : '';
+  return /^ref: refs\/heads\/([^.].*)/.exec(head)?.[1];
+}
+
 /** The name that a branch has now. Its log moves with it, and says what it was called. */
 export async function renamedBranch(git: Git, branch: string): Promise<string | undefined> {
   const renaming = `--grep-reflog=Branch: renamed refs/heads/${branch} to `;

@@ -10,6 +10,7 @@ import { OWN_NAME } from '../kinds/hooks';
 import { AgentsError, messageOf } from '../protocol/errors';
 import { VERSION } from '../protocol/version';
 import type { Tool } from './tool';
+import { getAgentDiff } from './tools/get-agent-diff';
 import { getAgentResult, getHistory, listAgents, readAgent } from './tools/look';
 import { cancelMessage, sendToAgent } from './tools/messages';
 import { spawnAgentTool } from './tools/spawn-agent';
@@ -22,6 +23,7 @@ const TOOLS = [
   waitForAgent,
   getAgentResult,
   readAgent,
+  getAgentDiff,
   cancelMessage,
   waitForAnyAgent,
   getHistory,

@@ -95,6 +95,9 @@ export const AgentInfo = z.object({
 
   // An older broker leaves these out.
   project: z.string().nullable().default(null),
+  /** The project's main folder on this agent's host, and what is the same for all its clones. */
+  projectFolder: z.string().nullable().default(null),
+  projectKey: z.string().nullable().default(null),
   /** The first line of the latest prompt, and of its answer. */
   task: z.string().nullable().default(null),
   summary: z.string().nullable().default(null),
@@ -108,7 +111,26 @@ export const AgentInfo = z.object({
   paused: z.int().default(0),
   usage: Usage.default(NO_USAGE),
   changes: Changes.nullable().default(null),
+  /** When the newest of its changed files was written. */
+  changedAt: z.number().nullable().default(null),
   /** The agents whose work would not merge with this one's. */
   conflictsWith: z.array(z.string()).default([]),
+  /** The same with the files, and also with its base, whose branch `with` then names. */
+  conflicts: z
+    .array(z.object({ with: z.string(), base: z.boolean(), files: z.array(z.string()) }))
+    .default([]),
 });
 export type AgentInfo = z.infer<typeof AgentInfo>;
+
+/** What git says of an agent's folder. `branch` takes the place of the one that is stored. */
+export type WorkInfo = Partial<Pick<AgentInfo, 'branch'>> &
+  Pick<
+    AgentInfo,
+    | 'project'
+    | 'projectFolder'
+    | 'projectKey'
+    | 'changes'
+    | 'changedAt'
+    | 'conflictsWith'
+    | 'conflicts'
+  >;

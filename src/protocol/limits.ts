@@ -40,6 +40,9 @@ export const MAX_EXACT_PATCH_BYTES = 128 * MIB;
 export const MAX_CHECKPOINT_FILE_BYTES = 32 * MIB;
 export const MAX_CHECKPOINT_BYTES = 256 * MIB;
 export const MAX_CHECKPOINT_FILES = 100_000;
+/** For each agent. The checkpoints of its oldest turns go first. */
+export const MAX_CHECKPOINTED_TURNS = 50;
+export const MAX_KEPT_CHECKPOINT_BYTES = 1024 * MIB;
 
 /** For a checkout of a large repository, or an install of its dependencies. */
 export const WORKTREE_TIMEOUT_MS = 600_000;

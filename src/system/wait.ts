@@ -11,6 +11,11 @@ export function withDeadline<T>(work: Promise<T>, ms: number, error: () => Error
   return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }
 
+/** Resolves when the work has ended, however it did, or after this long. The work itself goes on. */
+export async function waitAtMost(work: Promise<unknown> | undefined, ms: number): Promise<void> {
+  if (work) await withDeadline(work, ms, () => new Error('late')).catch(() => {});
+}
+
 export interface WaitOptions {
   /** What can change the answer: each emitter, followed by the names of its events. */
   on: [emitter: Pick<EventEmitter, 'on' | 'off'>, ...events: string[]][];

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
+import { clientOf } from '../support/clients';
 import { Checkout } from '../support/repository';
 import { Sandbox } from '../support/sandbox';
 
@@ -26,11 +27,11 @@ async function connect() {
     const { text } = result.content[0];
     return result.isError ? { refusal: text } : JSON.parse(text);
   };
-  return { box, spawn };
+  return { box, client, spawn };
 }
 
 test('git runs nothing that the repository names, until the person starts an agent there', async () => {
-  const { box, spawn } = await connect();
+  const { box, client, spawn } = await connect();
   const attributes = '*.txt filter=f diff=d merge=m\n*.late filter=late';
   const repo = Checkout.create(box, {
     '.gitattributes': attributes,
@@ -60,6 +61,19 @@ test('git runs nothing that the repository names, until the person starts an age
     new Checkout(box, spawned.at(-1).cwd).write({ 'a.txt': text });
   }
   await box.ok('diff', spawned[0].name);
+  const agent = { name: spawned[0].name };
+  for (const event of ['start', 'stop'] as const)
+    await clientOf(box).call('report', { agent, event });
+  await expect
+    .poll(() => clientOf(box).call('get', { agent }))
+    .toMatchObject({ changes: { files: 1 } });
+  const { content } = await client.callTool({
+    name: 'get_agent_diff',
+    arguments: { agent: agent.name },
+  });
+  expect(content[0].text).toMatch(
+    /^1 file changed since main\nmodified a.txt \(\+1 -1\)[^]*\n-1\n\+one\n/,
+  );
   for (const { name } of spawned) await box.ok('merge', name, '--commit', 'Edit');
   await box.ok('rm', spawned[0].name);
   expect([repo.read('a.txt'), readdirSync(marks)]).toEqual(['one\n\ntwo\n', []]);

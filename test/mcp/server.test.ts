@@ -48,7 +48,14 @@ test('the tools list, ask and read, in the present name of the sender', async ()
   const { box, client, call, text } = await connect();
   expect((await client.listTools()).tools.map(({ name }) => name)).toEqual([
     ...['list_agents', 'spawn_agent', 'send_to_agent', 'wait_for_agent'],
-    ...['get_agent_result', 'read_agent', 'cancel_message', 'wait_for_any', 'get_history'],
+    ...[
+      'get_agent_result',
+      'read_agent',
+      'get_agent_diff',
+      'cancel_message',
+      'wait_for_any',
+      'get_history',
+    ],
   ]);
   await box.ok('rename', 'lead', 'boss');
   expect((await call('list_agents')).agents).toMatchObject([

@@ -12,11 +12,14 @@ const KEYS_TIMEOUT_MS = 10_000;
 export const agentHandlers: Handlers<typeof agentRoutes> = {
   async spawn(request, { broker, signal }) {
     const id = await broker.hosts.get(request.host ?? LOCAL_HOST).spawn(request, signal);
-    return broker.registry.get({ id }).info();
+    const agent = broker.registry.get({ id });
+    await broker.projects.settled(agent);
+    return agent.info();
   },
 
   async list(_request, { broker }) {
     await broker.hosts.catchUp();
+    broker.changeWatch.refreshAll();
     return broker.registry.all().map((agent) => agent.info());
   },
 
@@ -56,9 +59,9 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     return agent.info();
   },
 
-  remove({ agent: ref, force, callerEnv: env }, { broker }) {
-    const { worker, agent } = broker.worktrees.find(ref);
-    return broker.worktrees.remove(worker, { force, env }, agent && (() => broker.remove(agent)));
+  remove(request, { broker }) {
+    const { worker, agent } = broker.worktrees.find(request.agent);
+    return broker.worktrees.remove(worker, request, agent && (() => broker.remove(agent)));
   },
 
   async rename(request, { broker }) {

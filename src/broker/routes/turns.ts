@@ -4,20 +4,27 @@ import { waitForTurn } from '../waits';
 import type { Handlers } from './handlers';
 
 export const turnHandlers: Handlers<typeof turnRoutes> = {
-  async report({ agent, session, ...report }, { broker }) {
-    await broker.registry.get(agent).report({ ...report, conversation: session });
+  async report({ agent: ref, session, ...report }, { broker }) {
+    const agent = broker.registry.get(ref);
+    await agent.report({ ...report, conversation: session });
+    // Whoever reports goes on to change files.
+    await broker.checkpoints.settled(agent);
     return {};
   },
 
   async hook({ instance, pid, event }, { broker }) {
-    await broker.registry.get({ instance }).hooks?.receive(pid, event);
+    const agent = broker.registry.get({ instance });
+    await agent.hooks?.receive(pid, event);
+    await broker.checkpoints.settled(agent);
     return {};
   },
 
-  wait({ agent: ref, ...request }, { broker, signal }) {
+  async wait({ agent: ref, ...request }, { broker, signal }) {
     const agent = broker.registry.get(ref);
     agent.checkTerminal();
-    return waitForTurn(agent, request, signal);
+    const end = await waitForTurn(agent, request, signal);
+    await Promise.all([broker.checkpoints.settled(agent), broker.changeWatch.settled(agent)]);
+    return end;
   },
 
   result(request, { broker }) {

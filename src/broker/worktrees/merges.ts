@@ -5,7 +5,7 @@ import { mergeWorktree } from '../../git/merge';
 import { followRenames } from '../../git/worktree';
 import { AgentsError } from '../../protocol/errors';
 import type { Request, Response } from '../../protocol/routes';
-import { withDeadline } from '../../system/wait';
+import { waitAtMost } from '../../system/wait';
 import { logged } from '../log';
 import type { Collection } from '../store/collection';
 import type { Store } from '../store/store';
@@ -44,10 +44,7 @@ export class Merges {
   }
 
   stop(): Promise<void> {
-    const late = () => new Error('a merge goes on');
-    return withDeadline(this.worktrees.changes.settled(), STOP_WAIT_MS, late).catch(
-      logged('stopping'),
-    );
+    return waitAtMost(this.worktrees.changes.settled(), STOP_WAIT_MS);
   }
 
   merge({ agent: ref, commit, squash, callerEnv }: Request<'merge'>): Promise<Response<'merge'>> {

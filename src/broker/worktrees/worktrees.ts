@@ -127,12 +127,12 @@ export class Worktrees {
   /** Removes an agent with `end`, and then its worktree. Says what was kept or saved. When in doubt, all is kept. */
   async remove(
     worker: Worker,
-    { force = false, ...caller }: Caller & { force?: boolean },
+    { force = false, callerEnv: env }: Request<'remove'>,
     end?: () => Promise<void>,
   ): Promise<Response<'remove'>> {
     const { id, cwd, guarded, worktree } = worker;
     if (!worktree) return end?.().then(() => ({ note: null })) ?? { note: null };
-    const git = (await this.workplaces.git(worker, worktree.repository, caller)).uninterrupted();
+    const git = await this.workplaces.git(worker, worktree.repository, { env });
     if (force) {
       this.checkNoGuest(worker);
       await checkSavable(git, worktree);

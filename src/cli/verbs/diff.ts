@@ -3,6 +3,7 @@ import { readDiff } from '../../client/worktrees';
 import { AgentsError } from '../../protocol/errors';
 import type { ChangedFile } from '../../protocol/routes/worktrees';
 import { counted, printable, printableLine } from '../../protocol/text';
+import { parseTurn } from '../arguments';
 import { paint, type Style } from '../colour';
 import { withAgent } from '../connect';
 import { example, print, printError, printJson, type JsonOption } from '../output';
@@ -16,22 +17,27 @@ const STATUS_STYLE: Record<ChangedFile['status'], Style> = {
 };
 const LINE_STYLE: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
-type Options = JsonOption & { stat?: boolean };
+type Options = JsonOption & { stat?: boolean; turn?: number | 'last' };
 
 export function define(command: Command): void {
   command
     .description('show what an agent has changed: commits, edits and new files')
     .argument('<agent>')
     .argument('[other]', "go from the first agent's files to this one's")
+    .option(
+      '--turn <n|last>',
+      'only what one turn changed; "agents log" has the numbers',
+      parseTurn,
+    )
     .option('--stat', 'only list the files')
     .option('--json', 'print {base, files}')
-    .addHelpText('after', example('agents diff api', 'agents diff try1 try2 --stat'))
-    .action((address: string, other: string | undefined, { json, stat }: Options) =>
+    .addHelpText('after', example('agents diff api --turn last', 'agents diff try1 try2 --stat'))
+    .action((address: string, other: string | undefined, { json, stat, turn }: Options) =>
       withAgent(address, async (located, fleet) => {
         const to = other === undefined ? undefined : await fleet.locate(other);
         if (to && to.broker !== located.broker)
           throw new AgentsError('unsupported', `${address} and ${other} are on different hosts`);
-        const options = { to: to?.agent, exact: !json && !stat && !process.stdout.isTTY };
+        const options = { turn, to: to?.agent, exact: !json && !stat && !process.stdout.isTTY };
         const reading = readDiff(located, options);
         const { base, files, note, exact } = await withProgress(
           `comparing the files of ${address}`,

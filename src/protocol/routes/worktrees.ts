@@ -59,6 +59,31 @@ export const worktreeRoutes = {
       warning: z.string().optional(),
     }),
   },
+  /** The turns that have checkpoints, oldest first. `missed` says why one has no diff. */
+  checkpoints: {
+    request: z.object({ agent: AgentRef }),
+    response: z.array(
+      z.object({
+        turn: z.int(),
+        running: z.boolean(),
+        undone: z.boolean(),
+        missed: z.string().nullable(),
+      }),
+    ),
+  },
+  /** Puts back what this turn and the later ones changed; by default, the last. */
+  undo: {
+    request: WithGit.extend({ turn: z.int().min(1).optional() }),
+    response: z.object({
+      files: z.array(z.string()),
+      turn: z.int(),
+      /** A commit with the files as they were, and the shell command that brings them back. */
+      saved: z.string().nullable(),
+      restore: z.string().nullable(),
+      /** What was changed and could not be put back. */
+      note: z.string().nullable(),
+    }),
+  },
   /** Those that `rm` has kept. Only a broker that has this route knows the options added with it. */
   keptWorktrees: {
     request: z.object({}),
