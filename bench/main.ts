@@ -4,6 +4,7 @@ import { type Section, table } from './figures';
 import { disposeWorkspaces } from './workspace';
 import { floor } from './sections/floor';
 import { growth } from './sections/growth';
+import { events, history } from './sections/history';
 import { race } from './sections/race';
 import { reading } from './sections/reading';
 import { release } from './sections/release';
@@ -23,6 +24,8 @@ const SECTIONS: Section[] = [
   startup,
   hook,
   search,
+  events,
+  history,
   remote,
 ];
 

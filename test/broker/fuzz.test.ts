@@ -7,11 +7,15 @@ import { WebSocket } from 'ws';
 import { routes } from '../../src/protocol/routes';
 import { clientOf } from '../support/clients';
 import { Sandbox } from '../support/sandbox';
+import { valuesOf } from '../support/schema-values';
 
 /** These would do what they are asked, to the test's own broker or to this machine. */
-const ACTING = /^(stop|spawn|resume|kill|remove|merge)|host/i;
+const ACTING = /^(stop|spawn|resume|kill|remove|merge)|host|install/i;
+const VALID_REQUESTS = 8;
+/** A reply that fits its schema, or a refusal from the route itself. */
+const ANSWERED = /^ok$|^(usage|not_found|conflict|not_running|too_large|unsupported|failed|limit): /;
 
-test('no request, frame or garbage on the socket ends the broker or is an internal error', async () => {
+test('no request, frame or garbage on the socket ends the broker, is an internal error or goes unanswered', async () => {
   const box = new Sandbox();
   await box.run(['broker', 'start'], { env: { NODE_OPTIONS: '--max-old-space-size=128' } });
   const [bystander, target] = [
@@ -25,24 +29,31 @@ test('no request, frame or garbage on the socket ends the broker or is an intern
     fc.maxSafeInteger(),
     fc.string({ unit: 'binary' }),
   );
-  const requests = Object.entries(routes)
-    .filter(([name]) => !ACTING.test(name))
-    .map(([name, { request }]) => {
-      const fields = Object.fromEntries(
-        Object.keys(request.shape ?? {}).map((key) => [key, value]),
+  const message = fc.constantFrom('m1', 'm2', 'm3');
+  const known = {
+    agent: fc.constantFrom({ id: target.id }, { instance: target.instance }),
+    instance: fc.constant(target.instance),
+    ...{ id: message, message },
+    // A wait must end by itself, since no answer is a failure.
+    timeoutMs: fc.nat(20),
+  };
+  for (const [name, { request, response }] of Object.entries(routes)) {
+    if (ACTING.test(name)) continue;
+    const shaped = valuesOf(request, known);
+    const isValid = (body) => request.safeParse(body).success;
+    const valid = fc.sample(shaped, 500).filter(isValid).slice(0, VALID_REQUESTS);
+    expect(valid, `the requests for ${name} that its schema accepts`).toHaveLength(VALID_REQUESTS);
+    const field = fc.constantFrom('unknown', ...Object.keys(request.shape ?? {}));
+    const spoilt = fc.tuple(shaped, field, value).map(([body, key, junk]) => ({ ...body, [key]: junk }));
+    for (const body of [...valid, ...fc.sample(spoilt, 40).filter((each) => !isValid(each)).slice(0, 3)]) {
+      const outcome = await broker.call(name, body).then(
+        (reply) => response.safeParse(reply).error?.message ?? 'ok',
+        ({ code, message }) => `${code}: ${message}`,
       );
-      return fc.tuple(fc.constant(name), fc.record(fields, { requiredKeys: [] }));
-    });
-  const answered = fc.asyncProperty(fc.oneof(...requests), async ([name, body]) => {
-    const call = broker.call(name, { ...body, agent: { id: target.id } }, { timeoutMs: 500 });
-    expect(
-      await call.then(
-        () => 'ok',
-        ({ code }) => code,
-      ),
-    ).not.toMatch(/internal|unreachable/);
-  });
-  await fc.assert(answered, { numRuns: 300 });
+      const expected = isValid(body) ? ANSWERED : /^bad_request: /;
+      expect(outcome, `${name} ${JSON.stringify(body)}`).toMatch(expected);
+    }
+  }
 
   const frame = fc.oneof(
     fc.uint8Array(),
