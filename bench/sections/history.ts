@@ -17,7 +17,8 @@ const TURNS = Number(process.env.BENCH_TURNS ?? 100_000);
 const AGENT_COUNT = 12;
 const EVERY_RARE = 10_000;
 const PAUSE_MS = 20;
-const WORDS = 'the test fails because a migration runs twice → so I moved it into one "transaction"'.split(' ');
+const WORDS =
+  'the test fails because a migration runs twice → so I moved it into one "transaction"'.split(' ');
 
 async function timed(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
@@ -40,7 +41,7 @@ function listen(seconds: number) {
     };
     await hear('spawned');
     const times: number[] = [];
-    for (const end = performance.now() + seconds * 1000; performance.now() < end; ) {
+    for (const end = performance.now() + seconds * 1000; performance.now() < end;) {
       const report = { agent: { id }, turn: `${times.length}` };
       await broker.call('report', { ...report, event: 'start' });
       await sleep(PAUSE_MS);
@@ -61,7 +62,12 @@ export const events: Section = {
     const results = await mediansOf(runs, { agents: () => listen(seconds) });
     return ['median', 'p99'].map((name) => {
       const values = fieldOf(results, name);
-      return { name: `To the listener, ${name}`, unit: 'ms', values, goal: atMost(values.agents, 50) };
+      return {
+        name: `To the listener, ${name}`,
+        unit: 'ms',
+        values,
+        goal: atMost(values.agents, 50),
+      };
     });
   },
 };
@@ -73,11 +79,22 @@ async function fill(workspace: Workspace, turns: number): Promise<void> {
   const text = (words: number, from: number) =>
     Array.from({ length: words }, (_, i) => WORDS[(from + i * i) % WORDS.length]).join(' ');
   for (let n = 0; n < turns; n++) {
-    const who = { agent: `a${n % AGENT_COUNT}`, agentId: ids[n % AGENT_COUNT], host: 'local', project: 'shop' };
+    const who = {
+      agent: `a${n % AGENT_COUNT}`,
+      agentId: ids[n % AGENT_COUNT],
+      host: 'local',
+      project: 'shop',
+    };
     const asked = { message: randomUUID().slice(-12), from: null };
     const begun = { ...asked, turn: Math.floor(n / AGENT_COUNT) + 1, prompt: text(20, n) };
     const answer = text(150, n) + (n % EVERY_RARE === 0 ? ' Deadlock' : '');
-    const ended = { outcome: 'done', answer, failure: null, startedAt: Date.now(), endedAt: Date.now() } as const;
+    const ended = {
+      outcome: 'done',
+      answer,
+      failure: null,
+      startedAt: Date.now(),
+      endedAt: Date.now(),
+    } as const;
     log.append({ type: 'delivered', ...who, ...asked });
     log.append({ type: 'started', ...who, ...begun });
     log.append({ type: 'done', ...who, ...begun, ...ended });
@@ -86,14 +103,16 @@ async function fill(workspace: Workspace, turns: number): Promise<void> {
 }
 
 async function search(workspace: Workspace, turns: number) {
-  const agentsJson = async (...args: string[]) => JSON.parse(await workspace.run([...AGENTS, ...args, '--json']));
+  const agentsJson = async (...args: string[]) =>
+    JSON.parse(await workspace.run([...AGENTS, ...args, '--json']));
   const start = await timed(() => agentsJson('broker', 'start'));
   try {
     const { pid } = await agentsJson('broker', 'status');
     const memory = memoryOf([pid]);
     const grep = await timed(async () => {
       const found = await agentsJson('log', '--grep', 'deadlock');
-      if (found.length !== Math.ceil(turns / EVERY_RARE)) throw new Error(`found ${found.length} turns`);
+      if (found.length !== Math.ceil(turns / EVERY_RARE))
+        throw new Error(`found ${found.length} turns`);
     });
     return { start, memory, grep, after: memoryOf([pid]) };
   } finally {
@@ -108,12 +127,22 @@ export const history: Section = {
     Workspace.use((empty) =>
       Workspace.use(async (full) => {
         await fill(full, TURNS);
-        const results = await mediansOf(runs, { empty: () => search(empty, 0), full: () => search(full, TURNS) });
-        const figure = (name: string, unit: string, field: string) => ({ name, unit, values: fieldOf(results, field) });
+        const results = await mediansOf(runs, {
+          empty: () => search(empty, 0),
+          full: () => search(full, TURNS),
+        });
+        const figure = (name: string, unit: string, field: string) => ({
+          name,
+          unit,
+          values: fieldOf(results, field),
+        });
         const asEmpty = (field: string, factor: number) =>
           atMost(results.full[field], factor * results.empty[field], `${factor} times`);
         return [
-          { ...figure('`agents log --grep`, start to exit', 'ms', 'grep'), goal: atMost(results.full.grep, 1000) },
+          {
+            ...figure('`agents log --grep`, start to exit', 'ms', 'grep'),
+            goal: atMost(results.full.grep, 1000),
+          },
           { ...figure("The broker's start", 'ms', 'start'), goal: asEmpty('start', 1.2) },
           { ...figure('Its memory then', 'MB', 'memory'), goal: asEmpty('memory', 1.1) },
           figure('Its memory just after the search', 'MB', 'after'),

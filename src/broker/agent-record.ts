@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { TurnRecord } from '../agent/ledger';
-import { Size, Usage } from '../protocol/agent';
+import { Size, TeamPlace, Usage } from '../protocol/agent';
 import { Environment } from '../protocol/routes/agents';
 import { Worktree } from '../git/worktree';
 import { ProcessIdentity } from '../system/process-identity';
@@ -25,6 +25,7 @@ export const AgentRecord = z.object({
   kind: z.string(),
   /** Given with `--kind`, so it does not follow the foreground process. */
   kindIsExplicit: z.boolean(),
+  team: TeamPlace.optional(),
   mcp: z.boolean(),
   size: Size,
   worktree: Worktree.optional(),

@@ -197,7 +197,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       ...summaryOf(this.state, now()),
       held: this.messages.length,
       exitCode: exit?.code ?? null,
-      ...{ id, command, createdAt, since: this.published.since },
+      ...{ id, command, createdAt, team: this.record.team, since: this.published.since },
       branch: this.record.worktree?.branch ?? null,
       survivor: survivor !== undefined,
       notice: survivor

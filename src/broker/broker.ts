@@ -5,6 +5,7 @@ import type { Config } from '../config/config';
 import type { Home } from '../config/home';
 import type { LiveConfig } from '../config/live-config';
 import { AgentsError } from '../protocol/errors';
+import type { Happening } from '../protocol/events';
 import type { EventFrame } from '../protocol/frames';
 import type { TerminalFacts } from '../protocol/routes/broker';
 import { Agent } from './agent';
@@ -33,6 +34,9 @@ import { Trust } from './worktrees/trust';
 import { TurnCheckpoints } from './worktrees/turn-checkpoints';
 import { Workplaces } from './worktrees/workplaces';
 import { Worktrees } from './worktrees/worktrees';
+
+/** An agent that is older has been loaded or taken over, and not spawned. */
+const STARTED_AT = Date.now();
 
 interface BrokerEvents {
   /** For the clients on the events socket, besides what the registry says. */
@@ -144,8 +148,14 @@ export class Broker extends EventEmitter<BrokerEvents> {
       },
     });
     Object.assign(agent.screen, this.terminal);
+    const isNew = record.createdAt >= STARTED_AT && !this.registry.find({ id: record.id });
     this.registry.add(agent);
-    return agent;
+    const keep = (happening: Happening) => {
+      const { name, id, project } = agent.info();
+      this.events.append({ ...happening, agent: name, agentId: id, host: record.host, project });
+    };
+    if (isNew) keep({ type: 'spawned' });
+    return agent.on('happened', keep);
   }
 
   /** Ends an agent and forgets it. Its held messages are cancelled only once that has worked. */

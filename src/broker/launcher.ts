@@ -62,6 +62,7 @@ export function spawnAgent(
     env: request.env ?? {},
     kind: (kind === undefined ? kindOfCommand(command, kinds) : kindNamed(kind, kinds)).name,
     kindIsExplicit: kind !== undefined,
+    team: request.team,
     mcp: request.mcp ?? false,
     guarded: request.guarded,
     size: request.size ?? DEFAULT_SIZE,

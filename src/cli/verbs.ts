@@ -32,6 +32,8 @@ const GROUPS: Record<string, Record<string, () => Promise<Verb>>> = {
     cancel: () => import('./verbs/cancel'),
     resend: () => import('./verbs/resend'),
     keys: () => import('./verbs/keys'),
+    answer: () => import('./verbs/answer'),
+    continue: () => import('./verbs/continue'),
     wait: () => import('./verbs/wait'),
     result: () => import('./verbs/result'),
   },

@@ -12,7 +12,7 @@ import { VERSION } from '../protocol/version';
 import type { Tool } from './tool';
 import { getAgentDiff } from './tools/get-agent-diff';
 import { getAgentResult, getHistory, listAgents, readAgent } from './tools/look';
-import { cancelMessage, sendToAgent } from './tools/messages';
+import { cancelMessage, continueMessages, sendToAgent } from './tools/messages';
 import { spawnAgentTool } from './tools/spawn-agent';
 import { waitForAgent, waitForAnyAgent } from './tools/wait';
 
@@ -27,6 +27,7 @@ const TOOLS = [
   cancelMessage,
   waitForAnyAgent,
   getHistory,
+  continueMessages,
 ];
 
 /** Agents have tools for their own subagents under the same names. */

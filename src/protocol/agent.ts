@@ -68,6 +68,10 @@ export const NO_USAGE: Usage = {
 export const Changes = z.object({ files: z.int(), added: z.int(), removed: z.int() });
 export type Changes = z.infer<typeof Changes>;
 
+/** How `agents up` knows its own agent: its project, its name in the team file, and the name that it got. */
+export const TeamPlace = z.object({ project: z.string(), member: z.string(), name: z.string() });
+export type TeamPlace = z.infer<typeof TeamPlace>;
+
 export const AgentInfo = z.object({
   name: z.string(),
   host: z.string(),
@@ -94,6 +98,7 @@ export const AgentInfo = z.object({
   notice: z.string().nullable(),
 
   // An older broker leaves these out.
+  team: TeamPlace.optional(),
   project: z.string().nullable().default(null),
   /** The project's main folder on this agent's host, and what is the same for all its clones. */
   projectFolder: z.string().nullable().default(null),

@@ -8,10 +8,10 @@ export function isRunning(status: Status): boolean {
 /** The word that a person sees. Scripts and older peers rely on `status`, which has neither of these two. */
 export type ShownStatus = Status | 'failed' | 'running';
 
-export function shownStatus({ status, failure, kind }: AgentInfo): ShownStatus {
+export function shownStatus({ status, failure, kind, turns }: AgentInfo): ShownStatus {
   if (failure && ['done', 'idle', 'exited'].includes(status)) return 'failed';
   // A program that takes no prompts, such as a dev server, is not waiting for one.
-  return status === 'idle' && kind === 'unknown' ? 'running' : status;
+  return status === 'idle' && kind === 'unknown' && turns === 0 ? 'running' : status;
 }
 
 /** The one most useful thing to say of an agent. It may have line feeds, and other people's controls. */

@@ -13,7 +13,8 @@ import { valuesOf } from '../support/schema-values';
 const ACTING = /^(stop|spawn|resume|kill|remove|merge)|host|install/i;
 const VALID_REQUESTS = 8;
 /** A reply that fits its schema, or a refusal from the route itself. */
-const ANSWERED = /^ok$|^(usage|not_found|conflict|not_running|too_large|unsupported|failed|limit): /;
+const ANSWERED =
+  /^ok$|^(usage|not_found|conflict|not_running|too_large|unsupported|failed|limit): |^bad_request: (?!bad )/;
 
 test('no request, frame or garbage on the socket ends the broker, is an internal error or goes unanswered', async () => {
   const box = new Sandbox();
@@ -44,13 +45,21 @@ test('no request, frame or garbage on the socket ends the broker, is an internal
     const valid = fc.sample(shaped, 500).filter(isValid).slice(0, VALID_REQUESTS);
     expect(valid, `the requests for ${name} that its schema accepts`).toHaveLength(VALID_REQUESTS);
     const field = fc.constantFrom('unknown', ...Object.keys(request.shape ?? {}));
-    const spoilt = fc.tuple(shaped, field, value).map(([body, key, junk]) => ({ ...body, [key]: junk }));
-    for (const body of [...valid, ...fc.sample(spoilt, 40).filter((each) => !isValid(each)).slice(0, 3)]) {
+    const spoilt = fc
+      .tuple(shaped, field, value)
+      .map(([body, key, junk]) => ({ ...body, [key]: junk }));
+    for (const body of [
+      ...valid,
+      ...fc
+        .sample(spoilt, 40)
+        .filter((each) => !isValid(each))
+        .slice(0, 3),
+    ]) {
       const outcome = await broker.call(name, body).then(
         (reply) => response.safeParse(reply).error?.message ?? 'ok',
         ({ code, message }) => `${code}: ${message}`,
       );
-      const expected = isValid(body) ? ANSWERED : /^bad_request: /;
+      const expected = isValid(body) ? ANSWERED : /^bad_request: bad /;
       expect(outcome, `${name} ${JSON.stringify(body)}`).toMatch(expected);
     }
   }

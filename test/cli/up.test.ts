@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Checkout } from '../support/repository';
@@ -50,20 +50,42 @@ test('up starts the team from anywhere in the project, and then only what is mis
 });
 
 test('an agent that cannot start does not stop the others', async () => {
-  const { box, up, outcomes } = project(`
+  const { box, checkout, up, outcomes } = project(`
     agent = [
       { name = "a", command = "no-such-program" },
       { name = "b", command = "cat", host = "nowhere" },
       { name = "c", command = "cat" },
       { name = "d", command = "cat" },
     ]`);
-  await box.spawn('c', ['sh']);
+  await box.spawn('c', ['sh'], ['--cwd', checkout.path]);
   const { code, stdout, stderr } = await up();
   expect([code, stdout]).toEqual([1, 'started d\n']);
   expect(stderr).toMatch(/a was not started: .*no-such-program/);
   expect(stderr).toMatch(/b@nowhere was not started: there is no host/);
   expect(stderr).toMatch(/c was not started: .*another command/);
   expect(await outcomes()).toEqual(['failed', 'failed', 'failed', 'running']);
+});
+
+test("another project's agent is never taken for one's own", async () => {
+  const { box, checkout, up } = project(
+    'agent = [{ name = "api", command = "sh" }, { name = "web", command = "sh" }]',
+  );
+  const other = join(box.dir, 'other shop');
+  mkdirSync(other);
+  cpSync(join(checkout.path, 'agents.toml'), join(other, 'agents.toml'));
+  const upOther = async () => (await box.run(['up'], { cwd: other })).stdout;
+  await box.spawn('web', ['sh'], ['--cwd', checkout.path]);
+  expect((await up()).stdout).toMatch(/^started api\nweb is already running/);
+  expect(await upOther()).toBe('started other-shop-api\nstarted other-shop-web\n');
+
+  // Neither a shell that wanders off nor the short name coming free changes whose agent it is.
+  await box.ok('send', 'other-shop-api', `cd "${checkout.path}"`, '--wait');
+  await expect.poll(() => box.agent('other-shop-api')).toMatchObject({ cwd: checkout.path });
+  await box.ok('rm', 'api');
+  expect(await upOther()).toMatch(
+    /^other-shop-api is already running.*\nother-shop-web is already/,
+  );
+  expect((await up()).stdout).toMatch(/^started api\n/);
 });
 
 test('a mistake anywhere in the file starts nothing', async () => {

@@ -55,6 +55,7 @@ test('the tools list, ask and read, in the present name of the sender', async ()
       'cancel_message',
       'wait_for_any',
       'get_history',
+      'continue_messages',
     ],
   ]);
   await box.ok('rename', 'lead', 'boss');
@@ -83,6 +84,33 @@ test("only the caller's own messages can be withdrawn, also after it is renamed"
   const states = Object.fromEntries((await box.json('inbox')).map(({ id, state }) => [id, state]));
   expect(states).toEqual({ [theirs.id]: 'held', [own.id]: 'cancelled' });
   expect(await refusal('read_agent', { agent: 'hepler' })).toContain('Did you mean helper?');
+});
+
+test('a failure pauses my messages until I continue them, and the history has it all', async () => {
+  const { box, call } = await connect();
+  const agent = 'helper';
+  const first = await call('send_to_agent', { agent, text: 'slow fail' });
+  const second = await call('send_to_agent', { agent, text: 'next' });
+  writeFileSync(join(box.env.HOME, 'go'), '');
+  expect(await call('wait_for_agent', { agent, message: second.id })).toMatchObject({
+    outcome: 'paused',
+  });
+  await box.spawn('busy', ['cat']);
+  await box.ok('report', 'busy', 'start');
+  expect(await call('wait_for_any', { agents: ['busy', agent] })).toMatchObject({
+    ended: [{ agent, outcome: 'failed', failure: 'it was told to' }],
+  });
+  await call('continue_messages', { agent });
+  const answer = '[FROM LEAD] NEXT';
+  expect(await call('wait_for_agent', { agent, message: second.id })).toMatchObject({ answer });
+  expect((await call('get_history', { agent })).turns).toMatchObject([
+    { turn: 1, message: first.id, from: 'lead', outcome: 'failed' },
+    { turn: 2, message: second.id, answer },
+  ]);
+  expect(await call('get_agent_result', { agent, message: first.id })).toEqual({
+    answer: null,
+    failure: 'it was told to',
+  });
 });
 
 test('a message is held behind a draft, and can be cancelled or waited for', async () => {

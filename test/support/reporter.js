@@ -1,5 +1,5 @@
 // The smallest program that reports its own turns. It answers each line in capitals, and keeps the
-// answer to a line with "slow" in it back until the file "go" is in its folder.
+// answer to a line with "slow" in it back until the file "go" is in its folder. "slow fail" then fails.
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
@@ -16,6 +16,8 @@ lines.prompt();
 for await (const line of lines) {
   report('start', '--turn', String(++turn));
   while (line.includes('slow') && !existsSync('go')) await pause(50);
-  report('stop', '--turn', String(turn), '--answer', line.trim().toUpperCase());
+  if (line.includes('slow fail'))
+    report('failed', '--turn', String(turn), '--reason', 'it was told to');
+  else report('stop', '--turn', String(turn), '--answer', line.trim().toUpperCase());
   lines.prompt();
 }

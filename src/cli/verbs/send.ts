@@ -74,13 +74,13 @@ export function define(command: Command): void {
           });
           exitWith(exitCodeFor(sent, options));
           if (!json) report(sent, address, several, options);
-          const { id, state, reason, end } = sent;
+          const { id, state, reason, paused, end } = sent;
           const turn = {
             answer: end?.answer ?? null,
             outcome: end?.outcome,
             failure: end?.failure ?? undefined,
           };
-          return { ...(several && { agent: address }), id, state, reason, ...turn };
+          return { ...(several && { agent: address }), id, state, reason, paused, ...turn };
         }),
       );
       if (json) printJson(results);
@@ -100,7 +100,7 @@ function report(sent: Sent, address: string, several: boolean, options: Options)
   if (exitCodeFor(sent, options) === EXIT.done)
     return print(`${options.queue ? 'queued' : 'delivered'} ${id}${to}`);
   const hints: Partial<Record<MessageState, string>> = {
-    held: `It stays queued, and goes when that is safe. To withdraw it: agents cancel ${id}`,
+    held: `It stays queued${sent.paused ? '' : ', and goes when that is safe'}. To withdraw it: agents cancel ${id}`,
     delivered: `Do not send it again. See "agents read ${address}".`,
     unconfirmed: `See "agents read ${address}". If it did not arrive: agents resend ${id}`,
   };

@@ -55,3 +55,15 @@ export const cancelMessage = defineTool({
     return changeMessage(fleet, 'cancel', id);
   },
 });
+
+export const continueMessages = defineTool({
+  name: 'continue_messages',
+  description:
+    'When a turn that you asked for fails, the messages that you had queued behind it are paused. ' +
+    'This lets them go. To retry first, send that message again before you call this.',
+  input: z.strictObject({ agent: Address }),
+  async run(input, { fleet, signal, sender }) {
+    const { broker, agent } = await fleet.locate(input.agent);
+    return broker.call('continue', { agent, from: await sender() }, { signal });
+  },
+});

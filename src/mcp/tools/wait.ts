@@ -12,7 +12,8 @@ export const waitForAgent = defineTool({
   description:
     'Waits for the turn of a message, or else of the latest prompt that the agent has been given. ' +
     'The outcome is "done", "failed" (see "failure"), "blocked" (it needs a person, and no tool can answer for them), ' +
-    '"quiet" (it reported no turn: see the screen), "exited" or "timeout" (wait again).',
+    '"quiet" (it reported no turn: see the screen), "paused" (an earlier turn of yours failed: use ' +
+    'continue_messages or cancel_message), "exited" or "timeout" (wait again).',
   input: z.strictObject({
     agent: Address,
     message: z.string().optional().describe('The id of a message to it, which may still be held'),
@@ -25,12 +26,13 @@ export const waitForAgent = defineTool({
     if (message === undefined) return describe(await waitForTurn(located, options));
 
     refuseSelfWait(await located.broker.call('get', { agent: located.agent }));
-    const { state, reason, end } = await followMessage(located, message, {
+    const { state, reason, paused, end } = await followMessage(located, message, {
       ...options,
       wait: true,
     });
     if (end) return describe(end);
-    if (isWaiting(state)) return { outcome: 'timeout', answer: null, state, reason };
+    if (isWaiting(state))
+      return { outcome: paused ? 'paused' : 'timeout', answer: null, state, reason };
     throw new AgentsError('failed', `message ${message} is ${state}${reason ? `: ${reason}` : ''}`);
   },
 });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AgentInfo, AgentRef, Name, Size } from '../agent';
+import { AgentInfo, AgentRef, Name, Size, TeamPlace } from '../agent';
 import { MAX_HISTORY_PAGE_ROWS } from '../limits';
 
 /** The kernel ends an argument or a variable at a NUL, which would silently change it. */
@@ -31,6 +31,7 @@ export const agentRoutes = {
       base: Argument.min(1).optional(),
       /** An agent asks, so nothing may run that only its project's own files ask for. */
       guarded: z.boolean().optional(),
+      team: TeamPlace.optional(),
       mcp: z.boolean().optional(),
     }),
     response: AgentInfo,
