@@ -11,6 +11,7 @@ import { release } from './sections/release';
 import { remote } from './sections/remote';
 import { scrollback } from './sections/scrollback';
 import { search } from './sections/search';
+import { sidebar } from './sections/sidebar';
 import { hook } from './sections/hook';
 import { startup } from './sections/startup';
 
@@ -18,6 +19,7 @@ const SECTIONS: Section[] = [
   race,
   floor,
   growth,
+  sidebar,
   scrollback,
   reading,
   release,

@@ -10,7 +10,7 @@ const require = createRequire(import.meta.url);
 const { Terminal } = require('@xterm/headless');
 const { spawn } = require('node-pty');
 
-const SIZE = { cols: 112, rows: 28 };
+const SIZE = { cols: 144, rows: 32 };
 const DEADLINE_MS = 90_000;
 const PREFIX = '\x1d';
 
@@ -44,9 +44,9 @@ try {
     /1 held/,
     /A message is waiting/,
     /3 tests .*done/,
-    /blocked/,
-    /Allow it/,
-    /2 need you/,
+    /1\. Yes/,
+    /npm install passkeys/,
+    /5 need you/,
   );
   writeFileSync('docs/screenshot.svg', terminalSvg(xterm));
 } finally {

@@ -20,8 +20,10 @@ export function headline(agent: AgentInfo): string {
   if (status === 'unreachable' || status === 'gone') return notice ?? task ?? '';
   const stuck = hold?.escalated ? `message held: ${hold.reason}` : null;
   const work = status === 'working' ? task : (summary ?? task);
+  // A dialog that was read off the screen starts with stock phrases, and marks its command with a `$`.
+  const asked = question && (/^\$ [^]+/m.exec(question.text)?.[0] ?? question.text);
   const program = agent.kind === 'unknown' ? agent.command.join(' ') : '';
-  return question?.text ?? failure ?? stuck ?? work ?? notice ?? program;
+  return asked ?? failure ?? stuck ?? work ?? notice ?? program;
 }
 
 /** Those that every system numbers alike. */

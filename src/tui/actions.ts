@@ -1,6 +1,6 @@
 import type { Config } from '../config/config';
 import type { AgentInfo } from '../protocol/agent';
-import { killOrRemove, reattach } from './agent-actions';
+import { continuePaused, killOrRemove, reattach } from './agent-actions';
 import { focusNextInNeed } from './attention';
 import { openBeside } from './beside';
 import type { Needs, Parts, SessionOptions } from './context';
@@ -14,6 +14,8 @@ import { Rename } from './dialogs/small-dialogs';
 import type { Binding } from './input/keymap';
 import type { Direction } from './layout/rect';
 import { LEAST_COLS_FOR_SIDEBAR } from './layout/regions';
+import { Overview } from './overview/overview';
+import { Questions } from './overview/questions';
 import { copyModeOf, pasteBuffer } from './panes/copying';
 import { pasteClipboardImage } from './panes/images';
 import type { Pane } from './panes/pane';
@@ -97,8 +99,14 @@ export const ACTIONS: Record<string, Action[]> = {
       { family: 'shell beside, below' },
     ),
     action('attention', ['a'], 'next agent that needs me', focusNextInNeed),
+    action('questions', ['q'], 'open questions', (ui) => ui.open(new Questions(ui))),
+    action('overview', ['w'], 'overview', (ui) => ui.open(new Overview(ui)), {
+      family: 'overview, agent list',
+    }),
+    action('list', ['b'], 'agent list', (ui) => ui.open(agentList(ui)), {
+      family: 'overview, agent list',
+    }),
     action('inbox', ['i'], 'inbox', (ui) => ui.open(new Inbox(ui))),
-    action('list', ['b'], 'agent list', (ui) => ui.open(agentList(ui))),
     action(
       'rename',
       [','],
@@ -113,8 +121,14 @@ export const ACTIONS: Record<string, Action[]> = {
       'message it, others or all',
       onAgent((ui, agent) => ui.open(new Message(ui, agent))),
     ),
-    action('paste', [']'], 'paste what was copied', pasteBuffer, { inDialog: true }),
-    action('paste_image', ['v'], "paste the clipboard's image", onPane(pasteClipboardImage)),
+    action('paste', [']'], 'paste what was copied', pasteBuffer, {
+      inDialog: true,
+      family: 'paste text, an image',
+    }),
+    action('paste_image', ['v'], "paste the clipboard's image", onPane(pasteClipboardImage), {
+      family: 'paste text, an image',
+    }),
+    action('continue', ['C'], 'continue paused messages', onAgent(continuePaused)),
     action('reattach', ['r'], 'reattach or resume', reattach),
     action('kill', ['x'], 'kill, or remove if exited', onAgent(killOrRemove)),
   ],

@@ -1,12 +1,13 @@
-import { removeAgent } from '../client/worktrees';
-// The actions that ask something of a broker.
 import { resumeAgent, wasLost } from '../client/resume-agents';
+import { removeAgent } from '../client/worktrees';
 import { LOCAL_HOST, formatAddress } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
+import { counted } from '../protocol/text';
 import { SerialQueue } from '../system/serial-queue';
 import type { Needs } from './context';
 import { Confirm } from './dialogs/small-dialogs';
 import { reconnect } from './hosts';
+// The actions that ask something of a broker.
 
 export function reattach(ui: Needs<'live' | 'board' | 'panes' | 'tty'>): void {
   const agent = ui.board.focused;
@@ -45,6 +46,17 @@ export function killOrRemove(ui: Needs<'live'>, agent: AgentInfo): void {
     const text = 'Its processes end. Its screen stays until you remove it.';
     ui.open(new Confirm(ui, { title: `Kill ${address}?`, text, yes: kill }));
   }
+}
+
+/** Lets the messages go that a failure has paused. */
+export function continuePaused(ui: Needs<'live'>, agent: AgentInfo): void {
+  const { live, signal } = ui;
+  const address = formatAddress(agent);
+  if (!agent.paused) return ui.say(`no message to ${address} is paused`);
+  const asked = live.brokerOf(agent).call('continue', { agent: { id: agent.id } }, { signal });
+  ui.attempt(
+    asked.then(() => ui.say(`continued ${counted(agent.paused, 'message')} to ${address}`, 'good')),
+  );
 }
 
 /** `attach` lets the pane type into the process that comes of it. */

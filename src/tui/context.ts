@@ -43,6 +43,7 @@ export interface Ui {
   /** Over any that is open, which has the keys again once this one is closed. */
   open(dialog: Dialog): void;
   closeDialog(): void;
+  closeDialogs(): void;
   /** Shows a line for a few seconds. */
   say(text: string, tone?: Tone): void;
   /** Runs work in the background, and tells the person if it fails. */

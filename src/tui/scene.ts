@@ -69,7 +69,7 @@ export function sceneOf(session: Session, now = Date.now()): Scene {
 
 /** A border has room to say how a failed process ended. */
 function borderStatus(agent: AgentInfo, theme: Theme): Span {
-  const span = statusSpan({ ...agent, kind: '' }, theme);
+  const span = statusSpan(agent, theme);
   if (agent.status !== 'exited' || shownStatus(agent) !== 'failed') return span;
   return { ...span, text: `${span.text}, exited ${agent.exitCode ?? ''}`.trimEnd() };
 }

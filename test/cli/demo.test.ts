@@ -33,10 +33,14 @@ test('the demo holds a message behind a draft, delivers it, and jumps to an agen
   await terminal.waitFor('3/3');
   terminal.type(`${PREFIX}a`);
   await terminal.waitFor('┏━ 4 deploy');
-  terminal.type('y');
+  terminal.type('1');
   await terminal.waitFor('Shipped');
   await terminal.waitFor('That was the tour');
   await terminal.waitFor('Fixed');
+  terminal.type(`${PREFIX}q`);
+  await terminal.waitFor(/login +mobile[^]*Run npm install passkeys\?[^]*1 +Yes/);
+  terminal.type(`${PREFIX}w`);
+  await terminal.waitFor(/handbook[^]*links +✗ failed .* API error 429[^]*mobile[^]*shop/);
   expect((await json('diff', 'api')).files).toMatchObject([{ path: 'cart.js', added: 1 }]);
 
   terminal.type(`${PREFIX}d`);

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readArrangement } from '../../src/tui/layout/arrangement';
 import { Tabs } from '../../src/tui/layout/tabs';
+import { Checkout } from '../support/repository';
 import { Sandbox } from '../support/sandbox';
 import { PREFIX, clickOn, openTui, paneOf, paneShows, showsPanes, spawnAll } from './view';
 
@@ -11,7 +12,7 @@ test('each project has a tab with its own layout, and the sidebar leads to any a
   const box = new Sandbox();
   await spawnAll(box, { shop: ['api', 'web'], docs: ['guide', 'faq'] });
   const terminal = await openTui(box, { cols: 160 });
-  await terminal.waitFor(/ docs ─+ 2[^]* shop ─+ 2[^]* all 4 +docs 2 +shop 2 +page 1\/1/);
+  await terminal.waitFor(/ docs 2 ─[^]* shop 2 ─[^]* all 4 │ docs 2 │ shop 2 │ page 1\/1/);
   terminal.type(`${PREFIX})${PREFIX}L`);
   await showsPanes(terminal, 'faq *guide');
   terminal.type(`${PREFIX})${PREFIX}z`);
@@ -70,9 +71,10 @@ test('a shell or a command opens beside the agent, in its folder, and closes whe
   await showsPanes(terminal, '*api');
 });
 
-test('a new agent starts in the project of the focused one, with the last program', async () => {
+test("a new agent starts in the focused one's project and not in its worktree, with the last program", async () => {
   const box = new Sandbox();
-  await spawnAll(box, { shop: ['api'], docs: ['guide'] });
+  await Checkout.create(box, undefined, 'shop').spawn('api');
+  await spawnAll(box, { docs: ['guide'] });
   const terminal = await openTui(box);
   terminal.type(`${PREFIX}ccat -v\r`);
   await showsPanes(terminal, 'api guide *cat');
@@ -108,6 +110,7 @@ test('whatever is split, moved or removed, the tiles cover the area once and hol
       id: `${++made}`,
       name: `${made}`,
       host: 'local',
+      status: 'blocked',
       project: `${made % 2}`,
     });
     let agents = [make(), make(), make(), make()];

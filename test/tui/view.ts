@@ -17,13 +17,13 @@ export async function openTui(box, { args = [], ...options } = {}) {
 }
 
 /** Starts agents by the name of their folder, without a process of ours for each. Gives the broker. */
-export async function spawnAll(box, folders, commandOf = () => ['cat']) {
+export async function spawnAll(box, folders, optionsOf = () => ({ command: ['cat'] })) {
   await box.ok('ls');
   const { local } = await Fleet.open(box.home);
   for (const [folder, names] of Object.entries(folders)) {
     const cwd = join(box.env.HOME, folder);
     mkdirSync(cwd, { recursive: true });
-    for (const name of names) await local.call('spawn', { name, cwd, command: commandOf(name) });
+    for (const name of names) await local.call('spawn', { name, cwd, ...optionsOf(name) });
   }
   return local;
 }

@@ -4,11 +4,13 @@
 export type Step =
   | { tool: string; on: string; result?: string }
   | { edit: string; add: string }
-  | { ask: string; command: string }
-  | { answer: string };
+  | { ask: string }
+  | { answer: string }
+  | { failure: string };
 
 export interface Role {
   name: string;
+  project: keyof typeof PROJECTS;
   worktree?: boolean;
   /** On the screen from the start. */
   greeting?: string;
@@ -18,14 +20,20 @@ export interface Role {
   turns: [RegExp, Step[]][];
 }
 
-export const PROJECT_FILES = {
-  'cart.js':
-    'export function total(items) {\n  return items.reduce((sum, i) => sum + i.price, 0);\n}\n',
-  'cart.test.js':
-    "import { total } from './cart.js';\n\ntest('adds', () => total([{ price: 2 }]) === 2);\n",
+/** The files of each repository. The tour takes place in the first. */
+export const PROJECTS = {
+  shop: {
+    'cart.js':
+      'export function total(items) {\n  return items.reduce((sum, i) => sum + i.price, 0);\n}\n',
+    'cart.test.js':
+      "import { total } from './cart.js';\n\ntest('adds', () => total([{ price: 2 }]) === 2);\n",
+  },
+  handbook: { 'index.md': '# Handbook\n' },
+  mobile: { 'login.js': 'export const methods = [];\n' },
 };
 
 export const BUG_REPORT = 'An empty cart crashes checkout. Can you fix it?';
+export const LOGIN_ORDER = 'Add passkeys to the login screen';
 export const RELEASE_ORDER = 'Ship the cart fix to staging';
 
 const ANYTHING: Role['turns'][number] = [
@@ -40,6 +48,7 @@ const ANYTHING: Role['turns'][number] = [
 export const CAST: Role[] = [
   {
     name: 'api',
+    project: 'shop',
     worktree: true,
     greeting: 'Your keys come here. Type a few words, watch the border, and only then press Enter.',
     turns: [
@@ -53,9 +62,10 @@ export const CAST: Role[] = [
       ANYTHING,
     ],
   },
-  { name: 'guide', turns: [] },
+  { name: 'guide', project: 'shop', turns: [] },
   {
     name: 'tests',
+    project: 'shop',
     worktree: true,
     opening: 'Find what the cart tests miss',
     turns: [
@@ -74,15 +84,75 @@ export const CAST: Role[] = [
   },
   {
     name: 'deploy',
+    project: 'shop',
     greeting: 'Nothing to ship yet.',
     turns: [
       [
         /ship|deploy/i,
         [
           { tool: 'Run', on: 'npm run build', result: 'ok' },
-          { ask: 'May I run this?', command: './deploy.sh staging' },
+          { ask: 'Run ./deploy.sh staging?' },
           { tool: 'Run', on: './deploy.sh staging', result: 'ok' },
           { answer: 'Shipped, in pretence. Nothing was run.' },
+        ],
+      ],
+      ANYTHING,
+    ],
+  },
+  {
+    name: 'search',
+    project: 'handbook',
+    worktree: true,
+    opening: 'Add a search box to every page',
+    turns: [
+      [
+        /search box/,
+        [
+          { edit: 'index.md', add: '<input type="search" name="q">' },
+          { answer: 'Every page has a search box now.' },
+        ],
+      ],
+      ANYTHING,
+    ],
+  },
+  {
+    name: 'links',
+    project: 'handbook',
+    opening: 'Mend the broken links',
+    turns: [
+      [
+        /broken links/,
+        [{ tool: 'Read', on: 'index.md' }, { failure: 'API error 429: rate limit reached' }],
+      ],
+      ANYTHING,
+    ],
+  },
+  {
+    name: 'login',
+    project: 'mobile',
+    worktree: true,
+    turns: [
+      [
+        /passkeys/,
+        [
+          { edit: 'login.js', add: "methods.push('passkey');" },
+          { ask: 'Run npm install passkeys?' },
+          { answer: 'Passkeys work, in pretence.' },
+        ],
+      ],
+      ANYTHING,
+    ],
+  },
+  {
+    name: 'icons',
+    project: 'mobile',
+    opening: 'Redraw the icons for dark mode',
+    turns: [
+      [
+        /icons/,
+        [
+          ...Array.from({ length: 90 }, (_, n) => ({ tool: 'Draw', on: `icon-${n + 1}.svg` })),
+          { answer: 'All 90 icons have a dark version.' },
         ],
       ],
       ANYTHING,

@@ -2,7 +2,7 @@
 import { BrokerWatch } from '../../client/broker-watch';
 import { postMessage } from '../../client/send-message';
 import type { AgentInfo } from '../../protocol/agent';
-import { BUG_REPORT, RELEASE_ORDER } from './cast';
+import { BUG_REPORT, LOGIN_ORDER, RELEASE_ORDER } from './cast';
 import { BLANK, type Entry } from './page';
 import type { PretendAgent } from './pretend-agent';
 
@@ -36,13 +36,13 @@ const PAGES = {
   needed: [
     title('3/3  An agent needs you'),
     { text: 'The message has arrived, and now deploy has a question.' },
-    task('Press Ctrl+] and then a to jump there. Answer with y.'),
+    task('Press Ctrl+] and then a to jump there. Answer with 1.'),
   ],
   free: [
     title('That was the tour. Try these:'),
-    key('m', 'message one or all'),
-    key('g', "an agent's diff"),
-    key('z', 'zoom'),
+    key('w', 'all three projects'),
+    key('q', 'answer open questions'),
+    key('%', 'a shell beside'),
     key('?', 'every key'),
     key('d', 'leave the demo'),
   ],
@@ -68,6 +68,8 @@ export class Guide {
     const [api, deploy] = [this.agent('api'), this.agent('deploy')];
     const isAsking = deploy?.status === 'blocked';
     this.wasAsked ||= isAsking;
+    // After deploy, so that it is not the first in line.
+    if (isAsking) this.postOnce('login', LOGIN_ORDER);
     switch (this.page) {
       case 'draft':
         if (api?.held) this.turnTo('held');

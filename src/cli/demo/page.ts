@@ -1,5 +1,5 @@
 // Draws a pretend agent's whole screen.
-import { paint, type Style } from '../colour';
+import { type Style, paint } from '../colour';
 
 /** A paragraph. Its `mark` stands to the left of the first row. */
 export interface Entry {
@@ -18,13 +18,15 @@ function rowsOf({ text, style, mark = '' }: Entry, columns: number): string[] {
   );
 }
 
-/** Shows the heading, the last entries that fit, and the input line with the cursor at its end. */
-export function drawPage(heading: string, entries: Entry[], input: string): void {
+/** Shows the heading, the last entries that fit, and any input line with the cursor at its end. */
+export function drawPage(heading: string, entries: Entry[], input = ''): void {
   const { columns, rows } = process.stdout;
   const room = Math.max(1, rows - 2 - Math.floor(input.length / columns));
   const body = entries.flatMap((entry) => rowsOf(entry, columns)).slice(-room);
   const page = [heading, ...body, ...Array<string>(room - body.length).fill('')];
   // Only the input line may wrap, so that it is read as one line.
   const above = page.map((row) => `\x1b[2K${row}\r\n`).join('');
-  process.stdout.write(`\x1b[?2026h\x1b[H\x1b[?7l${above}\x1b[?7h\x1b[J${input}\x1b[?2026l`);
+  process.stdout.write(
+    `\x1b[?2026h\x1b[H\x1b[?7l${above}\x1b[?7h\x1b[J${input}\x1b[?25${input ? 'h' : 'l'}\x1b[?2026l`,
+  );
 }

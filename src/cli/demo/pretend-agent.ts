@@ -6,21 +6,21 @@ import { localTransport } from '../../client/local-broker';
 import { findHome } from '../../config/home';
 import { printableLine } from '../../protocol/text';
 import { InputDecoder } from '../../terminal/input/decoder';
-import { CTRL, textOf, type InputEvent } from '../../terminal/input/events';
+import { CTRL, type InputEvent, textOf } from '../../terminal/input/events';
 import { paint } from '../colour';
 import type { Role, Step } from './cast';
-import { BLANK, drawPage, type Entry } from './page';
+import { BLANK, type Entry, drawPage } from './page';
 
 /** Slow enough to read along. */
 const STEP_MS = 900;
 const MAX_ENTRIES = 200;
 const BRACKETED_PASTE_ON = '\x1b[?2004h';
 
-type Turn = { id: string; steps: Step[] };
+type Turn = { id: string; prompt: string; steps: Step[] };
 type State =
   | { phase: 'idle' }
   | { phase: 'working'; turn: Turn; timer: NodeJS.Timeout }
-  | { phase: 'blocked'; turn: Turn };
+  | { phase: 'blocked'; turn: Turn; question: string };
 
 export class PretendAgent {
   readonly broker = new BrokerClient(localTransport(findHome()));
@@ -62,8 +62,8 @@ export class PretendAgent {
     const name = event.mods & CTRL ? `C-${event.name}` : event.name;
     if (state.phase !== 'idle' && ['Escape', 'C-c'].includes(name)) return this.end('Stopped.');
     if (state.phase === 'blocked') {
-      if (/^(y|Enter)$/i.test(name)) this.work(state.turn, 'tool');
-      else if (/^n$/i.test(name)) this.end('Very well, I will leave it.');
+      if (/^(1|y|Enter)$/i.test(name)) this.work(state.turn, 'tool');
+      else if (/^[2n]$/i.test(name)) this.end('Very well, I will leave it.');
     } else if (['C-c', 'C-d'].includes(name) && !this.draft) {
       this.say(BLANK, { text: 'To leave the demo, press Ctrl+] and then d.', style: 'yellow' });
     } else if (name === 'Enter') {
@@ -77,7 +77,7 @@ export class PretendAgent {
   private submit(prompt: string): void {
     this.draft = '';
     const steps = this.role.turns.find(([pattern]) => pattern.test(prompt))?.[1];
-    this.work({ id: randomUUID(), steps: [...(steps ?? [])] }, 'start');
+    this.work({ id: randomUUID(), prompt, steps: [...(steps ?? [])] }, 'start');
     if (steps) this.say(BLANK, { mark: '| ', text: prompt, style: 'bold' });
   }
 
@@ -89,13 +89,15 @@ export class PretendAgent {
   private step(turn: Turn): void {
     const step = turn.steps.shift();
     if (!step || 'answer' in step) return this.end(step?.answer);
+    if ('failure' in step) {
+      this.state = { phase: 'idle' };
+      this.report('failed', turn, { reason: step.failure });
+      return this.say({ text: step.failure, style: 'red' });
+    }
     if ('ask' in step) {
-      this.state = { phase: 'blocked', turn };
-      this.report('blocked', turn);
-      return this.say(
-        { text: step.ask, style: 'yellow' },
-        { text: `  ${step.command}`, style: 'bold' },
-      );
+      this.state = { phase: 'blocked', turn, question: step.ask };
+      this.draw();
+      return this.report('blocked', turn);
     }
     this.work(turn);
     if ('tool' in step) {
@@ -114,24 +116,36 @@ export class PretendAgent {
     if (state.phase === 'idle') return;
     if (state.phase === 'working') clearTimeout(state.timer);
     this.state = { phase: 'idle' };
-    this.report('stop', state.turn, answer);
+    this.report('stop', state.turn, { answer });
     this.say(...(answer ? [{ text: answer }] : []));
   }
 
-  private report(event: 'start' | 'tool' | 'blocked' | 'stop', turn: Turn, answer?: string): void {
+  private report(
+    event: 'start' | 'tool' | 'blocked' | 'stop' | 'failed',
+    turn: Turn,
+    more?: { answer?: string; reason?: string },
+  ): void {
     const agent = { instance: process.env.AGENTS_INSTANCE ?? '' };
     // Without a report the screen still says how the turn goes.
-    this.broker.call('report', { agent, event, turn: turn.id, answer }).catch(() => {});
+    this.broker
+      .call('report', { agent, event, turn: turn.id, prompt: turn.prompt, ...more })
+      .catch(() => {});
   }
 
   private draw(): void {
-    const { phase } = this.state;
-    process.stdout.write(`\x1b]7501;state=${phase}\x1b\\`);
+    const { state } = this;
     const heading = `${paint('magenta', 'PRETEND AGENT')} ${paint('dim', 'no model, no network')}`;
-    const input =
-      phase === 'blocked'
-        ? paint('yellow', 'Allow it? [y/n] ')
-        : `${paint('cyan', '>')} ${this.draft}`;
-    drawPage(heading, this.entries, input);
+    const dialog = state.phase === 'blocked' ? dialogOf(state.question) : [];
+    const input = dialog.length ? undefined : `${paint('cyan', '>')} ${this.draft}`;
+    drawPage(`\x1b]7501;state=${state.phase}\x1b\\${heading}`, [...this.entries, ...dialog], input);
   }
+}
+
+function dialogOf(question: string): Entry[] {
+  return [
+    { text: '─'.repeat(process.stdout.columns), style: 'dim' },
+    { text: question, style: 'yellow' },
+    { text: '❯ 1. Yes', style: 'cyan' },
+    { text: '  2. No' },
+  ];
 }

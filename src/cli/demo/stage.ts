@@ -8,13 +8,13 @@ import { Fleet } from '../../client/fleet';
 import { localTransport } from '../../client/local-broker';
 import { spawnAgent } from '../../client/spawn-agent';
 import { findProgram } from '../../config/find-program';
-import { findHome, type Home } from '../../config/home';
+import { type Home, findHome } from '../../config/home';
 import { messageOf } from '../../protocol/errors';
-import { CAST, PROJECT_FILES } from './cast';
+import { CAST, PROJECTS } from './cast';
 
 export type Stage = { home: string; project: string } | { error: string };
 
-const CONFIG = `[kinds.pretend]\ncommand = "pretend"\nprompt = "^> "\n`;
+const CONFIG = `[kinds.pretend]\ncommand = "pretend"\nprompt = "^> "\nchoices = ["numbered"]\n`;
 /** The person's own git settings could sign, run hooks or point at another repository. */
 const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
 const GIT_SETTINGS = { 'user.name': 'demo', 'user.email': 'demo@example.com' };
@@ -47,23 +47,25 @@ async function setUp(home: Home, entry: string): Promise<string> {
   for (const name in process.env) if (name.startsWith('GIT_')) delete process.env[name];
   process.env.GIT_CONFIG_GLOBAL = '/dev/null';
   writeFileSync(home.configFile, CONFIG);
-  const project = join(home.state, 'shop');
-  mkdirSync(project);
-  for (const [name, text] of Object.entries(PROJECT_FILES))
-    writeFileSync(join(project, name), text);
   const hasGit = findProgram('git', process.env.PATH) !== undefined;
-  if (hasGit) makeRepository(project);
+  for (const [project, files] of Object.entries(PROJECTS)) {
+    const folder = join(home.state, project);
+    mkdirSync(folder);
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    if (hasGit) makeRepository(folder);
+  }
 
   const fleet = await Fleet.open(home);
-  for (const { name, worktree } of CAST) {
+  for (const { name, project, worktree } of CAST) {
     await spawnAgent(fleet, name, {
       command: [process.execPath, entry, name],
       kind: 'pretend',
-      cwd: project,
+      cwd: join(home.state, project),
       worktree: worktree && hasGit,
     });
   }
-  return project;
+  await fleet.local.call('setLayout', { layout: { tab: 'shop' } });
+  return join(home.state, 'shop');
 }
 
 function makeRepository(cwd: string): void {
@@ -73,7 +75,7 @@ function makeRepository(cwd: string): void {
   git('symbolic-ref', 'HEAD', 'refs/heads/main');
   for (const setting of Object.entries(GIT_SETTINGS)) git('config', ...setting);
   git('add', '.');
-  git('commit', '--message', 'Open the shop');
+  git('commit', '--message', 'Start');
 }
 
 async function clearUp(home: Home): Promise<void> {

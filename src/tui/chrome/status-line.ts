@@ -28,26 +28,32 @@ export interface StatusLine {
   toast: Span | undefined;
 }
 
-const NAME_COLS = { long: 24, short: 8 };
+const NAME_COLS = { long: 24, short: 10 };
 
 /** The tabs in full, and then in shorter and shorter forms. */
 function tabForms(tabs: Tab[], theme: Theme): Span[][] {
-  const spansOf = ({ name, agents, current, click }: Tab, most: number, total: boolean): Span[] => {
+  const spansOf = (
+    { name, agents, current, click }: Tab,
+    most: number,
+    counted: boolean,
+  ): Span[] => {
     const text = ` ${column(name, most, theme.glyphs.ellipsis).trimEnd()}`;
-    const count = total ? ` ${agents.length}` : '';
+    const total = most === NAME_COLS.long ? ` ${agents.length}` : '';
     const label: Span[] = current
-      ? [{ text: `${text}${count} `, tone: 'accent', inverse: true, bold: true }]
-      : [{ text }, { text: count, tone: 'quiet' }];
-    return [...label, ...needCounts(agents, theme), { text: ' ' }].map((span) => ({
-      ...span,
-      click,
-    }));
+      ? [{ text: `${text}${total} `, tone: 'accent', inverse: true, bold: true }]
+      : [{ text }, { text: total, tone: 'quiet' }];
+    const counts = counted ? needCounts(agents, theme) : [];
+    const end: Span = {
+      text: `${current && !counts.length ? '' : ' '}${theme.glyphs.divider}`,
+      tone: 'quiet',
+    };
+    return [...label, ...counts, end].map((span) => ({ ...span, click }));
   };
-  const current = tabs.filter((tab) => tab.current);
   return [
     tabs.flatMap((tab) => spansOf(tab, NAME_COLS.long, true)),
+    tabs.flatMap((tab) => spansOf(tab, NAME_COLS.short, true)),
     tabs.flatMap((tab) => spansOf(tab, NAME_COLS.short, false)),
-    current.flatMap((tab) => spansOf(tab, NAME_COLS.short, false)),
+    tabs.flatMap((tab) => (tab.current ? spansOf(tab, NAME_COLS.short, true) : [])),
     [],
   ];
 }

@@ -1,4 +1,5 @@
 // How an agent's state is put into words. Borders, bars and lists all use these.
+import { basename } from 'node:path';
 import type { AgentInfo } from '../../protocol/agent';
 import { type ShownStatus, headline, shownStatus } from '../../protocol/status';
 import { formatAge } from '../../protocol/text';
@@ -36,6 +37,9 @@ export function needingAttention(agents: AgentInfo[]): AgentInfo[] {
   return agents.filter(needOf).sort((a, b) => rank(a) - rank(b) || a.since - b.since);
 }
 
+/** Most statuses fit this, so that the columns of a list seldom move. */
+export const USUAL_STATUS_COLS = '* working'.length;
+
 /** A mark and a word, so that colour is never the only sign. */
 export function statusSpan(agent: AgentInfo, { glyphs }: Theme): Span {
   const status = shownStatus(agent);
@@ -67,10 +71,19 @@ export function changeSpans({ changes }: AgentInfo): Span[] {
 /** More than any terminal shows of one line. */
 const LONGEST_LINE = 500;
 
+/** For an agent that has said nothing yet. */
+function plainFacts({ hold, held, kind, branch, cwd }: AgentInfo, dot: string): string {
+  if (hold) return `${held} held: ${hold.reason}`;
+  return [kind, branch ?? basename(cwd)].filter(Boolean).join(` ${dot} `);
+}
+
 /** The one most useful line about an agent. It is in colour if it needs the person to act. */
 export function headlineSpans(agent: AgentInfo, { glyphs }: Theme): Span[] {
   const need = needOf(agent);
-  const text = headline(agent).slice(0, LONGEST_LINE).trim().replace(/\s+/g, ' ');
+  const text = (headline(agent) || plainFacts(agent, glyphs.dot))
+    .slice(0, LONGEST_LINE)
+    .trim()
+    .replace(/\s+/g, ' ');
   if (need && need !== 'done') return [{ text, tone: NEED_TONES[need] }];
   const line: Span = { text, tone: need ? 'plain' : 'quiet' };
   if (!agent.conflictsWith.length) return [line];

@@ -9,14 +9,14 @@ const UNICODE = {
   ...{ border: '╭╮╰╯─│', focusBorder: '┏┓┗┛━┃', ellipsis: '…', dot: '·', pointer: '›' },
   ...{ starting: '◌', working: '●', blocked: '▲', done: '✓', idle: '○' },
   ...{ exited: '■', gone: '□', unreachable: '×', failed: '✗', running: '▸' },
-  ...{ rule: '─', bar: '▌', up: '↑', down: '↓' },
+  ...{ rule: '─', divider: '│', bar: '▌', up: '↑', down: '↓' },
 };
 
 const ASCII: typeof UNICODE = {
   ...{ border: '++++-|', focusBorder: '####=#', ellipsis: '~', dot: '-', pointer: '>' },
   ...{ starting: '.', working: '*', blocked: '!', done: '+', idle: 'o' },
   ...{ exited: '#', gone: '#', unreachable: 'x', failed: 'X', running: '>' },
-  ...{ rule: '-', bar: '|', up: '^', down: 'v' },
+  ...{ rule: '-', divider: '|', bar: '|', up: '^', down: 'v' },
 };
 
 /** Dark takes the terminal's own palette. On white its yellow and cyan are too pale to read. */

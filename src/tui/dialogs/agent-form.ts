@@ -44,7 +44,7 @@ export class AgentForm {
     focused: AgentInfo | undefined,
   ) {
     this.origin = focused?.cwd
-      ? { host: focused.host, folder: focused.cwd }
+      ? { host: focused.host, folder: focused.projectFolder ?? focused.cwd }
       : { host: LOCAL_HOST, folder: process.cwd() };
     this.fields.Prompt.value = this.draftOf('Prompt').take();
     for (const row of ROWS) this.left.set(row, this.draftOf(row).take());

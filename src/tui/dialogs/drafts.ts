@@ -17,6 +17,10 @@ export class Drafts {
     return field;
   }
 
+  has(key: string): boolean {
+    return this.fields.has(key);
+  }
+
   text(key: string): string {
     return this.fields.get(key)?.value ?? '';
   }

@@ -17,7 +17,7 @@ import { fieldRows } from './text-field';
 
 const LABEL_COLS = 10;
 const MOST_OUTCOME_ROWS = 3;
-const MOST_PROMPT_ROWS = 5;
+const MOST_PROMPT_ROWS = 4;
 
 const ADVICE: Partial<Record<AgentForm['row'], string>> = {
   Folder: 'Tab completes it.',

@@ -64,7 +64,7 @@ export class Board {
     const { enlarged, root } = this;
     const stays = enlarged?.withSplits
       ? enlarged.id === root?.id && split.some(({ id }) => rootOf(id) === enlarged.id)
-      : enlarged?.id === this.focused?.id;
+      : enlarged?.id === this.focused?.id && this.focused?.status === 'blocked';
     if (!stays) this.enlarged = undefined;
   }
 
@@ -95,7 +95,7 @@ export class Board {
     return this.tilesIn([[this.enlarged.id, this.area]], first?.number);
   }
 
-  /** Zooms the focused pane until the focus leaves it. */
+  /** Zooms the focused pane until its question is answered, or the focus leaves it. */
   enlarge(): void {
     this.enlarged = this.focused && { id: this.focused.id, withSplits: false };
   }

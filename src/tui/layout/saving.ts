@@ -1,6 +1,6 @@
 import { KIB } from '../../protocol/limits';
 import type { Needs } from '../context';
-import type { SavedLayout } from './arrangement';
+import { readArrangement } from './arrangement';
 
 /** Dragging a border changes the arrangement many times a second, and each save is a disk write. */
 const SAVE_AFTER_MS = 300;
@@ -24,13 +24,18 @@ export function rememberLayout(
     clearTimeout(timer);
     timer = undefined;
     if (live.presence !== 'connected') return;
+    const { local } = live.fleet;
+    const options = { timeoutMs: SAVE_DEADLINE_MS };
+    // Another TUI may have stored a layout or drafts since this one opened.
+    const stored = readArrangement((await local.call('getLayout', {}, options)).layout);
+    const own = JSON.stringify(arranged()) === saved ? {} : arranged();
     saved = JSON.stringify(arranged());
     let room = MAX_DRAFT_BYTES;
-    const fitting = drafts.texts
+    const fitting = [...stored.drafts.filter(([key]) => !drafts.has(key)), ...drafts.texts]
       .reverse()
       .filter((draft) => (room -= Buffer.byteLength(JSON.stringify(draft))) >= 0);
-    const layout: SavedLayout = { ...arranged(), leftAt: Date.now(), drafts: fitting.reverse() };
-    await live.fleet.local.call('setLayout', { layout }, { timeoutMs: SAVE_DEADLINE_MS });
+    const layout = { ...stored, ...own, leftAt: Date.now(), drafts: fitting.reverse() };
+    await local.call('setLayout', { layout }, options);
   }
 
   ui.events.on('change', () => {

@@ -124,12 +124,13 @@ export class Tabs {
 
   private group(): void {
     const { agents } = this;
-    const byId = new Map(agents.map((agent) => [agent.id, agent]));
-    const { rootOf } = splitsAmong(this.splits, (id) => byId.has(id));
+    const places = new Map(agents.map(({ id }, place) => [id, place]));
+    const { rootOf } = splitsAmong(this.splits, (id) => places.has(id));
     const groups = new Map<string, AgentInfo[]>();
     this.projectOfId = new Map();
-    for (const agent of agents) {
-      const { project, cwd, host } = byId.get(rootOf(agent.id)) ?? agent;
+    const placeOf = ({ id }: AgentInfo) => places.get(rootOf(id)) ?? 0;
+    for (const agent of agents.toSorted((a, b) => placeOf(a) - placeOf(b))) {
+      const { project, cwd, host } = agents[placeOf(agent)] ?? agent;
       // An older broker names no project.
       const name = project ?? (basename(cwd) || host);
       this.projectOfId.set(agent.id, name);

@@ -102,11 +102,14 @@ export class AgentList {
   }
 }
 
-/** A project's name, a rule, and its counts. */
+/** A project's name and size, a rule, and how many in it need the person. */
 export function headingRow({ name, agents }: Project, current: boolean, theme: Theme): Row {
   return {
-    left: [{ text: `${name} `, bold: true, tone: current ? 'accent' : 'plain' }],
+    left: [
+      { text: `${name} `, bold: true, tone: current ? 'accent' : 'plain' },
+      { text: `${agents.length} `, tone: 'quiet' },
+    ],
     fill: { text: theme.glyphs.rule, tone: 'quiet' },
-    right: [...needCounts(agents, theme), { text: ` ${agents.length}`, tone: 'quiet' }],
+    right: needCounts(agents, theme),
   };
 }

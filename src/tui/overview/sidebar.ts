@@ -4,6 +4,7 @@ import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
 import { type Row, type Span, column, padded, widthOf } from '../chrome/line';
 import {
+  USUAL_STATUS_COLS,
   ageText,
   changeSpans,
   headlineSpans,
@@ -102,9 +103,10 @@ export class Sidebar implements Dialog {
     const { theme } = this.ui.settings;
     const { bar, pointer, ellipsis } = theme.glyphs;
     const edge: Span = { text: chosen ? bar : ' ', tone: 'accent' };
+    const status = statusSpan(agent, theme);
     const state: Span[] = [
       MARGIN,
-      statusSpan(agent, theme),
+      { ...status, text: status.text.padEnd(USUAL_STATUS_COLS) },
       { text: ageText(agent, now).padStart(4), tone: 'quiet' },
     ];
     const host = agent.host === LOCAL_HOST ? '' : `@${agent.host}`;
@@ -127,8 +129,13 @@ export class Sidebar implements Dialog {
       click: () => this.goTo(agent.id),
     };
     return [
-      { ...common, left: name, right: [...(fits ? [...changes, MARGIN] : []), ...state] },
-      { ...common, left: [MARGIN, ...headlineSpans(agent, theme)], right: lower, rightFirst: true },
+      { ...common, left: name, right: [...(fits ? changes : []), ...state] },
+      {
+        ...common,
+        left: [{ text: '  ' }, ...headlineSpans(agent, theme)],
+        right: lower,
+        rightFirst: true,
+      },
     ];
   }
 
