@@ -194,7 +194,7 @@ function putBack(step: Step, borrowed: Borrowed, setAside: SetAside): void {
   const data = keysFor(draft, takesBrackets(kind, look.bracketedPaste));
   write(step, { type: 'write', what: 'text', data });
   noteWritten(step, 'unseen');
-  input.tail = '';
+  Object.assign(input, { tail: '', isBlank: textOfDraft(draft).trim() === '' });
   go({ phase: 'pasted', until: now + patienceFor(kind, data), pastes: pastes + 1, pastedAt: now });
 }
 

@@ -98,7 +98,8 @@ function objection(state: AgentState, message: Queued, now: number): string | un
   }
   if (isBusy) return interrupts ? undefined : 'it is working';
   const isReported = phase === 'running' && !interrupts && !message.hasInterrupted;
-  return isReported ? 'it is working: it has reported a turn, and no end' : undefined;
+  if (isReported) return 'it is working: it has reported a turn, and no end';
+  return undefined;
 }
 
 export function verdictOn(state: AgentState, message: Queued, now: number): Verdict {

@@ -25,6 +25,8 @@ const MOVES_CARET = /^((C-|M-)?(Left|Right)|Home|End|C-[abef]|M-[bf]|Wheel)$/;
 const VI_COMMANDS = /^([dcy][ia]|[^\saAiIoOsSCR])*[aAiIoOsSCR]?$/;
 /** An agent may take a short text for a command, such as `?` for its help. */
 const SHORT_COMMAND = /^\S{1,3}$/;
+/** The screen cannot show this behind the caret. */
+const BLANK = /^\s+$/;
 
 type Active = Exclude<Stroke, { type: 'passive' }>;
 
@@ -65,6 +67,7 @@ export function hidesText({ input, look }: AgentState): boolean {
 /** Notes what has just been written, by a person or by us. */
 export function noteWritten({ state: { input }, now }: Step, written: Input['written']): void {
   Object.assign(input, { written, writtenAt: now, steadySince: 0 });
+  input.isBlank &&= written === 'unseen' || written === 'shown';
 }
 
 /** Follows one stroke that has been written. Says whether it is an Enter that submits a prompt. */
@@ -99,23 +102,27 @@ function afterText(
   stroke: Stroke & { type: 'text' },
 ): Input['written'] {
   const { written } = input;
-  const mayBeErased = written === 'nothing' || written === 'entered' ? written : 'erased';
-  // A dialog takes the keys, and leaves the draft that it hides alone.
-  if (look.reading.composer === 'dialog') return mayBeErased;
+  const isNew = written === 'nothing' || written === 'entered';
+  const mayBeErased = isNew ? written : 'erased';
+  // A dialog takes the keys, and leaves the draft that it hides alone. But a menu may be part of one.
+  if (look.reading.composer === 'dialog') return input.isBlank ? written : mayBeErased;
   const commands = input.commands?.concat(stroke.text);
   const isCommand =
     !stroke.pasted && !!commands && commands.length < TAIL_LENGTH && VI_COMMANDS.test(commands);
   input.commands = isCommand ? commands : undefined;
   input.draft &&= withText(input.draft, stroke.text, stroke.pasted);
   if (isCommand) return mayBeErased;
-  // What follows an Enter that is not drawn yet may be for the command that it starts.
-  return look.reading.composer === 'none' || written === 'entered' ? written : 'unseen';
+  input.isBlank = (isNew || input.isBlank) && BLANK.test(stroke.text);
+  // In a shell, what follows an Enter that is not drawn yet may be for the command that it starts.
+  const isAhead = written === 'entered' && !look.kind.isAgent && !input.isBlank;
+  return look.reading.composer === 'none' || isAhead ? written : 'unseen';
 }
 
 function afterKey(state: AgentState, name: string, now: number): Input['written'] {
   const { input, look } = state;
   const { isAgent } = look.kind;
   const { composer } = look.reading;
+  if (composer === 'dialog' && input.isBlank) return input.written;
   if (composer !== 'dialog') input.draft &&= withKey(input.draft, name, isAgent);
   const { written, draft } = input;
   if (name === 'Enter' || name === 'C-c') {
@@ -127,9 +134,11 @@ function afterKey(state: AgentState, name: string, now: number): Input['written'
   const isHarmless = MOVES_CARET.test(name) || (name === 'Escape' && !isAgent);
   if (written === 'nothing' || written === 'entered' || isHarmless) return written;
   const left = draft && composer !== 'dialog' ? textOfDraft(draft) : undefined;
+  input.isBlank = left !== undefined && BLANK.test(left);
   if (left === '') return 'nothing';
   // One key can take a whole attachment out of an agent's line, but it shows what is left of words.
-  return left === undefined || (isAgent && /\S/.test(left)) ? 'erased' : written;
+  if (left === undefined || (isAgent && !input.isBlank)) return 'erased';
+  return written === 'erased' ? 'shown' : written;
 }
 
 function followEcho(input: Input, stroke: Active, reading: Reading, now: number): void {
@@ -179,6 +188,7 @@ function writtenAfter({ input, look, link }: AgentState): Input['written'] {
     return written === 'unseen' || isTypedAhead ? 'shown' : written;
   }
   if (written === 'entered' || (written === 'erased' && composer === 'empty')) return 'nothing';
+  if (input.isBlank && !link.otherTypists) return written;
   // The keys came just after a dialog, which may have taken them.
   const isTaken = composer === 'dialog' || (isAgent && composer === 'none');
   if (written === 'unseen' && isTaken) return 'erased';
@@ -217,7 +227,8 @@ export function followTime({ state, now }: Step): void {
   const { input, look } = state;
   const { composer, draft } = look.reading;
   if (look.kind.isAgent) {
-    if (composer === 'empty' && SHORT_COMMAND.test(input.tail)) input.written = 'nothing';
+    const isCommand = !input.isBlank && SHORT_COMMAND.test(input.tail);
+    if (composer === 'empty' && isCommand) input.written = 'nothing';
   } else if (draft !== null && (input.written === 'erased' || draft.endsWith('\n'))) {
     // The key has left some of the text, or the shell asks for more of the command.
     input.written = 'shown';

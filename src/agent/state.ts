@@ -66,6 +66,8 @@ export interface Input {
    */
   written: 'nothing' | 'unseen' | 'shown' | 'erased' | 'entered';
   writtenAt: number;
+  /** That text is only white space, so a line that reads empty says nothing about it. */
+  isBlank: boolean;
   /** Since when the line has read as it does now, counting only what was drawn after `writtenAt`. */
   steadySince: number;
   /** Since the line was last empty. Missing if some key's effect is not known. */
@@ -272,7 +274,8 @@ export function initialState(
     launch: { lastAgent, isLaunching: process === 'running', isLoading: false, startedAt: 0 },
     input: {
       ...{ owed: 'anything', echoUntil: 0, tail: '', unfinishedUntil: 0, interruptedAt: 0 },
-      ...{ written: 'nothing', writtenAt: 0, steadySince: 0, isAhead: false, isPrefixed: false },
+      ...{ written: 'nothing', writtenAt: 0, steadySince: 0, isBlank: false },
+      ...{ isAhead: false, isPrefixed: false },
     },
     turns: {
       ledger: ledgerAfter(answer, turns),

@@ -21,6 +21,7 @@ import type { AgentRecord } from './agent-record';
 import type { Ability, Host } from './hosts/host';
 import { Intake } from './intake';
 import { isPassive, KeyDecoder } from './key-decoder';
+import { launchedAgent } from './launched-agent';
 import { logged } from './log';
 import { checkLineFits } from './messages/line-limit';
 import type { Mailbox } from './messages/mailbox';
@@ -343,7 +344,10 @@ export class Agent extends EventEmitter<AgentEvents> {
     const { record, address, instance } = this;
     const process = this.source ? 'running' : (record.exit ?? 'gone');
     const look = this.looks.at(this.reader.current);
-    return initialState({ address, instance, process, look }, record, now());
+    const isLauncher = this.source && !record.kindIsExplicit;
+    const { kinds } = this.options.config();
+    const lastAgentKind = record.lastAgentKind ?? (isLauncher ? launchedAgent(record.command, record.cwd, kinds) : undefined);
+    return initialState({ address, instance, process, look }, { ...record, lastAgentKind }, now());
   }
 
   private makeRunner(state: AgentState): Runner {

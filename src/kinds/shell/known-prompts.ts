@@ -15,6 +15,11 @@ import {
 /** Enough for a shell in a few folders and the REPLs that it starts. */
 const MAX_KNOWN = 16;
 const CHANGES_FOLDER = /(^|[;&])\s*(cd|pushd|popd)\b[^;&|]*$/;
+/** Ctrl+C ends any question, so what is drawn after it is the prompt. */
+const CHANGES_PROMPT = /(^|[;&])\s*(source|\.|eval|exec|exit)(\s|$)|\^C$/;
+/** A prompt names a host or a folder, where a question starts with words. */
+const PLACE = /[@~/]/;
+const WORDS = /^\p{L}+ \p{L}+[ :>]/u;
 /** As in `(Pdb) ` and `(lldb) `. */
 const DEBUGGER = /^\(\w*db\+*\) $/;
 const ASKS = /(^|[;&|])\s*(read|vared)\s|\b(input|getpass)\(/;
@@ -135,8 +140,19 @@ export class KnownPrompts {
     if (asks || text === 'read> ') return 'question';
     const labelsAsk = !startsRepl(entered) && !known.some((prompt) => prompt.endsWith(': '));
     if (isQuestion(text, labelsAsk)) return 'question';
-    if (known.some((prompt) => resemble(prompt, text)) || endingOf(text)) return 'primary';
+    const resembles = known.some((prompt) => resemble(prompt, text));
+    if (resembles || endingOf(text)) return this.isNewPrompt(text, entered, resembles) ? 'primary' : 'likely';
     return startsRepl(entered) && couldBePrompt(text) ? 'primary' : 'question';
+  }
+
+  /** A function can ask through the shell's own line editor, and end its question as a prompt ends. */
+  private isNewPrompt(text: string, entered: string, resembles: boolean): boolean {
+    if (startsRepl(entered) || CHANGES_FOLDER.test(entered) || CHANGES_PROMPT.test(entered)) return true;
+    const known = this.texts(true);
+    if (WORDS.test(text) && !known.some((prompt) => WORDS.test(prompt))) return false;
+    // Only its start is new, such as the name of a vi mode.
+    if (known.some((prompt) => prompt.length > 4 && text.endsWith(prompt.slice(-4)))) return true;
+    return PLACE.test(text) || (!this.announces && (resembles || /[$#%] $/.test(text)));
   }
 
   private roleInOutput(text: string, entered: string): Role {

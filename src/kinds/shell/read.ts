@@ -118,14 +118,11 @@ export const readShell: Reader = (screen, { prompts, started }, process) => {
   ) {
     return reading('none', 'idle', 'the prompt follows text that may have been typed', rows);
   }
-  if (prompt?.role === 'question') {
+  const isUnlikely = prompt?.role === 'likely' && !isConfirmed(prompts, process);
+  if (prompt?.role === 'question' || (isUnlikely && screen.modes.bracketedPaste)) {
     return reading('dialog', 'blocked', 'a program is asking a question', rows);
   }
-  if (
-    !prompt ||
-    prompt.role === 'output' ||
-    (prompt.role === 'likely' && !isConfirmed(prompts, process))
-  ) {
+  if (!prompt || prompt.role === 'output' || isUnlikely) {
     return readRunning(screen, prompts, 'no prompt is waiting');
   }
   return stands(screen, prompt)
