@@ -58,10 +58,11 @@ export function pendingKeys({ input }: AgentState, now: number): 'none' | 'addin
   return input.owed === 'erasure' || input.owed === 'answer' ? 'erasing' : 'adding';
 }
 
-/** Whether the line may hold text that the screen does not show. */
+/** Whether the line may hold other text than the screen shows. */
 export function hidesText({ input, look }: AgentState): boolean {
   const { written } = input;
-  return look.reading.composer === 'empty' ? written !== 'nothing' : written === 'unseen';
+  if (written === 'nothing') return false;
+  return look.reading.composer === 'empty' || (written !== 'shown' && input.steadySince === 0);
 }
 
 /** Notes what has just been written, by a person or by us. */

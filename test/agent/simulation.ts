@@ -105,8 +105,6 @@ export class Simulation {
   ended(prompt, event) {
     const failed = event === 'failed' && this.messages.get(/m\d+/.exec(prompt)?.[0]);
     if (!failed) return;
-    // An interrupt waits for no report.
-    if (this.queue.some(({ interrupt }) => interrupt)) return;
     for (const it of this.queue) it.mustPause ||= it.from === failed.from;
   }
 
@@ -155,6 +153,8 @@ export class Simulation {
         return this.after(this.between(1, 60), () => this.dispatch({ type: 'stored', text: message.id }));
       case 'begin':
         this.check(!message.begun, `${message.id} was sent twice`);
+        // An interrupt waits for no report.
+        if (this.queue.some(({ interrupt }) => interrupt)) this.queue.forEach((it) => (it.mustPause = false));
         this.check(!message.mustPause, `${message.id} followed a turn that had failed`);
         this.check(!this.program.turn, `${message.id} was sent during a turn`);
         this.check(!this.isLinkDown, `${message.id} was sent down a lost link`);
