@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
+import { noImportCircle } from './bin/no-import-circle.js';
 
 /** The folders of `src/`, top first. A folder imports only from the rows below its own. */
 const layers = [
@@ -57,7 +58,9 @@ export default defineConfig(
     files: ['src/**/*.{ts,tsx}'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { own: { rules: { 'no-import-circle': noImportCircle } } },
     rules: {
+      'own/no-import-circle': 'error',
       '@typescript-eslint/no-non-null-assertion': 'error',
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',

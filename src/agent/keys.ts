@@ -16,7 +16,8 @@ export function followKeys(step: Step, strokes: Stroke[]): void {
     const hasText = reading.composer === 'draft' || state.input.owed === 'text';
     // A person who edits the draft has seen that their Enter did not submit it.
     const isDrawn = state.look.drawnAt > state.input.writtenAt;
-    const isEdit = state.turns.dueLagMs !== undefined && isDrawn && input.pendingKeys(state, now) === 'none';
+    const isEdit =
+      state.turns.dueLagMs !== undefined && isDrawn && input.pendingKeys(state, now) === 'none';
     if (name === 'Enter' && hasText) expectTurn(step, reading.draft ?? '');
     else if (isEdit) expectNoTurn(state);
     followKey(step, name);

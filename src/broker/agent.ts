@@ -346,7 +346,9 @@ export class Agent extends EventEmitter<AgentEvents> {
     const look = this.looks.at(this.reader.current);
     const isLauncher = this.source && !record.kindIsExplicit;
     const { kinds } = this.options.config();
-    const lastAgentKind = record.lastAgentKind ?? (isLauncher ? launchedAgent(record.command, record.cwd, kinds) : undefined);
+    const lastAgentKind =
+      record.lastAgentKind ??
+      (isLauncher ? launchedAgent(record.command, record.cwd, kinds) : undefined);
     return initialState({ address, instance, process, look }, { ...record, lastAgentKind }, now());
   }
 

@@ -26,7 +26,11 @@ function scriptIn(path: string): string {
  * The coding agent that a shell's script starts, as in `sh -c 'claude; exec bash'`. Prose is meant
  * for that agent, even if it is not installed, or ends before anybody has seen it.
  */
-export function launchedAgent(command: string[], cwd: string, kinds: UserKinds): string | undefined {
+export function launchedAgent(
+  command: string[],
+  cwd: string,
+  kinds: UserKinds,
+): string | undefined {
   const shell = invocationsOf(command).find(isShell);
   if (!shell || isInteractive(shell)) return undefined;
   const scripts = shell.args.flatMap((arg) => [arg, scriptIn(resolve(cwd, arg))]);

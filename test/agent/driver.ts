@@ -42,7 +42,12 @@ export class Driver {
   type(keys) {
     const isWritten = !holdsKeys(this.state, this.now);
     const strokes = this.decoder.push(Buffer.from(keys), this.now, !isWritten);
-    return this.dispatch({ type: 'keys', strokes, unfinishedUntil: this.decoder.unfinishedUntil, isWritten });
+    return this.dispatch({
+      type: 'keys',
+      strokes,
+      unfinishedUntil: this.decoder.unfinishedUntil,
+      isWritten,
+    });
   }
 
   /** Takes a message as far as its first write. */
@@ -59,6 +64,12 @@ export class Driver {
 
   private look(reading) {
     const terminal = { pid: 1, pasteOnAt: 0, bracketedPaste: true, size: { cols: 80, rows: 24 } };
-    return { ...terminal, kind: this.kind, reading, drawnAt: this.now + 0.5, statesActivity: false };
+    return {
+      ...terminal,
+      kind: this.kind,
+      reading,
+      drawnAt: this.now + 0.5,
+      statesActivity: false,
+    };
   }
 }

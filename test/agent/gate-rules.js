@@ -30,13 +30,15 @@ async function simulationWithout(rule) {
   const start = source.indexOf(`if (${rule}`);
   if (start < 0) throw new Error(`the gate has no rule "${rule}"`);
   const contents = `${source.slice(0, start)}if (false) ${source.slice(start)}`;
-  const setup = (bundler) => bundler.onLoad({ filter: /agent.gate\.ts$/ }, () => ({ contents, loader: 'ts' }));
+  const setup = (bundler) =>
+    bundler.onLoad({ filter: /agent.gate\.ts$/ }, () => ({ contents, loader: 'ts' }));
   const { outputFiles } = await build({
     entryPoints: [fileURLToPath(new URL('simulation.ts', import.meta.url))],
     ...{ bundle: true, write: false, format: 'esm', platform: 'node' },
     plugins: [{ name: 'without-rule', setup }],
   });
-  return (await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`)).Simulation;
+  return (await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`))
+    .Simulation;
 }
 
 function brokenPromise(Simulation) {

@@ -27,7 +27,8 @@ test.each([
 test('held keys come out as they went in, and a line break in a paste is no Enter', () => {
   const driver = new Driver('shell');
   driver.send('hi');
-  for (const chunk of ['é\rb', '\x1b[200~x\r', 'y\r\x1b[201~', '\x1b[13u\n', '\x1b']) driver.type(chunk);
+  for (const chunk of ['é\rb', '\x1b[200~x\r', 'y\r\x1b[201~', '\x1b[13u\n', '\x1b'])
+    driver.type(chunk);
   driver.show(drafted('hi'));
   for (let looks = 0; looks < 10; looks++) driver.show(seen('empty'), 200);
   const batches = driver.effects.filter(({ what }) => what === 'keys');
@@ -50,5 +51,7 @@ test('each loss is said, and no other notice takes its place', () => {
   driver.show(seen('empty'), 10_000);
   driver.dispatch({ type: 'write-failed', what: 'keys', reason: 'the link is down' });
   driver.dispatch({ type: 'notice', text: 'resumed' });
-  expect(noticeOf(driver.state)).toMatch(/dropped: the link is down; your draft is set aside.*; resumed/);
+  expect(noticeOf(driver.state)).toMatch(
+    /dropped: the link is down; your draft is set aside.*; resumed/,
+  );
 });

@@ -46,13 +46,17 @@ export class ProgramModel {
 
   /** Only while it is at rest, as when it is stopped or swapped out between two keys. */
   stall(ms) {
-    if (!this.turn && !this.unread.some(({ token }) => token === '\x1b[A')) this.stalledUntil = this.world.now + ms;
+    if (!this.turn && !this.unread.some(({ token }) => token === '\x1b[A'))
+      this.stalledUntil = this.world.now + ms;
   }
 
   goAway(away) {
     this.away = away;
     this.draw();
-    if (away) this.world.after(this.world.between(500, 5000), () => this.goAway(away === 'shell' ? 'starting' : undefined));
+    if (away)
+      this.world.after(this.world.between(500, 5000), () =>
+        this.goAway(away === 'shell' ? 'starting' : undefined),
+      );
   }
 
   get isAtRest() {
@@ -73,11 +77,15 @@ export class ProgramModel {
       // What is on its way as an approval opens is beyond any gate. So no message goes during a turn.
       const isUnderWay = this.dialog === 'approval' && this.world.now < this.askedAt + 80;
       const isMessage = by === 'us' && /\r|m\d/.test(token);
-      this.world.check(by === 'person' || (isUnderWay && !isMessage), `a dialog got ${JSON.stringify(token)} from ${by}`);
+      this.world.check(
+        by === 'person' || (isUnderWay && !isMessage),
+        `a dialog got ${JSON.stringify(token)} from ${by}`,
+      );
       return void (/^[y\r\x1b]$/.test(token) && this.closeDialog());
     }
     const { line, caret } = this;
-    const edit = (before, after) => Object.assign(this, { line: before + after, caret: before.length });
+    const edit = (before, after) =>
+      Object.assign(this, { line: before + after, caret: before.length });
     if (token === '\r') this.submit(by);
     else if (token === '\x03') this.clear(by);
     else if (token === '\x1b[A') edit('recalled', '');
@@ -97,20 +105,25 @@ export class ProgramModel {
 
   private submit(by) {
     const { world, line } = this;
-    if (this.turn || line.trim() === '') return void (by === 'us' && world.check(false, 'an Enter of ours came during a turn'));
+    if (this.turn || line.trim() === '')
+      return void (by === 'us' && world.check(false, 'an Enter of ours came during a turn'));
     Object.assign(this, { line: '', caret: 0 });
     if (line === '/pick') return void (this.dialog = 'picker');
     const turn = (this.turn = { id: `t${++this.turns}`, prompt: line, phase: 'due' });
     this.prompts.push(line);
     const then = (ms, work) => world.after(ms, () => this.turn === turn && (work(), this.draw()));
     // Without our hooks, only its own start says that a stop is to come.
-    world.after(world.isHooked ? world.between(0, 400) : 0, () => this.report(turn, 'start', !world.isHooked));
+    world.after(world.isHooked ? world.between(0, 400) : 0, () =>
+      this.report(turn, 'start', !world.isHooked),
+    );
     then(world.between(0, 60), () => {
       turn.phase = 'working';
       if (world.chance(0.8)) return this.workOn(turn);
       then(world.between(200, 900), () => {
         turn.phase = 'blocked';
-        then(world.between(0, 300), () => Object.assign(this, { dialog: 'approval', askedAt: world.now }));
+        then(world.between(0, 300), () =>
+          Object.assign(this, { dialog: 'approval', askedAt: world.now }),
+        );
       });
     });
   }
@@ -136,12 +149,17 @@ export class ProgramModel {
     this.draw();
     world.ended(turn.prompt, event);
     // A failure is never lost here: nothing could then know of it.
-    world.after(world.between(0, world.pick([50, 1500])), () => this.report(turn, event, event === 'failed'));
+    world.after(world.between(0, world.pick([50, 1500])), () =>
+      this.report(turn, event, event === 'failed'),
+    );
   }
 
   private report({ id, prompt }, event, isSure = false) {
     const { world } = this;
-    const result = { stop: { answer: `answer to ${prompt}` }, failed: { reason: `error in ${prompt}` } }[event];
+    const result = {
+      stop: { answer: `answer to ${prompt}` },
+      failed: { reason: `error in ${prompt}` },
+    }[event];
     const report = { event, turn: id, prompt, ...result };
     if (isSure || world.chance(0.9)) world.report(report);
     if (world.chance(0.1)) world.after(world.between(0, 4000), () => world.report(report));
@@ -149,12 +167,18 @@ export class ProgramModel {
 
   private picture() {
     const { line, caret, dialog, turn, away } = this;
-    const activity = away === 'starting' ? away : !turn || turn.phase === 'due' ? 'idle' : turn.phase;
+    const activity =
+      away === 'starting' ? away : !turn || turn.phase === 'due' ? 'idle' : turn.phase;
     // Spaces behind the caret look like nothing.
     const text = line.slice(0, caret) + line.slice(caret).trimEnd();
     const ofLine = text === '' ? 'empty' : 'draft';
     const composer = dialog ? 'dialog' : away === 'transcript' ? 'none' : ofLine;
-    const reading = { composer, activity, draft: composer === 'draft' ? text : null, draftComplete: true };
+    const reading = {
+      composer,
+      activity,
+      draft: composer === 'draft' ? text : null,
+      draftComplete: true,
+    };
     return {
       pid: away === 'shell' ? 1 : 2,
       kind: away === 'shell' ? { ...KIND, name: 'shell', isAgent: false } : KIND,

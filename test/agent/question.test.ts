@@ -7,7 +7,8 @@ const asking = (text) => ({ ...seen('dialog', 'blocked'), dialog: { text, choice
 
 function asked(text, ...reported) {
   const driver = new Driver('claude');
-  for (const question of reported) driver.dispatch({ type: 'report', report: { event: 'session', question } });
+  for (const question of reported)
+    driver.dispatch({ type: 'report', report: { event: 'session', question } });
   driver.show(asking(text));
   return driver;
 }
@@ -17,7 +18,9 @@ test("a question has its hook's whole text, and of several the one that is on th
     text: 'rm -r build dist',
     choices: ['Yes', 'No'],
   });
-  expect(questionOf(asked('git push', 'rm -r build', 'git push --force').state).text).toBe('git push --force');
+  expect(questionOf(asked('git push', 'rm -r build', 'git push --force').state).text).toBe(
+    'git push --force',
+  );
   expect(questionOf(asked('Allow?', 'rm -r build', 'git push').state).text).toBe('Allow?');
 });
 
@@ -37,7 +40,8 @@ test('moving the highlight keeps a question, and a key that may answer it withdr
 
 test('each question is announced once, and has an id of its own', () => {
   const driver = asked('ls');
-  for (const reading of [asking('ls'), asking('pwd'), seen('empty', 'working'), asking('pwd')]) driver.show(reading);
+  for (const reading of [asking('ls'), asking('pwd'), seen('empty', 'working'), asking('pwd')])
+    driver.show(reading);
   const questions = driver.announced('blocked').map(({ question }) => question);
   expect(questions.map(({ text }) => text)).toEqual(['ls', 'pwd', 'pwd']);
   expect(new Set(questions.map(({ id }) => id)).size).toBe(3);

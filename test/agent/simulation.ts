@@ -129,7 +129,10 @@ export class Simulation {
       this.carryOut(effect);
     }
     if (!state.borrowed && this.owedKeys !== '') {
-      this.check(state.notices.some(({ isLoss }) => isLoss), 'keys were lost in silence');
+      this.check(
+        state.notices.some(({ isLoss }) => isLoss),
+        'keys were lost in silence',
+      );
       this.owedKeys = '';
     }
   }
@@ -150,11 +153,14 @@ export class Simulation {
         });
       case 'reserve':
       case 'save-prompt':
-        return this.after(this.between(1, 60), () => this.dispatch({ type: 'stored', text: message.id }));
+        return this.after(this.between(1, 60), () =>
+          this.dispatch({ type: 'stored', text: message.id }),
+        );
       case 'begin':
         this.check(!message.begun, `${message.id} was sent twice`);
         // An interrupt waits for no report.
-        if (this.queue.some(({ interrupt }) => interrupt)) this.queue.forEach((it) => (it.mustPause = false));
+        if (this.queue.some(({ interrupt }) => interrupt))
+          this.queue.forEach((it) => (it.mustPause = false));
         this.check(!message.mustPause, `${message.id} followed a turn that had failed`);
         this.check(!this.program.turn, `${message.id} was sent during a turn`);
         this.check(!this.isLinkDown, `${message.id} was sent down a lost link`);
@@ -207,7 +213,8 @@ export class Simulation {
   private awaitAnswer(id) {
     const outcome = waitOutcome(this.state, { message: id }, this.now);
     const turn = awaitedTurn(this.state, { message: id });
-    if (turn && outcome !== 'done' && outcome !== 'quiet') return this.after(500, () => this.awaitAnswer(id));
+    if (turn && outcome !== 'done' && outcome !== 'quiet')
+      return this.after(500, () => this.awaitAnswer(id));
     const result = turn?.answer ?? turn?.failure;
     if (result === undefined) return;
     this.check(result.endsWith(` ${id} `), `${id} got "${result}"`);
@@ -234,7 +241,12 @@ export class Simulation {
     else this.owedKeys += keys;
     this.counts.heldKeys += Number(!isWritten);
     const strokes = this.decoder.push(Buffer.from(keys), this.now, !isWritten);
-    this.dispatch({ type: 'keys', strokes, unfinishedUntil: this.decoder.unfinishedUntil, isWritten });
+    this.dispatch({
+      type: 'keys',
+      strokes,
+      unfinishedUntil: this.decoder.unfinishedUntil,
+      isWritten,
+    });
   }
 
   /** Goes by the screen, as a person does: answers a dialog, writes, and sends or gives up a draft. */
@@ -248,8 +260,11 @@ export class Simulation {
     if (activity !== 'idle' || this.program.turn) return;
     // A key that may draw nothing counts for only half a second, so a longer stall would hide it.
     const recall = this.now > this.program.stalledUntil ? ['\x1b[A'] : [];
-    if (composer === 'empty') return this.press(this.pick(['x', 'xz', ' \x1b[D', ...recall, '\x03', '\x03', '\x03']));
-    this.press(/m\d/.test(draft) ? '\x03' : this.pick(['x', 'z', '\x7f', '\x1b[D', '\r', '\r', '\x03']));
+    if (composer === 'empty')
+      return this.press(this.pick(['x', 'xz', ' \x1b[D', ...recall, '\x03', '\x03', '\x03']));
+    this.press(
+      /m\d/.test(draft) ? '\x03' : this.pick(['x', 'z', '\x7f', '\x1b[D', '\r', '\r', '\x03']),
+    );
   }
 
   private disturb() {

@@ -48,7 +48,7 @@ describe('Enter', () => {
     expect(mended).toMatchObject({ entered: [text, broken], state: 'delivered' });
     const ignored = submitAgainst('gemini', Array(8).fill(text));
     expect(ignored).toMatchObject({ entered: [text], state: 'unconfirmed' });
-    const asked = submitAgainst('gemini', [text, text, broken, seen('dialog')]);
+    const asked = submitAgainst('gemini', [text, text, broken, seen('dialog'), seen('dialog')]);
     expect(asked).toMatchObject({ entered: [text], state: 'unconfirmed' });
   });
 });

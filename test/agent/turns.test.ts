@@ -11,11 +11,13 @@ function entered(kind, text) {
   return driver;
 }
 
-const report = (driver, event, rest = {}) => driver.dispatch({ type: 'report', report: { event, ...rest } });
+const report = (driver, event, rest = {}) =>
+  driver.dispatch({ type: 'report', report: { event, ...rest } });
 
 test("a shell's command and an agent's own command are no turns", () => {
   const shell = entered('shell', 'make');
-  for (const reading of [seen('none', 'working'), seen('empty'), seen('empty')]) shell.show(reading, 3000);
+  for (const reading of [seen('none', 'working'), seen('empty'), seen('empty')])
+    shell.show(reading, 3000);
   const agent = entered('claude', '/clear');
   for (const reading of [seen('empty'), seen('empty')]) agent.show(reading, 3000);
   expect([...shell.announced('started'), ...agent.announced('started')]).toEqual([]);
@@ -23,12 +25,15 @@ test("a shell's command and an agent's own command are no turns", () => {
 
 test('a turn is announced once, and a late stop revises it', () => {
   const driver = entered('claude', 'fix it');
-  for (const reading of [seen('empty', 'working'), seen('empty'), seen('empty')]) driver.show(reading, 3000);
+  for (const reading of [seen('empty', 'working'), seen('empty'), seen('empty')])
+    driver.show(reading, 3000);
   report(driver, 'stop', { answer: 'Fixed.' });
   const turn = { turn: 1, prompt: 'fix it' };
   expect(driver.announced('started')[0]).toMatchObject(turn);
   expect(driver.announced('done')[0]).toMatchObject({ ...turn, outcome: 'quiet', answer: null });
-  expect(driver.announced('revised')).toMatchObject([{ ...turn, outcome: 'done', answer: 'Fixed.' }]);
+  expect(driver.announced('revised')).toMatchObject([
+    { ...turn, outcome: 'done', answer: 'Fixed.' },
+  ]);
 });
 
 test('an error on the screen fails a turn, and a hook that says why is waited for', () => {
@@ -48,7 +53,11 @@ test('an error on the screen fails a turn, and a hook that says why is waited fo
 test('the list says starting for as long as the gate does', () => {
   const driver = new Driver('gemini', seen('none', 'starting'));
   driver.show(seen('empty'));
-  driver.dispatch({ type: 'queue', queue: [{ id: 'm', from: null, kind: 'gemini' }], escalateAfterMs: 1e6 });
+  driver.dispatch({
+    type: 'queue',
+    queue: [{ id: 'm', from: null, kind: 'gemini' }],
+    escalateAfterMs: 1e6,
+  });
   expect(statusOf(driver.state, driver.now)).toBe('starting');
   expect(summaryOf(driver.state, driver.now).hold.reason).toMatch(/starting/);
   expect(statusOf(driver.state, driver.now + 2000)).toBe('idle');

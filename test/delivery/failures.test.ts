@@ -21,8 +21,14 @@ test("a failed turn pauses its sender's follow-ups, and holds up neither a retry
   await desk.call('report', { event: 'failed', turn: '1', reason: 'rate limit' });
   expect(await waiting).toMatchObject({ outcome: 'done', failure: 'rate limit', answer: null });
   await desk.ends(other);
-  const paused = { state: 'held', paused: true, reason: expect.stringMatching(/rate limit.*continue a/) };
-  expect(await desk.call('follow', { id: followUp, until: 'stranded', timeoutMs: 15_000 })).toMatchObject(paused);
+  const paused = {
+    state: 'held',
+    paused: true,
+    reason: expect.stringMatching(/rate limit.*continue a/),
+  };
+  expect(
+    await desk.call('follow', { id: followUp, until: 'stranded', timeoutMs: 15_000 }),
+  ).toMatchObject(paused);
   expect(await desk.call('get')).toMatchObject({ paused: 1, needsYou: true });
 
   await desk.deliver('try again');
@@ -35,18 +41,26 @@ test("a failed turn pauses its sender's follow-ups, and holds up neither a retry
 test.each([
   ['a crash', crashBroker, /lost/],
   ['a stop', (box) => box.ok('broker', 'stop'), /stopped/],
-])('a turn that %s has cut short is a failure, and its follow-up stays paused', async (_, end, why) => {
-  const { box, desk, followUp } = await inTurn();
-  await end(box);
-  const failed = { failure: expect.stringMatching(why), needsYou: true, paused: 1, task: 'fix it' };
-  expect(await box.agent('a')).toMatchObject(failed);
-  await box.ok('resume', 'a');
-  await desk.reaches({ composer: 'empty', gate: 'shut' });
-  expect(await box.agent('a')).toMatchObject(failed);
-  await desk.call('continue');
-  await desk.ends(followUp);
-  expect(await box.agent('a')).toMatchObject({ failure: null, task: 'commit it', turns: 2 });
-});
+])(
+  'a turn that %s has cut short is a failure, and its follow-up stays paused',
+  async (_, end, why) => {
+    const { box, desk, followUp } = await inTurn();
+    await end(box);
+    const failed = {
+      failure: expect.stringMatching(why),
+      needsYou: true,
+      paused: 1,
+      task: 'fix it',
+    };
+    expect(await box.agent('a')).toMatchObject(failed);
+    await box.ok('resume', 'a');
+    await desk.reaches({ composer: 'empty', gate: 'shut' });
+    expect(await box.agent('a')).toMatchObject(failed);
+    await desk.call('continue');
+    await desk.ends(followUp);
+    expect(await box.agent('a')).toMatchObject({ failure: null, task: 'commit it', turns: 2 });
+  },
+);
 
 test('a process fails by its own exit code or a signal from outside, but not by kill or Ctrl+C', async () => {
   const box = new Sandbox();
@@ -60,8 +74,14 @@ test('a process fails by its own exit code or a signal from outside, but not by 
   await box.shows('stopped', 'ready');
   await box.ok('keys', 'stopped', 'C-c');
   const fine = { status: 'exited', failure: null, needsYou: false };
-  const failed = (why) => ({ status: 'exited', failure: expect.stringMatching(why), needsYou: true });
-  await expect.poll(() => box.json('ls')).toMatchObject([fine, failed(/code 3/), failed(/SIGKILL/), fine, fine]);
+  const failed = (why) => ({
+    status: 'exited',
+    failure: expect.stringMatching(why),
+    needsYou: true,
+  });
+  await expect
+    .poll(() => box.json('ls'))
+    .toMatchObject([fine, failed(/code 3/), failed(/SIGKILL/), fine, fine]);
 });
 
 test('done and failed outlast the broker, until somebody has looked', async () => {

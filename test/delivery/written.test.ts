@@ -25,10 +25,15 @@ test('a paste that a stalled shell has not drawn holds a resend and the messages
   const box = new Sandbox();
   const desk = await Desk.open(box);
   const proceed = await stall(desk);
-  for (const id of ['one', 'two', 'three']) await desk.call('send', { id, text: `echo ${id} >>log` });
+  for (const id of ['one', 'two', 'three'])
+    await desk.call('send', { id, text: `echo ${id} >>log` });
   await desk.ends('one', 'unconfirmed');
   await desk.call('resend', { id: 'one' });
-  await desk.reaches({ gate: 'shut', reason: expect.stringMatching(/not drawn.*Ctrl\+C/), held: 3 });
+  await desk.reaches({
+    gate: 'shut',
+    reason: expect.stringMatching(/not drawn.*Ctrl\+C/),
+    held: 3,
+  });
 
   proceed();
   await desk.reaches({ gate: 'shut', draft: 'echo one >>log', held: 3 });
@@ -52,20 +57,23 @@ test("a person's keys that a stalled agent has not drawn hold a message, however
 test.each([
   ['a draft', 'echo mine >>log', ['Enter'], ['mine', 'ours']],
   ['what is left of one', 'echo mine >>logs\x7f', ['C-u', 'Enter'], ['ours']],
-])("in dash, a job's output that ends like the prompt does not hide %s", async (_, keys, end, lines) => {
-  const box = new Sandbox();
-  const desk = await Desk.open(box, ['dash']);
-  await desk.deliver(`(until [ -e go ]; do sleep 0.05; done; printf '\\njob done\\n$ ') &`);
-  await desk.reaches({ gate: 'open' });
-  await desk.type(keys);
-  await desk.reaches({ draft: 'echo mine >>log' });
-  writeFileSync(inHome(box, 'go'), '');
-  await desk.shows(/job done\n\$/);
-  const id = await desk.hold('echo ours >>log', /draft/);
-  await desk.press(...end);
-  await desk.ends(id);
-  await ran(box, ...lines);
-});
+])(
+  "in dash, a job's output that ends like the prompt does not hide %s",
+  async (_, keys, end, lines) => {
+    const box = new Sandbox();
+    const desk = await Desk.open(box, ['dash']);
+    await desk.deliver(`(until [ -e go ]; do sleep 0.05; done; printf '\\njob done\\n$ ') &`);
+    await desk.reaches({ gate: 'open' });
+    await desk.type(keys);
+    await desk.reaches({ draft: 'echo mine >>log' });
+    writeFileSync(inHome(box, 'go'), '');
+    await desk.shows(/job done\n\$/);
+    const id = await desk.hold('echo ours >>log', /draft/);
+    await desk.press(...end);
+    await desk.ends(id);
+    await ran(box, ...lines);
+  },
+);
 
 test.each([
   ['bash', BASH],
@@ -92,22 +100,27 @@ test('vi motions on an empty line hold nothing', async () => {
 test.each([
   ['bash', BASH, `read -e -p "$1" it`],
   ['zsh', ['zsh', '-f'], `it=; vared -p "$1" it`],
-])("a question that a function asks through %s's line editor gets no message", async (_, command, ask) => {
-  const box = new Sandbox();
-  const questions = ['Deploy to > ', 'env> ', 'Budget in $ '];
-  const functions = questions.map((text, n) => `ask${n}() { set -- '${text}'; ${ask}; echo "=$it" >>log; }`);
-  writeFileSync(inHome(box, 'functions'), functions.join('\n'));
-  const desk = await Desk.open(box, command);
-  await desk.deliver('. ./functions');
-  for (const n of questions.keys()) {
-    await desk.deliver(`ask${n}`);
-    await desk.reaches({ composer: 'dialog' });
-    const id = await desk.hold(`echo ${n} >>log`, /dialog/);
-    await desk.type('prod\r');
-    await desk.ends(id);
-  }
-  await ran(box, '=prod', '0', '=prod', '1', '=prod', '2');
-});
+])(
+  "a question that a function asks through %s's line editor gets no message",
+  async (_, command, ask) => {
+    const box = new Sandbox();
+    const questions = ['Deploy to > ', 'env> ', 'Budget in $ '];
+    const functions = questions.map(
+      (text, n) => `ask${n}() { set -- '${text}'; ${ask}; echo "=$it" >>log; }`,
+    );
+    writeFileSync(inHome(box, 'functions'), functions.join('\n'));
+    const desk = await Desk.open(box, command);
+    await desk.deliver('. ./functions');
+    for (const n of questions.keys()) {
+      await desk.deliver(`ask${n}`);
+      await desk.reaches({ composer: 'dialog' });
+      const id = await desk.hold(`echo ${n} >>log`, /dialog/);
+      await desk.type('prod\r');
+      await desk.ends(id);
+    }
+    await ran(box, '=prod', '0', '=prod', '1', '=prod', '2');
+  },
+);
 
 test.each([
   [['sh', '-c', 'claude; exec bash --norc']],
@@ -126,7 +139,11 @@ test.each([
 
 test('a command for a shell that a script prepares still runs there', async () => {
   const box = new Sandbox();
-  await box.spawn('a', ['sh', '-c', 'echo claude; exec bash --norc'], ['--prompt', 'echo it >>log']);
+  await box.spawn(
+    'a',
+    ['sh', '-c', 'echo claude; exec bash --norc'],
+    ['--prompt', 'echo it >>log'],
+  );
   await ran(box, 'it');
 });
 

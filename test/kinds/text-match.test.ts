@@ -10,4 +10,3 @@ test('a paste is known when it is wrapped, collapsed or scrolled, but not behind
     false,
   );
 });
-

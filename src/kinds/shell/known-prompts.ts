@@ -141,13 +141,15 @@ export class KnownPrompts {
     const labelsAsk = !startsRepl(entered) && !known.some((prompt) => prompt.endsWith(': '));
     if (isQuestion(text, labelsAsk)) return 'question';
     const resembles = known.some((prompt) => resemble(prompt, text));
-    if (resembles || endingOf(text)) return this.isNewPrompt(text, entered, resembles) ? 'primary' : 'likely';
+    if (resembles || endingOf(text))
+      return this.isNewPrompt(text, entered, resembles) ? 'primary' : 'likely';
     return startsRepl(entered) && couldBePrompt(text) ? 'primary' : 'question';
   }
 
   /** A function can ask through the shell's own line editor, and end its question as a prompt ends. */
   private isNewPrompt(text: string, entered: string, resembles: boolean): boolean {
-    if (startsRepl(entered) || CHANGES_FOLDER.test(entered) || CHANGES_PROMPT.test(entered)) return true;
+    if (startsRepl(entered) || CHANGES_FOLDER.test(entered) || CHANGES_PROMPT.test(entered))
+      return true;
     const known = this.texts(true);
     if (WORDS.test(text) && !known.some((prompt) => WORDS.test(prompt))) return false;
     // Only its start is new, such as the name of a vi mode.
