@@ -33,7 +33,7 @@ export async function programFor(verb?: string): Promise<Command> {
   // Only the help and a misspelt verb need the whole table.
   const named = VERBS.filter(({ name }) => name === verb);
   for (const { name, group, load } of named.length ? named : VERBS) {
-    (await load()).define(program.command(name).helpGroup(`${group}:`));
+    (await load()).define(program.command(name).helpGroup(`${group}:`), programFor);
   }
   return program.commandsGroup('Set-up:').helpCommand(true);
 }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 
 interface Verb {
-  define: (command: Command) => void;
+  /** `programFor` makes a parser for any verb, for a verb that reads other command lines. */
+  define: (command: Command, programFor: (verb?: string) => Promise<Command>) => void;
 }
 
 /** By the headings of the help, in its order. A verb is loaded only when it runs. */

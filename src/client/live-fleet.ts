@@ -33,7 +33,7 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
   private lastPresence: Presence = 'connecting';
   private terminal?: TerminalFacts;
   private stopWakeWatch?: () => void;
-  closed = false;
+  private closed = false;
 
   constructor(
     readonly fleet: Fleet,

@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { clientOf } from '../support/clients';
+import { addBox } from '../support/local-box';
+import { Checkout } from '../support/repository';
 import { Sandbox } from '../support/sandbox';
 
 const CLAUDE = `#!/bin/sh
@@ -28,19 +30,35 @@ function withClaude() {
   return { box, folder, starts };
 }
 
-test("an agent has the asking shell's umask, limits, niceness and functions", async () => {
+test("an agent, a set-up and git have the asking shell's settings, and nothing on a box has", async () => {
   const box = new Sandbox();
-  await box.ok('broker', 'start');
+  const far = await addBox(box, 'far');
   const report =
-    'echo $(umask) $(ulimit -Sn) $(ulimit -Hn) $(ulimit -St) $(nice) $(greet); env | grep -c CALLER';
+    'echo $(umask) $(ulimit -Sn) $(ulimit -Hn) $(ulimit -St) $(nice) $(greet) $(env | grep -c CALLER)';
+  const hook = `#!/bin/bash\n${report} > "$HOME/$1.txt"\n`;
+  writeFileSync(join(box.dir, 'report'), hook, { mode: 0o755 });
+  const checkout = Checkout.create(box, {
+    'agents.toml': `[worktree]\nsetup = "${box.dir}/report set-up"`,
+  });
+  writeFileSync(
+    join(checkout.path, '.git/hooks/post-checkout'),
+    hook.replace('$1.txt', 'git.txt'),
+    { mode: 0o755 },
+  );
   const script = `umask 027; ulimit -n 900; ulimit -Sn 300; ulimit -St 5000; renice 19 -p $$ >/dev/null
     greet() { echo hello; }; export -f greet
-    "$@" spawn a -- bash -c '${report}'; :`;
+    "$@" spawn a --worktree --approve-setup -- ${box.dir}/report agent
+    "$@" spawn b@far -- ${box.dir}/report agent; :`;
   await promisify(execFile)('bash', ['-c', script, 'bash', process.execPath, box.bin], {
     env: box.env,
+    cwd: checkout.path,
   });
-  const soft = process.platform === 'linux' ? 300 : 900;
-  await box.shows('a', `0027 ${soft} 900 5000 19 hello\n0`);
+  const said = ({ env }, name) => readFileSync(join(env.HOME, `${name}.txt`), 'utf8');
+  const settings = `0027 ${process.platform === 'linux' ? 300 : 900} 900 5000 19`;
+  await expect.poll(() => said(box, 'agent')).toBe(`${settings} hello 0\n`);
+  for (const name of ['set-up', 'git']) expect(said(box, name)).toContain(settings);
+  await expect.poll(() => said(far, 'agent')).toMatch(/ 0\n$/);
+  expect(said(far, 'agent')).not.toMatch(/0027| 900 |5000|hello/);
 });
 
 test('a conversation is resumed from where it is stored, whatever the resumer has set', async () => {

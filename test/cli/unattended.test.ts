@@ -1,5 +1,6 @@
 // What a person who has walked away, or their script, gets: history, events, failures and waits.
 import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -129,6 +130,8 @@ test('events and the log come from every host, with no gap and no double after a
     expect(own.map(({ seq }) => seq)).toEqual(own.map((_, i) => i + 1));
     expect(own[0]).toMatchObject({ type: 'spawned', agent: 'a', at: expect.any(Number) });
   }
+  listener.kill('SIGINT');
+  expect(await once(listener, 'exit')).toEqual([0, null]);
   expect(await laptop.json('log', '--grep', 'PROMPT', '--last', '2')).toMatchObject([
     { agent: 'b', host: 'local', turn: 1 },
     { agent: 'a', host: 'far', turn: 4 },

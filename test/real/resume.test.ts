@@ -1,5 +1,13 @@
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { crashBroker } from '../support/processes';
@@ -120,4 +128,21 @@ test('Claude Code that was typed into a shell comes back there', async () => {
   await crashAndResume(box, 'sh', 'remember the heron');
   await box.reaches('sh', { kind: 'claude', ...READY });
   expect(await turn(box, 'sh', 'which bird')).toContain('remember the heron');
+});
+
+test('Claude Code comes back in its own account and its own worktree', async () => {
+  const box = await create({ hooks: true });
+  const { command, cwd } = box.prepare('claude', { args: ['-w', 'fix'] });
+  const git = (...args) => execFileSync('git', args, { cwd, env: box.env, encoding: 'utf8' });
+  git('-c', 'user.name=t', '-c', 'user.email=t@example.com', 'commit', '--allow-empty', '-m', 'x');
+  const CLAUDE_CONFIG_DIR = join(box.env.HOME, 'work-account');
+  renameSync(join(box.env.HOME, '.claude'), CLAUDE_CONFIG_DIR);
+  renameSync(join(box.env.HOME, '.claude.json'), join(CLAUDE_CONFIG_DIR, '.claude.json'));
+  await box.run(['spawn', 'a', '--', ...command], { cwd, env: { CLAUDE_CONFIG_DIR } });
+  await remembersThroughCrash(box, /^resumed conversation/);
+  const { pid, cwd: folder } = await box.agent('a');
+  expect([folder, readlinkSync(`/proc/${pid}/cwd`)]).toEqual(
+    Array(2).fill(join(cwd, '.claude/worktrees/fix')),
+  );
+  expect(git('worktree', 'list').trim().split('\n')).toHaveLength(2);
 });

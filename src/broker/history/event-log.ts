@@ -1,17 +1,15 @@
 // The one numbered list of what has happened: a JSON object a line, in files named by their first number.
-// Only the newest file is read at the start, and only one at a time later, so the list's length costs
+// Only the newest file is read at the start, and only a slice at a time later, so the list's length costs
 // neither time nor memory.
 import { EventEmitter } from 'node:events';
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { open, readFile } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { ZodType } from 'zod';
-import { codeOf } from '../../protocol/errors';
 import { MAX_HISTORY_BYTES, MIB } from '../../protocol/limits';
 import { AgentEvent, type Cursor, type NewEvent } from '../../protocol/routes/history';
 import { oneAtATime } from '../../system/serial-queue';
-import { parseFrame } from '../../system/websocket';
 import { log, logged } from '../log';
+import { cursorOf, orIfMissing, parseLine, slicesOf, startOf, type RawText } from './event-lines';
 
 /** Searching one file must not stall the panes. */
 const LIMITS = { fileBytes: MIB, totalBytes: MAX_HISTORY_BYTES };
@@ -20,20 +18,11 @@ const MAX_UNSAVED_BYTES = 32 * MIB;
 const RETRY_MS = 2000;
 
 const FILE_NAME = /^(\d{15})\.jsonl$/;
-const HEAD = /^(?:\xef\xbb\xbf)?\{"seq":(\d+),"at":(\d+),/;
-
-/** The bytes of some lines, one to a character. Decoding only the lines that matter is much faster. */
-export type RawText = string;
-
-/** A line's place in the list, which even a torn one usually has. */
-export function cursorOf(line: RawText): Cursor | undefined {
-  const [, seq, at] = HEAD.exec(line) ?? [];
-  return seq ? { seq: Number(seq), at: Number(at) } : undefined;
-}
+const NOWHERE: Cursor = { seq: 0, at: 0 };
 
 export class EventLog extends EventEmitter<{ event: [AgentEvent] }> {
   /** Of the latest event. */
-  last: Cursor = { seq: 0, at: 0 };
+  last = NOWHERE;
   /** The first number of each file, oldest first. */
   private readonly files: number[];
   private fileBytes = 0;
@@ -54,13 +43,13 @@ export class EventLog extends EventEmitter<{ event: [AgentEvent] }> {
     super();
     // Every follower listens.
     this.setMaxListeners(0);
-    this.files = attempt(() => readdirSync(folder), [])
+    this.files = orIfMissing(() => readdirSync(folder), [])
       .flatMap((name) => FILE_NAME.exec(name)?.[1] ?? [])
       .map(Number)
       .sort((a, b) => a - b);
     const newest = this.files.at(-1);
     if (newest === undefined) return;
-    const text = attempt(() => readFileSync(this.pathOf(newest), 'latin1'), '');
+    const text = orIfMissing(() => readFileSync(this.pathOf(newest), 'latin1'), '');
     this.last = text.split('\n').map(cursorOf).findLast(Boolean) ?? { seq: newest, at: 0 };
     this.fileBytes = text.length;
     this.torn = !text.endsWith('\n');
@@ -84,33 +73,38 @@ export class EventLog extends EventEmitter<{ event: [AgentEvent] }> {
     // An earlier number with a later time: the list has been deleted, or lost its end in a power cut.
     const isNew = (cursor: Cursor) => cursor.seq > seq || cursor.at > at;
     if (!isNew(this.last)) return [];
-    const parts = this.parts();
     // Both only rise, so the search goes back to the first part that starts with an old event.
+    const parts = this.parts();
     let index = Math.max(
       0,
       parts.findLastIndex(({ first }) => first <= seq),
     );
-    let text = (await parts[index]?.read()) ?? '';
-    while (index > 0 && isNew(startOf(text) ?? this.last))
-      text = (await parts[--index]?.read()) ?? '';
-    for (; index < parts.length; text = (await parts[++index]?.read()) ?? '') {
-      const events = text.split('\n').flatMap((line) => {
-        const cursor = cursorOf(line);
-        return (cursor && isNew(cursor) && parseLine(AgentEvent, line)) || [];
-      });
+    let lines: RawText[] = [];
+    const collect = async () => {
+      lines = [];
+      for await (const text of parts[index]?.slices() ?? []) {
+        const fresh = text.split('\n').filter((line) => isNew(cursorOf(line) ?? NOWHERE));
+        lines = fresh.concat(lines);
+        if (!isNew(startOf(text) ?? this.last)) return 'reached';
+      }
+    };
+    while (!(await collect()) && index > 0) index--;
+    for (; index < parts.length; index++, await collect()) {
+      const events = lines.flatMap((line) => parseLine(AgentEvent, line) ?? []);
       // A write that failed at its last byte has been made twice.
       if (events.length > 0) return events.filter((event, i) => event.seq !== events[i - 1]?.seq);
     }
     return [];
   }
 
-  /** The text of each file that has events numbered below `before`, back to the time `from`. */
+  /** Whole lines, a slice at a time, from about the number `before` back to about the time `from`. */
   async *newestFirst(before = Infinity, from = 0): AsyncGenerator<RawText> {
     for (const part of this.parts().reverse()) {
       if (part.first >= before) continue;
-      const text = await part.read();
-      yield text;
-      if ((startOf(text)?.at ?? from) < from) return;
+      for await (const text of part.slices()) {
+        yield text;
+        if ((startOf(text)?.at ?? from) < from) return;
+      }
     }
   }
 
@@ -121,15 +115,15 @@ export class EventLog extends EventEmitter<{ event: [AgentEvent] }> {
     if (this.files.length > 0) await this.sync().catch(logged('syncing the history'));
   }
 
-  private parts(): { first: number; read(): Promise<RawText> }[] {
+  private parts(): { first: number; slices(): AsyncIterable<RawText> | RawText[] }[] {
     const stored = this.files.map((first) => ({
       first,
-      read: () => readFile(this.pathOf(first), 'latin1').catch(asMissing('')),
+      slices: () => slicesOf(this.pathOf(first)),
     }));
     const [oldest] = this.unsaved;
     if (!oldest) return stored;
     const text = Buffer.concat(this.unsaved.map(({ line }) => line)).toString('latin1');
-    return [...stored, { first: oldest.seq, read: () => Promise.resolve(text) }];
+    return [...stored, { first: oldest.seq, slices: () => [text] }];
   }
 
   /** Synchronous, so that what a listener has been told outlasts a crash of the broker. */
@@ -175,30 +169,5 @@ export class EventLog extends EventEmitter<{ event: [AgentEvent] }> {
 
   private pathOf(first: number): string {
     return join(this.folder, `${String(first).padStart(15, '0')}.jsonl`);
-  }
-}
-
-/** Nothing for a line that is torn or damaged. */
-export function parseLine<T>(schema: ZodType<T>, line: RawText): T | undefined {
-  return parseFrame(schema, Buffer.from(line.slice(line.indexOf('{')), 'latin1'));
-}
-
-function startOf(text: RawText): Cursor | undefined {
-  return cursorOf(text.slice(text.indexOf('{"seq":')));
-}
-
-/** A file may have been pruned, or deleted by the person, since it was listed. */
-function asMissing<T>(instead: T) {
-  return (error: unknown): T => {
-    if (codeOf(error) !== 'ENOENT') log('reading the history failed', error);
-    return instead;
-  };
-}
-
-function attempt<T>(read: () => T, instead: T): T {
-  try {
-    return read();
-  } catch (error) {
-    return asMissing(instead)(error);
   }
 }

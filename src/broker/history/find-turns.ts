@@ -2,7 +2,8 @@
 import { MIB } from '../../protocol/limits';
 import type { Request, Response } from '../../protocol/routes';
 import { LoggedTurn } from '../../protocol/routes/history';
-import { cursorOf, parseLine, type EventLog, type RawText } from './event-log';
+import { cursorOf, parseLine, type RawText } from './event-lines';
+import type { EventLog } from './event-log';
 
 /** A reply is built and sent in one go, which must not stall the panes. */
 const PAGE = { turns: 2000, bytes: 4 * MIB };

@@ -1,8 +1,9 @@
 // Completes from the parser's own definitions, so that a new verb or flag needs nothing here.
 import type { Argument, Command, Option } from 'commander';
 import { splitWords } from '../../protocol/split-words';
-import { programFor } from '../program';
 import { agentNames, hostNames, kindNames, messageIds, type Candidate } from './names';
+
+export type ProgramFor = (verb?: string) => Promise<Command>;
 
 /** What the shell completes better than we can. */
 type ForShell = ':files' | ':folders' | ':programs';
@@ -27,7 +28,10 @@ const VALUES: Record<string, ForShell | ((typed: string) => Promise<Candidate[]>
 };
 
 /** What can stand at the end of a command line. */
-export async function candidatesFor(line: string): Promise<Candidate[] | ForShell> {
+export async function candidatesFor(
+  line: string,
+  programFor: ProgramFor,
+): Promise<Candidate[] | ForShell> {
   // The added character makes a word of nothing, after a space.
   const words = splitWords(`${line}x`).slice(1);
   const typed = words.pop()?.slice(0, -1) ?? '';
@@ -51,6 +55,7 @@ async function offers(
   if (verbs.length > 0) return verbs.map((verb) => [verb.name(), verb.description()]);
 
   const last = command.registeredArguments.at(-1);
+  if (last?.name() === 'command' && words.at(-1) === '--') return ':programs';
   const argument = command.registeredArguments[operands];
   if (argument) return valuesOf(command, argument, typed);
   if (!last?.variadic) return [];

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { followEvents } from '../../client/history';
+import { followEvents } from '../../client/follow-events';
 import { LiveFleet } from '../../client/live-fleet';
 import { parseDuration } from '../arguments';
 import { withFleet } from '../connect';
@@ -22,8 +22,10 @@ export function define(command: Command): void {
     .action(({ since = 0 }: { since?: number }) =>
       withFleet(async (fleet) => {
         const live = new LiveFleet(fleet, { view: true });
+        const interrupted = new AbortController();
         // Counted from the start of this process, so that nothing is missed while it connects.
         followEvents(live, -since, {
+          signal: interrupted.signal,
           notice: printError,
           async events(events) {
             const lines = events.map((event) => `${jsonText(event)}\n`).join('');
@@ -31,6 +33,7 @@ export function define(command: Command): void {
           },
         });
         await Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((name) => once(process, name)));
+        interrupted.abort();
         await live.close();
       }),
     );

@@ -61,6 +61,17 @@ test('a reader gets each later event once from any place, across files and resta
   expect(statSync(files()[0]).mode & 0o777).toBe(0o600);
 });
 
+test('lines of any length are read whole', async () => {
+  const log = new EventLog(scratch().folder);
+  const lengths = [10, 200_000, 70_000, 70_000, 3_000_000, 10, 122_700, 10];
+  const events = lengths.map((length, i) =>
+    log.append(done(i + 1, { answer: 'é'.repeat(length / 2) })),
+  );
+  expect((await findTurns(log, {})).turns.map(({ answer }) => answer.length * 2)).toEqual(lengths);
+  for (const event of events)
+    expect(await turnsAfter(log, event)).toEqual(upTo(8).slice(event.seq));
+});
+
 test('a reader whose list has been deleted and begun again gets the new one', async () => {
   const { folder } = scratch();
   const { last } = filled(folder, 20);
