@@ -26,6 +26,7 @@ const shared = {
     'process.env.NODE_ENV': '"production"',
     'process.env.DEV': '"false"',
     PACKAGE_VERSION: JSON.stringify(version),
+    BUILT_AT: String(Date.now()),
   },
   // Bundled CommonJS packages require Node's own modules.
   banner: {

@@ -7,6 +7,7 @@ import { statusOf } from '../agent/status';
 import { rememberedOf, summaryOf } from '../agent/summary';
 import type { Config } from '../config/config';
 import type { Report } from '../kinds/hooks';
+import type { StreamFacts } from '../kinds/read/stream-facts';
 import { formatAddress } from '../protocol/address';
 import type { AgentInfo, Size, Status, WorkInfo } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
@@ -57,13 +58,18 @@ export interface AgentEvents {
   dispose: [];
 }
 
+/** What an earlier broker or instance has left: the state of a running process, and the screen. */
+export interface Earlier {
+  state?: AgentState;
+  restoreScreen(screen: Screen, facts: StreamFacts): void;
+}
+
 export interface AgentOptions {
   record: AgentRecord;
   host: Host;
   /** None for an agent that was loaded from the store. */
   source?: Source;
-  /** For a process that an earlier broker ran: its state, and what puts its screen back. */
-  earlier?: { state?: AgentState; restoreScreen(screen: Screen): void };
+  earlier?: Earlier;
   mailbox: Mailbox;
   config: () => Config;
   save: (record: AgentRecord) => Promise<void>;
@@ -76,6 +82,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   readonly screen: Screen;
   readonly intake: Intake;
   readonly reader: AgentReader;
+  readonly looks: Looks;
   hooks?: { receive(pid: number, event: Request<'hook'>['event']): Promise<void> };
   /** What is known of its folder. Call `changed` after setting it. */
   work: WorkInfo = {
@@ -89,12 +96,13 @@ export class Agent extends EventEmitter<AgentEvents> {
   source?: Source;
   readonly survivors: Survivors;
   backpressure = false;
+  /** Of the latest `agents report` calls. */
+  reportIds: readonly string[] = [];
   /** Somebody asked for it to end, so it is not lost. */
   killed = false;
   /** A sender who waits is to hear how `rm` went, and not only that the process has ended. */
   removing = false;
   private readonly runner: Runner;
-  private readonly looks: Looks;
   private readonly keys = new KeyDecoder();
   private remembered?: AgentState;
   private isShutdown = false;
@@ -119,8 +127,6 @@ export class Agent extends EventEmitter<AgentEvents> {
         ? undefined
         : (reply) => isReplaying || replies.add(reply),
     });
-    options.earlier?.restoreScreen(this.screen);
-    isReplaying = false;
     this.intake = new Intake(this.screen, this.source, (bytes, costly) => {
       if (bytes.length > 0) {
         this.emit('output', bytes, costly);
@@ -135,6 +141,8 @@ export class Agent extends EventEmitter<AgentEvents> {
       launch: this.record,
       userKinds: () => options.config().kinds,
     });
+    options.earlier?.restoreScreen(this.screen, this.reader.facts);
+    isReplaying = false;
     this.looks = new Looks(this.screen, this.reader);
     this.runner = this.makeRunner(options.earlier?.state ?? this.firstState());
     this.reader.on('read', () =>

@@ -8,9 +8,11 @@ import { AgentsError } from '../protocol/errors';
 import type { Happening } from '../protocol/events';
 import type { EventFrame } from '../protocol/frames';
 import type { TerminalFacts } from '../protocol/routes/broker';
-import { Agent } from './agent';
+import { pollUntil } from '../system/wait';
+import { Agent, type Earlier } from './agent';
 import type { AgentRecord } from './agent-record';
 import { Attachments } from './attachments';
+import type { Keeper } from './keeper/keeper';
 import { Mailbox } from './messages/mailbox';
 import { Message } from './messages/message';
 import { followConfig } from './follow-config';
@@ -37,6 +39,8 @@ import { Worktrees } from './worktrees/worktrees';
 
 /** An agent that is older has been loaded or taken over, and not spawned. */
 const STARTED_AT = Date.now();
+/** How long a restart waits for the messages that are being typed. */
+const DELIVERY_MS = 1500;
 
 interface BrokerEvents {
   /** For the clients on the events socket, besides what the registry says. */
@@ -57,6 +61,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
   readonly attachments: Attachments;
   readonly layout: SavedLayout;
   readonly hosts: Hosts;
+  private readonly local: LocalHost;
   readonly logins: Logins;
   /** Whether the broker before this one was ended by `broker stop`. */
   readonly afterStop: boolean;
@@ -70,7 +75,10 @@ export class Broker extends EventEmitter<BrokerEvents> {
   private terminal: TerminalFacts = {};
   private stopping?: Promise<void>;
 
-  constructor(readonly home: Home) {
+  constructor(
+    readonly home: Home,
+    readonly keeper: Keeper,
+  ) {
     super();
     this.setMaxListeners(0);
     this.liveConfig = followConfig(home);
@@ -101,7 +109,8 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.afterStop = existsSync(home.stopMark);
     rmSync(home.stopMark, { force: true });
     const hostsChanged = () => this.emit('announce', { type: 'changed', topic: 'hosts' });
-    this.hosts = new Hosts(new LocalHost(this), this.store, {
+    this.local = new LocalHost(this);
+    this.hosts = new Hosts(this.local, this.store, {
       userKinds: () => this.config.kinds,
       adopt: (record, source) => {
         // One that has ended stays for a moment, and its name may be used again meanwhile.
@@ -130,16 +139,17 @@ export class Broker extends EventEmitter<BrokerEvents> {
   get warnings(): string[] {
     const { problem } = this.liveConfig;
     const config = problem ? [`${problem.message} (the last good config stays in force)`] : [];
-    return [...this.store.warnings, ...config];
+    return [...this.store.warnings, ...config, ...this.keeper.warnings];
   }
 
   /** Makes an instance of an agent, in place of any earlier one with its id. */
-  adopt(record: AgentRecord, source?: Source): Agent {
+  adopt(record: AgentRecord, source?: Source, earlier?: Earlier): Agent {
     const host = this.hosts.get(record.host);
     const agent: Agent = new Agent({
       record,
       host,
       source,
+      earlier,
       mailbox: this.mailbox,
       config: () => this.config,
       // A late change to an instance that has been removed or replaced must not bring it back.
@@ -188,8 +198,29 @@ export class Broker extends EventEmitter<BrokerEvents> {
     for (const agent of this.registry.all()) Object.assign(agent.screen, facts);
   }
 
+  get isOpen(): boolean {
+    return !this.stopping;
+  }
+
   checkOpen(): void {
-    if (this.stopping) throw new AgentsError('unreachable', 'the broker is stopping');
+    if (!this.isOpen) throw new AgentsError('unreachable', 'the broker is stopping');
+  }
+
+  /** Resolves when the next broker would find all that this one knows. Otherwise it says why not. */
+  async handOver(): Promise<void> {
+    // The next broker could finish one too, but only this one knows that a write has been made.
+    await pollUntil(() => !this.registry.all().some(({ state }) => state.delivery), DELIVERY_MS);
+    await this.events.close();
+    const isStored = await this.store.settled();
+    this.checkOpen();
+    if (!isStored || !this.local.checkpoint()) {
+      throw new AgentsError(
+        'storage',
+        `the broker cannot write all that it knows to ${this.home.state}`,
+        'Make room on that disk. The running broker carries on.',
+      );
+    }
+    this.keeper.check();
   }
 
   /** Ends the local agents, and leaves them stored as `gone`. */
@@ -202,6 +233,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
 
   private async shutDown(): Promise<void> {
     this.emit('announce', { type: 'stopping' });
+    await this.keeper.end();
     const agents = this.registry.all();
     await Promise.all(this.hosts.all().map((host) => host.stop()));
     await this.worktrees.stop();

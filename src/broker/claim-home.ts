@@ -1,30 +1,46 @@
-// One broker per home. Node has no flock, and taking over a stale lock file is a race, so a broker
-// claims the next number instead: `owner.N` is a symlink, made atomically, that names its process.
-// The highest number is the owner, and is only ever removed by a higher one.
-import { readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+// One broker for each home: how a starting broker gets the home, and how a running one keeps it whole.
+import { chmodSync, existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Home } from '../config/home';
-import { AgentsError, codeOf } from '../protocol/errors';
-import { identify, isAlive, ProcessIdentity } from '../system/process-identity';
+import { FileWatch } from '../config/file-watch';
+import { checkRuntimeOwner, type Home } from '../config/home';
+import { claim, nameNextBuild, readOwner } from '../config/owner';
+import { readText } from '../config/toml-file';
+import { AgentsError, codeOf, messageOf } from '../protocol/errors';
+import { isStopped, type ProcessIdentity } from '../system/process-identity';
 import { isListening } from '../system/unix-socket';
+import { INHERITANCE } from './keeper/inheritance';
+import { installedFile } from './keeper/own-build';
 
 /** An owner that does not listen is starting or stopping, and should be done well within this. */
 const OWNER_TIMEOUT_MS = 30_000;
 const RETRY_MS = 25;
 
+export function makeFolders(home: Home): void {
+  for (const folder of [home.state, home.runtime]) makeFolder(folder);
+  checkRuntimeOwner(home);
+  chmodSync(home.runtime, 0o700);
+}
+
 /** True if this process now owns the home; false if another broker does, and is listening. */
 export async function claimHome(home: Home): Promise<boolean> {
   const deadline = performance.now() + OWNER_TIMEOUT_MS;
+  let woken = false;
   while (!(await isListening(home.socket))) {
-    const latest = Math.max(0, ...claims(home));
-    const owner = ownerOf(home, latest);
-    if ((!owner || !isAlive(owner)) && claim(home, latest + 1)) return true;
+    const { number, broker, keeper } = readOwner(home);
+    // Only a broker that a keeper has started has the agents' terminals.
+    const isFree = !broker && (INHERITANCE !== undefined || !keeper);
+    if (isFree && claim(home, number + 1, INHERITANCE?.keeper)) return true;
+    if (!broker && keeper && !INHERITANCE && isStopped(keeper.pid)) {
+      if (woken) throw keeperGaveUp(home);
+      wake(home, keeper);
+      woken = true;
+    }
     if (performance.now() > deadline) {
       throw new AgentsError(
         'conflict',
-        `a broker with pid ${owner?.pid} is running, but not listening on ${home.socket}`,
-        `"kill -USR2 ${owner?.pid}" makes it listen again.`,
+        `a broker with pid ${(broker ?? keeper)?.pid} is running, but not listening on ${home.socket}`,
+        'Replace it: agents broker restart',
       );
     }
     await sleep(RETRY_MS);
@@ -32,34 +48,44 @@ export async function claimHome(home: Home): Promise<boolean> {
   return false;
 }
 
-function claim(home: Home, number: number): boolean {
+/** For the owner, when its keeper is another process or its claim has been deleted. */
+export function renewClaim(home: Home, keeper: ProcessIdentity | undefined): void {
+  const { number, broker } = readOwner(home);
+  if (!broker || broker.pid === process.pid) claim(home, number + 1, keeper);
+}
+
+/** Says when the socket or the state folder may have been deleted. Gives the way to stop. */
+export function watchHome(home: Home, changed: () => void): () => void {
+  const paths = [home.socket, join(home.state, 'agents')];
+  const watches = paths.map((path) => new FileWatch(path, changed));
+  return () => watches.forEach((watch) => watch.close());
+}
+
+/** A keeper that could start no broker has stopped itself. This Node and this build may do better. */
+function wake(home: Home, keeper: ProcessIdentity): void {
+  nameNextBuild(home, installedFile('broker.js'));
+  process.kill(keeper.pid, 'SIGCONT');
+}
+
+function keeperGaveUp(home: Home): AgentsError {
+  return new AgentsError(
+    'failed',
+    readText(home.startFailure) ?? `each new broker ends at once; see ${home.log}`,
+    'The agents are still running, and come back with the next broker. "agents broker stop" ends them.',
+  );
+}
+
+/** Node's own recursive mkdir never returns where a folder refuses new entries with ENOENT, as /proc does. */
+function makeFolder(folder: string): void {
+  if (!existsSync(dirname(folder))) makeFolder(dirname(folder));
   try {
-    symlinkSync(JSON.stringify(identify(process.pid)), pathOf(home, number));
+    mkdirSync(folder, 0o700);
   } catch (error) {
-    if (codeOf(error) === 'EEXIST') return false;
-    throw error;
+    if (codeOf(error) === 'EEXIST') return;
+    throw new AgentsError(
+      'failed',
+      messageOf(error),
+      'Set AGENTS_HOME to a folder that you can write.',
+    );
   }
-  // A slow starter can claim a number that others have used and cleared since it looked.
-  const all = claims(home);
-  const highest = Math.max(...all);
-  for (const old of all) if (old < highest) rmSync(pathOf(home, old), { force: true });
-  return number === highest;
-}
-
-function claims(home: Home): number[] {
-  return readdirSync(home.state)
-    .filter((name) => /^owner\.\d+$/.test(name))
-    .map((name) => Number(name.slice('owner.'.length)));
-}
-
-function ownerOf(home: Home, number: number): ProcessIdentity | undefined {
-  try {
-    return ProcessIdentity.parse(JSON.parse(readlinkSync(pathOf(home, number))));
-  } catch {
-    return undefined;
-  }
-}
-
-function pathOf(home: Home, number: number): string {
-  return join(home.state, `owner.${number}`);
 }

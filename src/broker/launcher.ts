@@ -12,7 +12,7 @@ import type { Request } from '../protocol/routes';
 import type { Environment } from '../protocol/routes/agents';
 import type { Logins } from './login/logins';
 import { inheriting } from '../system/inherit';
-import type { Agent } from './agent';
+import type { Agent, Earlier } from './agent';
 import { nextCreatedAt, type AgentRecord } from './agent-record';
 import { attachHooks, type HookedLaunch } from './hooks/attach';
 import { logged } from './log';
@@ -38,7 +38,7 @@ export interface LaunchContext {
   readonly logins: Logins;
   readonly workplaces: Workplaces;
   readonly worktrees: Worktrees;
-  adopt(record: AgentRecord, source?: Source): Agent;
+  adopt(record: AgentRecord, source?: Source, earlier?: Earlier): Agent;
   checkOpen(): void;
 }
 
@@ -136,7 +136,9 @@ export async function launch(
     throw error;
   }
   broker.workplaces.launched(record.id, inherited);
-  const agent = broker.adopt(record, source);
+  const agent = broker.adopt(record, source, {
+    restoreScreen: (screen) => replaced && screen.continueBelow(replaced.screen),
+  });
   launched.hooks?.follow(agent);
   if (launched.notice) agent.notify(launched.notice);
   source.start();

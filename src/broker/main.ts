@@ -1,65 +1,54 @@
-// The broker's process: started on demand with a channel to report on, or by `agents broker run`.
-import { chmodSync, existsSync, mkdirSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { checkRuntimeOwner, findHome, type Home } from '../config/home';
-import { AgentsError, codeOf, messageOf } from '../protocol/errors';
+// The broker's process. A command starts it, with a channel to report on, or else a keeper does.
+import { existsSync, writeFileSync } from 'node:fs';
+import { findHome, type Home } from '../config/home';
+import { readOwner } from '../config/owner';
+import { AgentsError, messageOf } from '../protocol/errors';
 import type { StartReport } from '../protocol/routes/broker';
-import { printableLine } from '../protocol/text';
 import { VERSION } from '../protocol/version';
+import { oneAtATime } from '../system/serial-queue';
 import { Broker } from './broker';
-import { claimHome } from './claim-home';
+import { claimHome, makeFolders, watchHome } from './claim-home';
+import { INHERITANCE } from './keeper/inheritance';
+import { Keeper, NOT_NEEDED } from './keeper/keeper';
 import { log, logged, logTo } from './log';
-import { listen } from './server/server';
+import { BrokerServer } from './server/server';
 
-const onDemand = process.send !== undefined;
-
-/** Node's own recursive mkdir never returns where a folder refuses new entries with ENOENT, as /proc does. */
-function makeFolder(folder: string): void {
-  if (!existsSync(dirname(folder))) makeFolder(dirname(folder));
-  try {
-    mkdirSync(folder, 0o700);
-  } catch (error) {
-    if (codeOf(error) === 'EEXIST') return;
-    throw new AgentsError(
-      'failed',
-      messageOf(error),
-      'Set AGENTS_HOME to a folder that you can write.',
-    );
-  }
-}
-
-function makeFolders(home: Home): void {
-  for (const folder of [home.state, home.runtime]) makeFolder(folder);
-  checkRuntimeOwner(home);
-  chmodSync(home.runtime, 0o700);
-}
-
-async function start(home: Home): Promise<string[]> {
+/** Gives the broker's warnings, or nothing if the home has another broker. */
+async function start(home: Home): Promise<string[] | undefined> {
+  // Somebody was stopping the last broker, or has thrown the whole home away with it.
+  if (INHERITANCE && (existsSync(home.stopMark) || !existsSync(home.state))) return undefined;
   makeFolders(home);
-  if (!(await claimHome(home))) {
-    if (onDemand) return [];
-    throw new AgentsError(
-      'conflict',
-      'a broker is already running',
-      'End it with "agents broker stop".',
-    );
-  }
+  if (!(await claimHome(home))) return undefined;
   logTo(home.log);
-  const broker = new Broker(home);
-  await listen(broker);
-  log(`started: version ${VERSION}, pid ${process.pid}`);
-
-  // Every agent would die with the broker, so no exception may end it.
+  const keeper = new Keeper(home);
+  // An exception in one agent, socket or request is no reason to interrupt the others.
   process.on('uncaughtException', logged('something'));
+  const broker = new Broker(home, keeper);
+  const server = new BrokerServer(broker);
+  await server.listen();
+  keeper.begin();
+  const how = INHERITANCE ? `, taking over ${INHERITANCE.agents.length} agents` : '';
+  log(`started: version ${VERSION}, pid ${process.pid}${how}`);
+
+  const heal = oneAtATime(async () => {
+    if (!broker.isOpen || server.isLeaving) return;
+    const isOurs = readOwner(home).broker?.pid === process.pid;
+    makeFolders(home);
+    const socket = await server.listenAgain();
+    // Whatever else listens there has the home now.
+    if (socket === 'taken') return;
+    broker.store.restore();
+    if (socket === 'restored' || !isOurs) keeper.restore();
+  });
+  const check = () => void heal().catch(logged('restoring the home'));
+  const unwatch = watchHome(home, check);
+  // For a system that has no watches left.
+  process.on('SIGUSR2', check);
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'])
     process.on(signal, () => void broker.stop());
-  // For when the socket's file has been deleted, as by a cleaner of /tmp.
-  process.on('SIGUSR2', () => {
-    makeFolders(home);
-    listen(broker).catch(logged('listening again'));
-  });
   broker.once('stopped', () => {
-    rmSync(home.socket, { force: true });
+    unwatch();
+    server.unlink();
     log('stopped');
     // After the replies to `stop`, and to those who waited, have been written.
     setImmediate(() => process.exit(0));
@@ -67,22 +56,33 @@ async function start(home: Home): Promise<string[]> {
   return broker.warnings;
 }
 
-function report(outcome: StartReport): void {
-  if (process.send)
-    return void process.send(outcome, () => process.connected && process.disconnect());
-  const lines = 'error' in outcome ? [outcome.error] : outcome.warnings;
-  for (const line of lines) process.stderr.write(`agents: ${printableLine(line)}\n`);
-  if ('hint' in outcome && outcome.hint) process.stderr.write(`${outcome.hint}\n`);
+/** Resolves once the starter has it. */
+function report(outcome: StartReport): Promise<void> {
+  return new Promise((resolve) => {
+    if (!process.send) return resolve();
+    process.send(outcome, () => resolve(void (process.connected && process.disconnect())));
+  });
 }
 
-start(findHome()).then(
-  (warnings) => report({ warnings }),
-  (error: unknown) => {
+async function main(home: Home): Promise<void> {
+  // `broker restart` asks whether this build loads, before it ends the broker that works.
+  if (process.argv[2] === '--check') return report({ warnings: [] });
+  try {
+    const warnings = await start(home);
+    if (!warnings && INHERITANCE) process.exit(NOT_NEEDED);
+    await report({ warnings: warnings ?? [], lost: !warnings });
+  } catch (error) {
     log('starting failed', error);
-    process.exitCode = 1;
-    report({
-      error: messageOf(error),
-      hint: error instanceof AgentsError ? error.hint : undefined,
-    });
-  },
-);
+    const hint = error instanceof AgentsError ? error.hint : undefined;
+    try {
+      if (INHERITANCE) writeFileSync(home.startFailure, messageOf(error), { mode: 0o600 });
+      await report({ error: messageOf(error), hint });
+    } finally {
+      process.exit(1);
+    }
+  }
+}
+
+// Its starter reads it only for the cause of a failure to load, and then closes it.
+process.stderr.on('error', () => {});
+void main(findHome());

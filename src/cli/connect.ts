@@ -14,11 +14,21 @@ export async function withFleet<T>(work: (fleet: Fleet) => Promise<T>): Promise<
     if (codeOf(error) !== 'not_found') throw error;
     throw await (await import('../client/names')).withSuggestion(fleet, error);
   } finally {
+    if (process.stderr.isTTY) adviseUpgrade(fleet);
     fleet.close();
   }
 }
 
-/** The same, for a verb about one `NAME` or `NAME@HOST`. */
+const advised = new WeakSet<Fleet>();
+
+/** Says once which of the brokers that have answered are older than this command. */
+export function adviseUpgrade(fleet: Fleet): void {
+  if (advised.has(fleet)) return;
+  advised.add(fleet);
+  for (const line of fleet.upgradeAdvice) printError(line);
+}
+
+/** Like `withFleet`, for a verb about one `NAME` or `NAME@HOST`. */
 export function withAgent<T>(
   address: string,
   work: (located: Located, fleet: Fleet) => Promise<T>,

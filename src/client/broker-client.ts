@@ -1,11 +1,20 @@
 import { request, type IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { AgentsError, ERROR_STATUS, messageOf, type ErrorCode } from '../protocol/errors';
+import {
+  AgentsError,
+  ConnectionLost,
+  ERROR_STATUS,
+  messageOf,
+  type ErrorCode,
+} from '../protocol/errors';
 import { MAX_BODY_BYTES, MIB } from '../protocol/limits';
+import { isRepeatable } from '../protocol/repeatable';
 import type { Request, Response, Route } from '../protocol/routes';
-import { PROTOCOL_HEADER, PROTOCOL_VERSION } from '../protocol/version';
+import { BUILD_HEADER, isOlderBuild, PROTOCOL_HEADER, PROTOCOL_VERSION } from '../protocol/version';
 
 const CALL_TIMEOUT_MS = 30_000;
+/** It may be the request itself that ends each broker. */
+const MAX_TRIES = 4;
 /** A full inbox is the largest honest reply. */
 const MAX_REPLY_BYTES = 400 * MIB;
 
@@ -33,12 +42,42 @@ export const PROTOCOL_HEADERS = { [PROTOCOL_HEADER]: String(PROTOCOL_VERSION) };
 
 /** The commands of one broker. */
 export class BrokerClient {
+  /** As its latest reply gave it, or null if that was of the first release. */
+  build?: string | null;
+
   constructor(readonly transport: Transport) {}
 
+  /** A line for the person, once a reply has shown that the broker is older than this command. */
+  get upgradeAdvice(): string | undefined {
+    const { build, transport } = this;
+    // Two machines build the same version at different times.
+    if (build === undefined || !isOlderBuild(build, !transport.remote)) return undefined;
+    const command = transport.remote ? 'agents host install HOST' : 'agents broker restart';
+    return `${transport.label} is older than this command; "${command}" upgrades it`;
+  }
+
+  /** If the local broker ends under a request that can be repeated, the next one answers it. */
   async call<R extends Route>(
     route: R,
     body: Request<R>,
-    { signal, timeoutMs = CALL_TIMEOUT_MS }: CallOptions = {},
+    options: CallOptions = {},
+  ): Promise<Response<R>> {
+    // A request with a deadline of its own is asked again by whoever knows how much of that is left.
+    const mayRepeat =
+      !this.transport.remote && (isRepeatable(route) || 'once' in body) && !('timeoutMs' in body);
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.callOnce(route, body, options);
+      } catch (error) {
+        if (!mayRepeat || !(error instanceof ConnectionLost) || tries === MAX_TRIES) throw error;
+      }
+    }
+  }
+
+  private async callOnce<R extends Route>(
+    route: R,
+    body: Request<R>,
+    { signal, timeoutMs = CALL_TIMEOUT_MS }: CallOptions,
   ): Promise<Response<R>> {
     signal?.throwIfAborted();
     const payload = Buffer.from(JSON.stringify(body));
@@ -62,7 +101,10 @@ export class BrokerClient {
     } catch (error) {
       cancel.signal.throwIfAborted();
       if (error instanceof AgentsError) throw error;
-      throw new AgentsError('unreachable', `lost the connection to ${label}: ${messageOf(error)}`);
+      throw new ConnectionLost(
+        'unreachable',
+        `lost the connection to ${label}: ${messageOf(error)}`,
+      );
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener('abort', abort);
@@ -81,6 +123,7 @@ export class BrokerClient {
         'Use the same release on both sides. "agents broker stop" ends an old broker and its agents.',
       );
     }
+    this.build = response.headers[BUILD_HEADER]?.toString() ?? null;
     const chunks: Buffer[] = [];
     let bytes = 0;
     for await (const chunk of response as AsyncIterable<Buffer>) {
@@ -115,9 +158,7 @@ export class BrokerClient {
 }
 
 export function tooOld({ label, remote }: Transport, feature: string): AgentsError {
-  const upgrade = remote
-    ? '"agents host install HOST", then "agents broker restart" there'
-    : '"agents broker restart"';
+  const upgrade = remote ? '"agents host install HOST"' : '"agents broker restart"';
   return new AgentsError(
     'unsupported',
     `${label} is too old to offer "${feature}"; to upgrade it, run ${upgrade}`,

@@ -45,6 +45,11 @@ export class Fleet {
     return new Fleet(home, await ensureBroker(home));
   }
 
+  /** A line for each broker that has shown itself to be older than this command. */
+  get upgradeAdvice(): string[] {
+    return [this.local, ...this.clients.values()].flatMap((broker) => broker.upgradeAdvice ?? []);
+  }
+
   /** The broker that serves a host's agents. For any host but a box that is the local one. */
   async broker(name: string): Promise<BrokerClient> {
     if (name === LOCAL_HOST) return this.local;

@@ -3,14 +3,18 @@ import { checkRuntimeOwner, type Home } from '../config/home';
 import { AgentsError, codeOf, messageOf } from '../protocol/errors';
 import type { Response, Route } from '../protocol/routes';
 import { connectTo, meansNobodyListens } from '../system/unix-socket';
+import { pollUntil } from '../system/wait';
 import type { Transport } from './broker-client';
+
+/** A take-over lasts a fraction of a second, unless the machine is swamped. */
+const TAKE_OVER_MS = 12_000;
 
 const SANDBOX_HINT =
   'A sandbox, such as that of Codex or Claude Code, refuses Unix sockets. Start the agent with ' +
   '"agents spawn NAME --mcp": its MCP tools reach the broker from outside the sandbox.';
 
 /** Connects to this home's broker, or gives nothing when none is listening. */
-async function dial(home: Home, signal?: AbortSignal): Promise<Socket | undefined> {
+async function dialOnce(home: Home, signal?: AbortSignal): Promise<Socket | undefined> {
   try {
     checkRuntimeOwner(home);
     return await connectTo(home.socket, signal);
@@ -21,8 +25,28 @@ async function dial(home: Home, signal?: AbortSignal): Promise<Socket | undefine
   }
 }
 
-export async function isBrokerListening(home: Home): Promise<boolean> {
-  const socket = await dial(home);
+/** The same, but it waits for a broker that a keeper is starting. */
+async function dial(
+  home: Home,
+  signal?: AbortSignal,
+  patienceMs = TAKE_OVER_MS,
+): Promise<Socket | undefined> {
+  let socket = await dialOnce(home, signal);
+  if (socket) return socket;
+  // Loaded only here, so that a command that finds its broker starts as fast as it can.
+  const { isBrokerComing } = await import('../config/owner');
+  const isSettled = async () => {
+    signal?.throwIfAborted();
+    const isComing = isBrokerComing(home);
+    socket = await dialOnce(home, signal);
+    return socket !== undefined || !isComing;
+  };
+  await pollUntil(isSettled, patienceMs);
+  return socket;
+}
+
+export async function isBrokerListening(home: Home, patienceMs?: number): Promise<boolean> {
+  const socket = await dial(home, undefined, patienceMs);
   socket?.destroy();
   return socket !== undefined;
 }
@@ -57,5 +81,5 @@ export function localTransport(home: Home): Transport {
 export async function ensureBroker(home: Home): Promise<string[]> {
   if (await isBrokerListening(home)) return [];
   const { startBroker } = await import('./start-broker');
-  return startBroker(home);
+  return (await startBroker(home)).warnings;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { AgentInfo } from '../protocol/agent';
-import { AgentsError, codeOf } from '../protocol/errors';
+import { AgentsError, codeOf, ConnectionLost } from '../protocol/errors';
 import type { Response } from '../protocol/routes';
 import { printable } from '../protocol/text';
 import { MAX_WAIT_MS } from '../protocol/turns';
@@ -10,6 +10,7 @@ import type { Located } from './fleet';
 
 /** Long enough for a laptop to change networks, or for a dev box's sshd to restart. */
 const MAX_OUTAGE_MS = 300_000;
+const AT_ONCE_MS = 20;
 
 /** A broker says `done` with a `failure`, since a released client knows no outcome `failed`. */
 export interface TurnEnd extends Omit<Response<'wait'>, 'outcome'> {
@@ -36,12 +37,13 @@ export function refuseSelfWait({ instance, name }: AgentInfo): void {
 
 /** Whether asking again may help. A box that wants a password would count each try against us. */
 function isOutage({ transport }: BrokerClient, error: unknown): boolean {
+  if (error instanceof ConnectionLost) return true;
   if (!transport.remote || !(error instanceof AgentsError) || ('needs' in error && error.needs))
     return false;
   return error.code === 'unreachable' || error.code === 'timeout';
 }
 
-/** Asks until `ask` gives an answer, through a remote host's outages, up to the deadline. */
+/** Asks until `ask` gives an answer, through a remote host's outages and a broker's restarts, up to the deadline. */
 export async function throughOutages<T>(
   { broker }: Located,
   { deadline, signal }: { deadline: number; signal?: AbortSignal },
@@ -51,6 +53,9 @@ export async function throughOutages<T>(
     try {
       return await ask();
     } catch (error) {
+      // The local broker has ended, and connecting waits for the next, or fails if none is coming.
+      if (error instanceof ConnectionLost && !broker.transport.remote)
+        [backoff, giveUp] = [AT_ONCE_MS, Infinity];
       giveUp = Math.min(giveUp, deadline, performance.now() + MAX_OUTAGE_MS);
       const left = giveUp - performance.now();
       if (!isOutage(broker, error) || left <= 0) throw error;

@@ -11,6 +11,7 @@ const Keys = listOf(checkedText(checkKeyName));
 const SETTINGS = {
   prefix: Keys.refine((keys) => keys.length > 0, 'must not be empty').default(['C-]', 'C-\\']),
   scrollback: z.int().min(0).max(MAX_SCROLLBACK_ROWS).default(10_000),
+  store_scrollback: z.boolean().default(true),
   auto_resume: z.boolean().default(true),
   escalate_after: z.number().min(0).max(86_400).default(60),
   hooks: z.boolean().default(true),

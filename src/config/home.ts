@@ -17,6 +17,9 @@ export interface Home {
   log: string;
   /** There from a `broker stop` until the next start. */
   stopMark: string;
+  /** Names the build that the keeper is to try first, and says why the last one did not start. */
+  nextBuild: string;
+  startFailure: string;
   /** The variables that lead back here, whatever else an agent's environment holds. */
   env: Record<string, string>;
 }
@@ -36,6 +39,8 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
     socket: join(runtime, 'broker.sock'),
     log: join(state, 'broker.log'),
     stopMark: join(state, 'stopped'),
+    nextBuild: join(runtime, 'next-build'),
+    startFailure: join(runtime, 'start-failure'),
     env: own ? { AGENTS_HOME: own } : { AGENTS_STATE_DIR: state, AGENTS_CONFIG_DIR: config },
   };
 }

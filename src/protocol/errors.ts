@@ -29,6 +29,9 @@ export class AgentsError extends Error {
   }
 }
 
+/** The request may or may not have been carried out. */
+export class ConnectionLost extends AgentsError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -29,6 +29,10 @@ export function isAlive(known: ProcessIdentity): boolean {
   return now?.startedAt === known.startedAt && now.boot === known.boot;
 }
 
+export function isStopped(pid: number): boolean {
+  return describe(pid)?.stopped ?? false;
+}
+
 export function groupOf(pid: number): number | undefined {
   return describe(pid)?.group;
 }
@@ -37,7 +41,9 @@ export function groupOf(pid: number): number | undefined {
 export function processesWith(variable: string): number[] {
   if (!LINUX) {
     const lines = ask('/bin/ps', ['-xEww', '-o', 'pid=', '-o', 'command=']).split('\n');
-    return lines.filter((line) => line.split(' ').includes(variable)).map((line) => parseInt(line));
+    return lines
+      .filter((line) => `${line} `.includes(` ${variable} `))
+      .map((line) => parseInt(line));
   }
   const pids = readdirSync('/proc').map(Number).filter(Boolean);
   return pids.filter((pid) => variablesOf(pid).includes(variable));
@@ -55,6 +61,7 @@ export function variablesOf(pid: number): string[] {
 interface Running {
   group: number;
   startedAt: string;
+  stopped: boolean;
 }
 
 const describe = LINUX ? describeFromProc : describeFromPs;
@@ -68,7 +75,7 @@ function describeFromProc(pid: number): Running | undefined {
       2: group,
       19: startedAt = '',
     } = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state === 'Z' ? undefined : { group: Number(group), startedAt };
+    return state === 'Z' ? undefined : { group: Number(group), startedAt, stopped: state === 'T' };
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ESRCH') return undefined;
     throw error;
@@ -78,7 +85,7 @@ function describeFromProc(pid: number): Running | undefined {
 export function describeFromPs(pid: number): Running | undefined {
   const line = ask('/bin/ps', ['-o', 'state=', '-o', 'pgid=', '-o', 'lstart=', '-p', String(pid)]);
   const [, group, startedAt] = /^[^Z]\S*\s+(\d+)\s+(.+)$/.exec(line) ?? [];
-  return startedAt ? { group: Number(group), startedAt } : undefined;
+  return startedAt ? { group: Number(group), startedAt, stopped: line.startsWith('T') } : undefined;
 }
 
 /** The start time is printed as a date, which must not vary with the broker's locale or zone. */

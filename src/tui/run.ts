@@ -71,6 +71,8 @@ async function show(session: Session, leftAt: number | null): Promise<Ending> {
     tty.on('wiped', () => session.changed());
     tty.on('input', (events) => router.route(events));
     tty.enter();
+    const advice = live.fleet.local.upgradeAdvice;
+    if (advice) session.say(advice);
     return (await ended)[0];
   } finally {
     painter.close();

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { clientOf } from '../support/clients';
-import { ended } from '../support/processes';
+import { killWithKeeper } from '../support/processes';
 import { filesOf } from '../support/resources';
 import { BASH, Sandbox } from '../support/sandbox';
 
@@ -12,7 +12,7 @@ import { BASH, Sandbox } from '../support/sandbox';
 const MOMENTS = fc.sample(fc.tuple(fc.nat(8), fc.nat(60)), { numRuns: 100, unbiased: true });
 
 test(
-  'through 100 SIGKILLs under load, nothing acknowledged is lost and no message runs twice',
+  'through 100 SIGKILLs of the broker and its keeper under load, nothing acknowledged is lost and no message runs twice',
   { timeout: 900_000 },
   async () => {
     const box = new Sandbox();
@@ -24,7 +24,6 @@ test(
     let count = 0;
 
     for (const [acknowledgements, delay] of MOMENTS) {
-      const { pid } = await broker.call('status', {});
       await broker.call('resume', { agent: { name: 'sh' }, named: true, callerEnv: box.env });
       const [agents, messages] = [[], []];
       const untilKilled = async (acknowledged, act) => {
@@ -48,8 +47,7 @@ test(
         .poll(() => agents.length + messages.length, { interval: 1 })
         .toBeGreaterThanOrEqual(acknowledgements);
       await sleep(delay);
-      process.kill(pid, 'SIGKILL');
-      await Promise.all([...load, ended(pid)]);
+      await Promise.all([...load, killWithKeeper(box.home)]);
 
       expect(await box.run(['broker', 'start'])).toMatchObject({ code: 0, stderr: '' });
       await expect.poll(() => filesOf(box).filter((name) => name.endsWith('.tmp'))).toEqual([]);

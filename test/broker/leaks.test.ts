@@ -25,14 +25,15 @@ test('after 500 agents have come and gone, the broker holds what it held before'
   const held = async () => ({ ...(await resourcesOf(box, pid)), files: filesOf(box).length });
 
   await round();
-  await expect.poll(held).toMatchObject({ timers: 0, children: 0 });
+  await expect.poll(held).toMatchObject({ timers: 0, children: 1 });
   const before = await held();
   for (let i = 0; i < 20; i++) await round();
   await expect.poll(held).toEqual({
     heapMb: expect.toSatisfy((mb) => mb < before.heapMb + 3),
     descriptors: expect.toSatisfy((count) => count <= before.descriptors),
     timers: 0,
-    children: 0,
+    // The keeper.
+    children: 1,
     files: before.files,
   });
 });

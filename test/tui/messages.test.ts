@@ -90,8 +90,7 @@ test('a long hold needs the person, and says why', async () => {
     performance.now = () => now() + ahead; process.on('SIGWINCH', () => (ahead = 3.6e6));`;
   const box = new Sandbox();
   const env = { NODE_OPTIONS: `--import=data:text/javascript;base64,${btoa(jump)}` };
-  const { child } = box.start(['broker', 'run'], { env });
-  await expect.poll(() => box.run(['broker', 'status'])).toMatchObject({ code: 0 });
+  const { pid } = JSON.parse((await box.run(['broker', 'start', '--json'], { env })).stdout);
   for (const name of ['a', 'b']) await box.spawn(name);
   await box.ok('keys', 'b', '--literal', 'half');
   await box.run(['send', 'b', 'echo later']);
@@ -99,7 +98,7 @@ test('a long hold needs the person, and says why', async () => {
   await paneShows(terminal, 'b', /held: .*draft/, 'bottom');
   expect(terminal.text()).not.toContain('needs you');
 
-  child.kill('SIGWINCH');
+  process.kill(pid, 'SIGWINCH');
   await box.ok('keys', 'b', '--literal', ' more');
   await paneShows(terminal, 'b', /still held: .*draft/, 'bottom');
   await paneShows(terminal, 'b', '▲ 1 held', 'top');

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
+import { killWithKeeper } from '../support/processes';
 import { AGENTS_BIN, Sandbox } from '../support/sandbox';
 
 const RECORDER = `#!/usr/bin/env node
@@ -74,7 +75,7 @@ test('a hook succeeds in silence when the broker is stalled, and when it is dead
     process.kill(pid, 'SIGCONT');
   }
   await answers(box, 'x'.repeat(2e6));
-  process.kill(pid, 'SIGKILL');
+  await killWithKeeper(box.home);
   expect(await hook(stop('2', 'lost'))).toEqual(silent);
 
   await box.ok('rm', 'a');

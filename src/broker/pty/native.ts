@@ -37,10 +37,10 @@ function findBinaries(): string {
   return join(dirname(utilities), loader.loadNativeModule('pty').dir);
 }
 
-/** The folder of `pty.node` and, on macOS, of `spawn-helper`. */
-export const PTY_BINARIES = findBinaries();
+/** The folder of `pty.node` and, on macOS, of `spawn-helper`, which every start runs by its path. */
+export const binaries = { folder: findBinaries() };
 
-export const native = load(join(PTY_BINARIES, 'pty.node')) as Binding;
+export const native = load(join(binaries.folder, 'pty.node')) as Binding;
 
 export function openTerminal({ cols, rows }: Size): { master: number; slave: number; tty: string } {
   try {

@@ -17,7 +17,7 @@ import { shellQuote } from '../../protocol/shell-quote';
 import { printableLine } from '../../protocol/text';
 import { identify, type ProcessIdentity } from '../../system/process-identity';
 import { waitUntil } from '../../system/wait';
-import { native, PTY_BINARIES } from './native';
+import { binaries, native } from './native';
 import { PtyReader } from './pty-reader';
 
 export interface Launch {
@@ -83,7 +83,7 @@ export class Parent extends EventEmitter<{ heard: [] }> {
       [...variables.filter((each) => !restored.includes(each)), ...carried].map(assignment),
       cwd,
       ...([80, 24, -1, -1, true] as const),
-      join(PTY_BINARIES, 'spawn-helper'),
+      join(binaries.folder, 'spawn-helper'),
       () => {},
     );
     return new Parent(fd);

@@ -1,13 +1,12 @@
 import { EventEmitter } from 'node:events';
 import { writeSync } from 'node:fs';
-import * as z from 'zod';
 import type { Size } from '../../protocol/agent';
 import { AgentsError } from '../../protocol/errors';
 import { checkFreeDescriptors, closePrivate } from '../../system/child';
 import { endProcessGroups, signalGroup } from '../../system/process-group';
-import { isAlive, ProcessIdentity } from '../../system/process-identity';
+import { isAlive, type ProcessIdentity } from '../../system/process-identity';
 import { pollUntil, waitUntil } from '../../system/wait';
-import type { Source, SourceEvents } from '../source';
+import type { Condition, Source, SourceEvents } from '../source';
 import { native, openTerminal } from './native';
 import { Parent, type Launch } from './parent';
 import { PtyReader } from './pty-reader';
@@ -29,13 +28,12 @@ const MAX_KEYS_BYTES = 64;
 const WAKE_AFTER_MS = [100, 400, 1500, 5000];
 
 /** All that another broker needs to carry on with a program, once it has the descriptors. */
-export const OpenTerminal = z.object({
-  master: z.int(),
-  control: z.int(),
-  tty: z.string(),
-  process: ProcessIdentity,
-});
-export type OpenTerminal = z.infer<typeof OpenTerminal>;
+export interface OpenTerminal {
+  master: number;
+  control: number;
+  tty: string;
+  process: ProcessIdentity;
+}
 
 /** A process on a local PTY. It leads its session, as it would under tmux. */
 export class PtySource extends EventEmitter<SourceEvents> implements Source {
@@ -43,7 +41,7 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
   readonly tty: string;
   readonly headless = false;
   readonly answersQueries = false;
-  readonly condition = {};
+  condition: Condition = {};
   /** Somebody else calls `close`. Otherwise that follows the exit. */
   kept = false;
   private readonly input: WriteQueue;
@@ -52,7 +50,7 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
   private lingering?: NodeJS.Timeout;
   private wakers: NodeJS.Timeout[] = [];
 
-  /** Nothing is read until `start`. `size` is what the terminal has now. */
+  /** Nothing is read until `start`. */
   constructor(
     readonly terminal: OpenTerminal,
     private size: Size,
@@ -91,7 +89,10 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
   }
 
   /** Runs a prepared program, or carries on with one that has been taken over. */
-  start(): void {
+  start(size = this.size): void {
+    // A broker may have ended between resizing the terminal and noting it.
+    this.size = size;
+    native.resize(this.terminal.master, size.cols, size.rows, 0, 0);
     this.parent.on('heard', () => this.checkEnd()).prompt();
     this.output.start();
     this.checkEnd();
@@ -112,6 +113,28 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
     native.resize(this.terminal.master, size.cols, size.rows, 0, 0);
     this.size = size;
     this.emit('resize', size);
+  }
+
+  /** The screen is not what the program drew. Most draw it again when its size changes and changes back. */
+  askForRedraw(): void {
+    const resize = (more: number) => {
+      if (!this.exited)
+        native.resize(this.terminal.master, this.size.cols, this.size.rows + more, 0, 0);
+    };
+    const set = (condition: Condition) => {
+      this.condition = condition;
+      this.emit('change');
+    };
+    set({ doubt: 'its screen was lost in a crash, and it has drawn nothing since' });
+    this.once('data', () => set({}));
+    resize(1);
+    setTimeout(resize, LINGER_MS, 0).unref();
+  }
+
+  /** See `PtyReader.keepNonBlocking`. */
+  keepNonBlocking(): void {
+    this.output.keepNonBlocking();
+    this.parent.line.keepNonBlocking();
   }
 
   setPaused(paused: boolean): void {

@@ -44,11 +44,11 @@ interface ReaderOptions extends WatchOptions {
 export class AgentReader extends EventEmitter<ReaderEvents> {
   /** At most a few tens of milliseconds behind the screen. To act on it, use `fresh`. */
   current: Seen;
+  readonly facts: StreamFacts;
 
   private readonly screen: Screen;
   private readonly catchUp?: () => void;
   private readonly process: ProcessWatch;
-  private readonly facts: StreamFacts;
   private readonly frame: FrameWatch;
   private readonly schedule = new ReadSchedule((settled) => this.refresh(settled));
   private handedOver = true;

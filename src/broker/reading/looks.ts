@@ -9,33 +9,32 @@ const BRACKETED_PASTE = 2004;
 
 /** Puts all that an agent's rules need to know of its screen into plain data. */
 export class Looks {
-  private drawnAt = 0;
-  private pasteOnAt = 0;
+  /** When the program last wrote anything, and last turned bracketed paste on. */
+  times = { drawnAt: 0, pasteOnAt: 0 };
 
   constructor(
     private readonly screen: Screen,
     private readonly reader: Pick<AgentReader, 'foreground'>,
   ) {
     screen.on('mode', (mode, set) => {
-      if (mode === BRACKETED_PASTE && set) this.pasteOnAt = now();
+      if (mode === BRACKETED_PASTE && set) this.times = { ...this.times, pasteOnAt: now() };
     });
   }
 
   /** Call it after each write to the screen. */
   drawn(): void {
-    this.drawnAt = now();
+    this.times = { ...this.times, drawnAt: now() };
   }
 
   at({ kind: { name, isAgent, submit }, reading }: Seen): Look {
-    const { screen, drawnAt, pasteOnAt } = this;
+    const { screen } = this;
     const { x, y } = screen.cursor;
     const failure = reading.failure ?? reportedFailure(screen);
     const look: Look = {
       kind: { name, isAgent, submit },
       reading: failure ? { ...reading, failure } : reading,
       pid: this.reader.foreground?.pid ?? 0,
-      drawnAt,
-      pasteOnAt,
+      ...this.times,
       bracketedPaste: screen.modes.bracketedPaste,
       statesActivity: reportedActivity(screen) !== undefined,
       size: screen.size,

@@ -45,11 +45,13 @@ export function isAtPrompt({ reader }: Agent): boolean {
 export async function awaitTranscript(agent: Agent, { transcriptRow }: ResumeStyle): Promise<void> {
   if (!transcriptRow) return;
   const { reader, screen } = agent;
+  // Above it is the scrollback of the instance before, with the same conversation in it.
+  const ownFrom = screen.topRow;
   const hasInputLine = () =>
     reader.current.kind.isAgent && /empty|draft/.test(reader.current.reading.composer);
   const isDrawn = () => {
     const end = screen.topRow + (reader.current.reading.rows?.first ?? 0);
-    const from = Math.max(screen.firstRow, end - TRANSCRIPT_ROWS);
+    const from = Math.max(screen.firstRow, Math.min(ownFrom, screen.topRow), end - TRANSCRIPT_ROWS);
     return hasInputLine() && isFoundIn(screen.lines(from, end - from), transcriptRow);
   };
   agent.dispatch({ type: 'loading', isLoading: true });
@@ -64,12 +66,13 @@ export async function findsNothing(
   inShell: boolean,
 ): Promise<boolean> {
   const startedAt = performance.now();
+  const ownFrom = agent.screen.topRow;
   let worked = false;
   const failed = await until(agent, AT_ONCE_MS, () => {
     const { kind, reading } = agent.reader.current;
     worked ||= kind.isAgent && reading.activity === 'working';
     if (inShell ? !isAtPrompt(agent) : !agent.record.exit?.code) return false;
-    const said = lastWords(agent);
+    const said = lastWords(agent, ownFrom);
     return said
       ? isFoundIn([said], style.nothingToContinue)
       : performance.now() - startedAt < SILENT_FAILURE_MS;
@@ -77,9 +80,10 @@ export async function findsNothing(
   return failed && !worked && !agent.killed;
 }
 
-function lastWords({ screen }: Agent): string {
-  const from = screen.topRow + screen.cursor.y - MESSAGE_ROWS;
-  const rows = screen.lines(from, MESSAGE_ROWS + 1);
+function lastWords({ screen }: Agent, ownFrom: number): string {
+  const last = screen.topRow + screen.cursor.y;
+  const from = Math.max(last - MESSAGE_ROWS, Math.min(ownFrom, screen.topRow));
+  const rows = screen.lines(from, last - from + 1);
   const top = screen.cursor.y - rows.length + 1;
   return rows
     .map((row, i) => (screen.isWrapped(top + i) ? row : ` ${row}`))

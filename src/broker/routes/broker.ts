@@ -10,7 +10,14 @@ export const brokerHandlers: Handlers<typeof brokerRoutes> = {
     version: VERSION,
     socket: broker.home.socket,
     warnings: broker.warnings,
+    keeper: broker.keeper.pid,
+    fallback: broker.keeper.fallback,
   }),
+
+  async restart(_request, { restart }) {
+    await restart();
+    return {};
+  },
 
   async stop(_request, { broker }) {
     // Keeps a TUI on another machine from starting it again.

@@ -5,6 +5,8 @@ export interface RequestContext {
   broker: Broker;
   /** Aborts when the client goes away. */
   signal: AbortSignal;
+  /** Resolves when nothing is half done. The process then ends, once it has replied. */
+  restart: () => Promise<void>;
 }
 
 /** The handlers of one table of routes. A request has been checked against its schema. */

@@ -3,9 +3,14 @@ import { answer } from '../answer';
 import { waitForTurn } from '../waits';
 import type { Handlers } from './handlers';
 
+/** Only the reports that were under way when a broker ended are sent again. */
+const KEPT_REPORT_IDS = 8;
+
 export const turnHandlers: Handlers<typeof turnRoutes> = {
-  async report({ agent: ref, session, ...report }, { broker }) {
+  async report({ agent: ref, session, once, ...report }, { broker }) {
     const agent = broker.registry.get(ref);
+    if (once && agent.reportIds.includes(once)) return {};
+    if (once) agent.reportIds = [...agent.reportIds, once].slice(-KEPT_REPORT_IDS);
     await agent.report({ ...report, conversation: session });
     // Whoever reports goes on to change files.
     await broker.checkpoints.settled(agent);

@@ -3,27 +3,27 @@ import { AgentsError, ERROR_STATUS, messageOf } from '../../protocol/errors';
 import { MAX_BODY_BYTES, MIB } from '../../protocol/limits';
 import { routes, type Route } from '../../protocol/routes';
 import { describeSchemaError } from '../../protocol/schema-error';
-import { PROTOCOL_HEADER, PROTOCOL_VERSION } from '../../protocol/version';
-import type { Broker } from '../broker';
+import { BUILD, BUILD_HEADER, PROTOCOL_HEADER, PROTOCOL_VERSION } from '../../protocol/version';
 import { log } from '../log';
 import { handlers } from '../routes';
 import type { RequestContext } from '../routes/handlers';
 
 export const REPLY_HEADERS = {
   [PROTOCOL_HEADER]: String(PROTOCOL_VERSION),
+  [BUILD_HEADER]: BUILD,
   'content-type': 'application/json',
   connection: 'close',
 };
 
 /** Answers one command. It never rejects: every failure is the reply. */
 export async function serveCommand(
-  broker: Broker,
+  context: Omit<RequestContext, 'signal'>,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
   const gone = new AbortController();
   response.on('close', () => gone.abort());
-  const { status, body } = await answer(request, { broker, signal: gone.signal }).then(
+  const { status, body } = await answer(request, { ...context, signal: gone.signal }).then(
     (reply) => ({ status: 200, body: JSON.stringify(reply) }),
     (error: unknown) => (gone.signal.aborted ? { status: 499, body: '' } : errorReply(error)),
   );

@@ -55,8 +55,7 @@ export class AgentStore {
   }
 
   /** Saves a running agent's screen when it goes quiet, and how it ends. */
-  follow(agent: Agent): void {
-    if (!agent.source) return;
+  follow(agent: Agent, onExitStored: () => void): void {
     let quiet: NodeJS.Timeout | undefined;
     let grace: NodeJS.Timeout | undefined;
     let changedAt = 0;
@@ -75,7 +74,7 @@ export class AgentStore {
     };
     const saveExit = () => {
       this.maybeLost.delete(agent.instance);
-      agent.update({}).catch(logged('saving an exit'));
+      agent.update({}).then(onExitStored, logged('saving an exit'));
     };
     agent.on('output', touch).on('resize', touch);
     agent.on('exit', () => {

@@ -1,14 +1,17 @@
+import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import type { ZodType } from 'zod';
 import { log } from '../log';
 import { Collection } from './collection';
 
 /** All that outlasts the broker. Each part of the broker opens its own collection. */
-export class Store {
+export class Store extends EventEmitter<{ restore: [] }> {
   readonly warnings: string[] = [];
   private readonly collections: Pick<Collection<unknown>, 'settled' | 'restore'>[] = [];
 
-  constructor(private readonly folder: string) {}
+  constructor(private readonly folder: string) {
+    super();
+  }
 
   collection<T>(name: string, schema: ZodType<T>): Collection<T> {
     const collection = new Collection(join(this.folder, name), schema, (warning) => {
@@ -19,9 +22,10 @@ export class Store {
     return collection;
   }
 
-  /** Writes again the files that somebody has deleted. */
+  /** Writes again the files that somebody has deleted. Whoever keeps files of their own listens. */
   restore(): void {
     for (const collection of this.collections) collection.restore();
+    this.emit('restore');
   }
 
   /** Resolves when no write is under way, to whether the disk has every change. */

@@ -19,9 +19,10 @@ export async function checkBrokers(home: Home): Promise<Finding[]> {
 async function checkLocal({ local, home }: Fleet): Promise<Finding[]> {
   const { pid, version, socket, warnings } = await local.call('status', {});
   const found = `version ${version}, pid ${pid}, at ${socket}`;
-  const upgrade = `This command is ${VERSION}. When it suits you: agents broker stop; agents resume --all`;
+  const upgrade = `This command is ${VERSION}. To move the agents to it: agents broker restart`;
+  const isSame = version === VERSION && !local.upgradeAdvice;
   return [
-    version === VERSION ? ok('broker', found) : warning('broker', found, upgrade),
+    isSame ? ok('broker', found) : warning('broker', found, upgrade),
     // The config has a check of its own.
     ...warnings
       .filter((line) => !line.includes(home.configFile))

@@ -1,84 +1,97 @@
 import type { Command } from 'commander';
 import { BrokerClient } from '../../client/broker-client';
-import { isBrokerListening, localTransport } from '../../client/local-broker';
-import { BROKER_ENTRY } from '../../client/start-broker';
+import { LocalBroker } from '../../client/broker-process';
+import { ensureBroker, localTransport } from '../../client/local-broker';
+import { resumeEnded } from '../../client/resume-agents';
 import { findHome, type Home } from '../../config/home';
 import { LOCAL_HOST } from '../../protocol/address';
-import { AgentsError, codeOf } from '../../protocol/errors';
-import type { Response } from '../../protocol/routes';
-import { isRunning } from '../../protocol/status';
+import { AgentsError } from '../../protocol/errors';
 import { confirm } from '../confirm';
-import { withFleet } from '../connect';
 import { example, print, printError, printJson, type JsonOption } from '../output';
+import { mayEndAgents } from '../upgrade';
+
+interface Options extends JsonOption {
+  yes?: boolean;
+}
 
 export function define(command: Command): void {
   command
-    .description('start, stop or look at the broker, which owns the agents')
+    .description('start, restart, stop or look at the broker, which owns the agents')
     .addHelpText('after', example('agents broker status --json'));
   command
     .command('start')
     .description('start it in the background, unless it is running')
     .option('--json', 'print {pid, version, socket}')
     .addHelpText('after', example('agents broker start'))
-    .action((options: JsonOption) =>
-      withFleet(async ({ local }) => printStatus(await local.call('status', {}), options)),
-    );
+    .action(async (options: JsonOption) => {
+      const home = findHome();
+      for (const warning of await ensureBroker(home)) printError(warning);
+      await printStatus(home, options);
+    });
+  command
+    .command('restart')
+    .description('hand the running agents to a new broker of the installed build')
+    .option(
+      '-y, --yes',
+      'do not ask before ending the agents of a broker too old to hand them over',
+    )
+    .option('--json', 'print {pid, version, socket}')
+    .addHelpText('after', example('agents broker restart'))
+    .action(async (options: Options) => {
+      const home = findHome();
+      await restart(home, options);
+      await printStatus(home, options);
+    });
   command
     .command('run')
-    .description('run it in the foreground, for systemd')
+    .description('start it, and stay until it stops, through crashes and restarts; for systemd')
     .addHelpText('after', example('agents broker run'))
-    .action(async () => void (await import(BROKER_ENTRY.href)));
+    .action(() => new LocalBroker(findHome()).runInForeground(printError));
   command
     .command('status')
     .description('say whether it is running; exits 1 if not')
     .option('--json', 'print {pid, version, socket}')
     .addHelpText('after', example('agents broker status'))
-    .action(async (options: JsonOption) => {
-      const status = await new BrokerClient(localTransport(findHome())).call('status', {});
-      for (const warning of status.warnings) printError(warning);
-      printStatus(status, options);
-    });
+    .action((options: JsonOption) => printStatus(findHome(), options, true));
   command
     .command('stop')
     .description('end the agents, leaving them ready to resume, and stop it')
     .option('-y, --yes', 'do not ask')
     .option('--json', 'print {stopped}, which is false if it was not running')
     .addHelpText('after', example('agents broker stop'))
-    .action(async ({ yes, json }: JsonOption & { yes?: boolean }) => {
+    .action(async ({ yes, json }: Options) => {
       const stopped = await stop(findHome(), yes);
       if (json) printJson({ stopped });
       else print(stopped ? 'the broker has stopped' : 'the broker is not running');
     });
 }
 
-function printStatus(status: Response<'status'>, { json }: JsonOption): void {
+async function printStatus(home: Home, { json }: JsonOption, warn = false): Promise<void> {
+  const broker = new BrokerClient(localTransport(home));
+  const status = await broker.call('status', {});
+  const { pid, version, socket, warnings } = status;
+  for (const line of [...(warn ? warnings : []), broker.upgradeAdvice]) if (line) printError(line);
   if (json) printJson(status);
-  else
-    print(
-      `the broker is running: pid ${status.pid}, version ${status.version}, socket ${status.socket}`,
-    );
+  else print(`the broker is running: pid ${pid}, version ${version}, socket ${socket}`);
+}
+
+async function restart(home: Home, { yes }: Options): Promise<void> {
+  const broker = new LocalBroker(home);
+  await broker.checkBuild();
+  if (await broker.canHandOver()) return broker.restart();
+  const running = await broker.runningAgents();
+  if (!yes && !(await mayEndAgents('the broker', running, 'agents broker restart --yes'))) return;
+  await broker.stop();
+  await ensureBroker(home);
+  for (const line of await resumeEnded(broker.client, LOCAL_HOST, running)) printError(line);
 }
 
 async function stop(home: Home, yes = false): Promise<boolean> {
-  if (!(await isBrokerListening(home))) return false;
-  const broker = new BrokerClient(localTransport(home));
-  // A broker of any protocol version obeys `stop`, although we may not understand its replies.
-  const foreign = (error: unknown) => {
-    if (codeOf(error) !== 'protocol') throw error;
-  };
-  if (!yes && process.stdin.isTTY) {
-    const agents = await broker.call('list', {}).catch(foreign);
-    const running =
-      agents?.filter(({ host, status }) => host === LOCAL_HOST && isRunning(status)).length ??
-      'its';
-    if (
-      !(await confirm(
-        `Stop the broker and end ${running} running agent${running === 1 ? '' : 's'}?`,
-      ))
-    ) {
-      throw new AgentsError('failed', 'the broker was not stopped');
-    }
+  const broker = new LocalBroker(home);
+  if (!yes && process.stdin.isTTY && broker.exists) {
+    const running = (await broker.runningAgents())?.length ?? 'its';
+    const question = `Stop the broker and end ${running} running agent${running === 1 ? '' : 's'}?`;
+    if (!(await confirm(question))) throw new AgentsError('failed', 'the broker was not stopped');
   }
-  await broker.call('stop', {}).catch(foreign);
-  return true;
+  return broker.stop();
 }

@@ -2,12 +2,14 @@ import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import type { Fleet } from '../../client/fleet';
 import { checkHostName, isBox } from '../../protocol/address';
+import type { AgentInfo } from '../../protocol/agent';
 import { AgentsError, codeOf, messageOf } from '../../protocol/errors';
 import type { Host } from '../../protocol/host';
 import { printableLine } from '../../protocol/text';
 import { withFleet } from '../connect';
 import { example, print, printError, printJson, type JsonOption } from '../output';
 import { printTable } from '../table';
+import { mayEndAgents } from '../upgrade';
 
 interface AddOptions {
   ssh?: string;
@@ -125,7 +127,9 @@ async function add(fleet: Fleet, host: Host, { json }: JsonOption): Promise<void
 
 async function install(fleet: Fleet, name: string): Promise<void> {
   const { installOnBox } = await import('../../client/box/set-up');
-  for (const line of await installOnBox(fleet, name)) print(printableLine(line));
+  const mayEnd = (running?: AgentInfo[]) =>
+    mayEndAgents(`the broker on ${name}`, running, `agents host install ${name}, on a terminal`);
+  for (const line of await installOnBox(fleet, name, mayEnd)) print(printableLine(line));
 }
 
 async function list(fleet: Fleet, { json }: JsonOption): Promise<void> {

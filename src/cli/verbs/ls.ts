@@ -5,7 +5,7 @@ import type { AgentInfo } from '../../protocol/agent';
 import { messageOf } from '../../protocol/errors';
 import { isRunning, shownStatus } from '../../protocol/status';
 import { printGrouped, printPlain, STATUS_LOOK, type Listed } from '../agent-list';
-import { withFleet } from '../connect';
+import { adviseUpgrade, withFleet } from '../connect';
 import { example, printError, printJson, type JsonOption } from '../output';
 
 type Options = JsonOption & { project?: string; status?: string[]; resources?: boolean };
@@ -36,6 +36,7 @@ export function define(command: Command): void {
         const all = await fleet.list(({ name, reason }) =>
           printError(`${name} is unreachable: ${reason}`),
         );
+        if (!options.json) adviseUpgrade(fleet);
         const chosen = all.filter((agent) => matches(agent, options));
         const agents = options.resources ? await withResources(fleet, chosen) : chosen;
         if (options.json) printJson(agents);

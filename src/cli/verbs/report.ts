@@ -30,7 +30,7 @@ export function define(command: Command): void {
       }
       return withAgent(address, async ({ broker, agent }) => {
         const reply = await broker
-          .call('report', { agent, event, ...options })
+          .call('report', { agent, event, ...options, once: crypto.randomUUID() })
           .catch((error: unknown) => {
             if (
               event !== 'failed' ||

@@ -1,5 +1,5 @@
 // The box's end of a link: it serves HTTP/2 on stdio, and joins each stream to the broker's socket.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { performServerHandshake, type ServerHttp2Stream } from 'node:http2';
 import { userInfo } from 'node:os';
 import { Duplex } from 'node:stream';
@@ -19,26 +19,40 @@ export async function runBridge(home: Home, { reconnect }: BridgeOptions): Promi
   const broker = new BrokerClient(localTransport(home));
   const env = { ...process.env, SHELL: process.env.SHELL ?? accountShell() } as Environment;
   let starting: Promise<unknown> | undefined;
+  /** The broker that has our login, by when it made its socket. */
+  let known: { since?: number; introduced: Promise<unknown> } | undefined;
 
   /** A broker that is stopped, or of another release, is for the client's own calls to report. */
   const introduce = (attach = false) => broker.call('login', { env, attach }).catch(() => {});
 
+  /** A login is never stored, so each new broker is given it before anything else. */
+  function introduceOnce(): Promise<unknown> {
+    const since = statSync(home.socket, { throwIfNoEntry: false })?.ctimeMs;
+    if (!known || known.since !== since) known = { since, introduced: introduce() };
+    return known.introduced;
+  }
+
   async function dial(signal: AbortSignal): Promise<Duplex> {
+    const socket = (await connect(signal)).on('error', () => {});
+    await introduceOnce();
+    if (socket.destroyed) throw new Error('the broker has ended');
+    return socket;
+  }
+
+  async function connect(signal: AbortSignal): Promise<Duplex> {
     try {
       return await broker.transport.connect(signal);
     } catch (error) {
       // Only a broker that has crashed leaves its socket behind.
       if (!existsSync(home.socket)) throw error;
-      starting ??= ensureBroker(home)
-        .then(() => introduce())
-        .finally(() => (starting = undefined));
+      starting ??= ensureBroker(home).finally(() => (starting = undefined));
       await starting;
       return broker.transport.connect(signal);
     }
   }
 
   if (!(reconnect && existsSync(home.stopMark))) await ensureBroker(home);
-  await introduce();
+  await introduceOnce();
   process.stdout.write(GREETING);
   const pipe = Duplex.from({ readable: process.stdin, writable: process.stdout });
   const session = performServerHandshake(pipe, SESSION_OPTIONS);

@@ -23,9 +23,19 @@ const NODE_PTY = /^(package\.json|LICENSE|lib\/.*\.js|prebuilds\/(linux|darwin)-
 export async function install(host: Box, mayAsk: boolean): Promise<void> {
   const archive = gzipSync(JSON.stringify(packBuild())).toString('base64');
   const unpack = readFileSync(new URL('unpack.cjs', BROKER_ENTRY), 'utf8');
+  await runOnBox(host, RUN_NODE, mayAsk, `globalThis.ARCHIVE = "${archive}";\n${unpack}`);
+}
+
+/** Runs one command there, and throws what it said if it fails. */
+export async function runOnBox(
+  host: Box,
+  command: string,
+  mayAsk: boolean,
+  input = '',
+): Promise<void> {
   await askingIfNeeded(mayAsk, async (prompts) => {
-    const remote = new RemoteProcess(host, RUN_NODE, { prompts });
-    remote.socket.resume().end(`globalThis.ARCHIVE = "${archive}";\n${unpack}`);
+    const remote = new RemoteProcess(host, command, { prompts });
+    remote.socket.resume().end(input);
     const ended = withDeadline(remote.ended, INSTALL_TIMEOUT_MS, () => remote.stalled());
     const { code, failure } = await ended.finally(() => remote.end());
     if (code !== 0) throw failure;

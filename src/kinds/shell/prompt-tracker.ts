@@ -80,6 +80,12 @@ export class PromptTracker {
     this.prompt &&= this.follower.afterResize(this.prompt);
   }
 
+  /** Its fields have been filled in from JSON, which knows no classes. */
+  loaded(): void {
+    const { paused, screen } = this;
+    if (paused) paused.bounds = Object.assign(new PromptBounds(screen), paused.bounds);
+  }
+
   private editorClosed(): void {
     const { screen, prompt, bounds, entered } = this;
     const { x, y } = screen.cursor;

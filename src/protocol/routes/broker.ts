@@ -21,8 +21,14 @@ export const brokerRoutes = {
       socket: z.string(),
       /** What went wrong when the store was opened, such as a file that was set aside. */
       warnings: z.array(z.string()),
+      /** The pid of the process that holds the terminals. Missing in a release that has none. */
+      keeper: z.int().nullish(),
+      /** Why this broker is here in place of the build that a restart asked for. */
+      fallback: z.string().optional(),
     }),
   },
+  /** The broker ends once it has replied, and its keeper starts the next. */
+  restart: { request: z.object({}), response: z.object({}) },
   stop: { request: z.object({}), response: z.object({}) },
   /** A terminal has attached. Programs are told about it, and use its SSH agent. */
   attach: {
@@ -39,5 +45,5 @@ export const brokerRoutes = {
   setLayout: { request: z.object({ layout: z.json() }), response: z.object({}) },
 };
 
-/** What a broker that was started on demand tells its starter. Losing a race is a success. */
-export type StartReport = { warnings: string[] } | { error: string; hint?: string };
+/** What a broker that was started on demand tells its starter. `lost`: the home has another. */
+export type StartReport = { warnings: string[]; lost?: boolean } | { error: string; hint?: string };

@@ -20,6 +20,8 @@ export const turnRoutes = {
       /** Why a turn `failed`. */
       reason: z.string().optional(),
       session: ConversationId.optional(),
+      /** Made up by the sender, who may then ask the next broker too. The report counts once. */
+      once: z.string().max(64).optional(),
     }),
     response: Nothing,
   },

@@ -1,11 +1,24 @@
 import { LOCAL_HOST } from '../../../protocol/address';
 import type { HostStatus } from '../../../protocol/host';
 import type { Request } from '../../../protocol/routes';
+import type { TerminalFacts } from '../../../protocol/routes/broker';
+import type { Agent } from '../../agent';
 import type { AgentRecord } from '../../agent-record';
 import { LaunchFolder } from '../../hooks/launch-folder';
+import type { Keeper } from '../../keeper/keeper';
+import { JournalFolder, KeptAgent, type KeptJournal } from '../../keeper/kept-agent';
+import { takeOver } from '../../keeper/take-over';
 import { spawnAgent, type LaunchContext } from '../../launcher';
 import { logged } from '../../log';
+import { PtySource } from '../../pty/pty-source';
+import type { Store } from '../../store/store';
 import type { Host } from '../host';
+
+export interface LocalContext extends LaunchContext {
+  readonly keeper: Keeper;
+  readonly store: Store;
+  describeTerminal(facts: TerminalFacts): void;
+}
 
 /** This machine, where each agent runs on a PTY of ours. */
 export class LocalHost implements Host {
@@ -13,19 +26,38 @@ export class LocalHost implements Host {
   readonly status: HostStatus = { state: 'connected', reason: null };
   readonly problem = undefined;
   readonly lacks = {};
+  private readonly journals: JournalFolder;
+  /** By instance. */
+  private readonly kept = new Map<string, KeptAgent>();
+  private stopping = false;
 
-  constructor(private readonly context: LaunchContext) {}
+  constructor(private readonly context: LocalContext) {
+    this.journals = new JournalFolder(context.home, () => context.config);
+  }
 
   start(): void {
-    const { context } = this;
+    const { context, journals } = this;
     const { registry, agentStore, home } = context;
-    registry.prependListener('added', (agent) => agent.host === this && agentStore.follow(agent));
-    for (const { record, screen } of agentStore.load()) {
-      const agent = context.adopt({ ...record, size: screen?.size ?? record.size });
-      if (screen) agent.screen.write(screen.data);
-      // A broker that crashed has left it behind.
-      agent.once('dispose', () => new LaunchFolder(home, record.instance).remove());
-    }
+    takeOver(agentStore.load(), {
+      journals,
+      adopt: (record, source, earlier) => this.clearUpAfter(context.adopt(record, source, earlier)),
+      keep: (agent, source, journal) => this.keep(agent, source, journal),
+      describeTerminal: (facts) => context.describeTerminal(facts),
+    });
+    for (const agent of this.agents)
+      agent.once('dispose', () => new LaunchFolder(home, agent.instance).remove());
+    this.checkJournals();
+    context.liveConfig.on('change', () => this.checkJournals());
+    context.store.on('restore', () => this.checkJournals());
+    registry.prependListener('added', (agent) => {
+      if (agent.host === this && agent.source instanceof PtySource)
+        this.keep(this.clearUpAfter(agent), agent.source);
+    });
+  }
+
+  /** Before a restart. False if the disk would not take it all. */
+  checkpoint(): boolean {
+    return [...this.kept.values()].every((kept) => kept.checkpoint());
   }
 
   catchUp(): Promise<void> {
@@ -37,6 +69,7 @@ export class LocalHost implements Host {
   }
 
   save(record: AgentRecord): Promise<void> {
+    this.kept.get(record.instance)?.note();
     return this.context.agentStore.save(record);
   }
 
@@ -46,11 +79,35 @@ export class LocalHost implements Host {
 
   /** Ends the agents, and leaves them stored as `gone`. */
   async stop(): Promise<void> {
-    const agents = this.context.registry.all().filter(({ host }) => host === this);
+    const { agents } = this;
+    this.stopping = true;
+    const journals = [...this.kept.values()].map((kept) => kept.finishJournal());
     this.context.agentStore.close(agents);
     const running = agents.filter(({ source }) => source);
     await Promise.all(
       running.map((agent) => agent.kill({ isShutdown: true }).catch(logged('ending an agent'))),
     );
+    await Promise.all(journals);
+  }
+
+  private get agents(): Agent[] {
+    return this.context.registry.all().filter(({ host }) => host === this);
+  }
+
+  private keep(agent: Agent, source: PtySource, journal?: KeptJournal): void {
+    const kept = new KeptAgent(agent, source, this.context.keeper, this.journals, journal);
+    const release = () => this.kept.delete(agent.instance) && kept.release();
+    this.kept.set(agent.instance, kept);
+    this.context.agentStore.follow(agent, release);
+    agent.once('dispose', release);
+  }
+
+  private clearUpAfter(agent: Agent): Agent {
+    return agent.once('dispose', () => this.stopping || this.journals.remove(agent.instance));
+  }
+
+  private checkJournals(): void {
+    this.journals.removeAllBut(this.agents.map(({ instance }) => instance));
+    for (const kept of this.kept.values()) kept.checkJournal();
   }
 }
