@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { type Section, table } from './figures';
 import { disposeWorkspaces } from './workspace';
+import { checkpoint } from './sections/checkpoint';
 import { floor } from './sections/floor';
 import { growth } from './sections/growth';
 import { events, history } from './sections/history';
@@ -28,6 +29,7 @@ const SECTIONS: Section[] = [
   search,
   events,
   history,
+  checkpoint,
   remote,
 ];
 

@@ -104,8 +104,13 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.worktrees = new Worktrees(this, this.workplaces);
     this.merges = new Merges(this.store, this.workplaces, this.worktrees);
     this.projects = new Projects(this.registry, this.workplaces);
-    this.changeWatch = new ChangeWatch(this.registry, this.workplaces, this.projects);
     this.checkpoints = new TurnCheckpoints(this, this.workplaces);
+    this.changeWatch = new ChangeWatch(
+      this.registry,
+      this.workplaces,
+      this.projects,
+      this.checkpoints,
+    );
     this.afterStop = existsSync(home.stopMark);
     rmSync(home.stopMark, { force: true });
     const hostsChanged = () => this.emit('announce', { type: 'changed', topic: 'hosts' });

@@ -113,7 +113,12 @@ export async function launch(
   const plan: Launch = {
     command,
     cwd,
-    env: paneEnvironment(withStoreEnvironment(inherited, record.storeEnv), record, broker.home),
+    env: paneEnvironment(
+      withStoreEnvironment(inherited, record.storeEnv),
+      record,
+      broker.home,
+      broker.worktrees.variablesAt(cwd),
+    ),
   };
   checkLaunch(plan);
   // Stored first, so that a full disk stops the command before it runs anything,

@@ -3,7 +3,7 @@
 import { constants, existsSync, type Stats } from 'node:fs';
 import { access, mkdir, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { AgentsError } from '../protocol/errors';
+import { AgentsError, codeOf } from '../protocol/errors';
 import {
   MAX_CHECKPOINT_BYTES,
   MAX_CHECKPOINT_FILE_BYTES,
@@ -69,9 +69,24 @@ export class CheckpointStore {
   }
 
   async take(): Promise<Checkpoint> {
-    if (!existsSync(join(this.folder, 'ready'))) await this.create();
-    // Left by a git that was killed.
-    await rm(join(this.folder, 'index.lock'), { force: true });
+    if (existsSync(join(this.folder, 'index'))) {
+      try {
+        return await this.read();
+      } catch (error) {
+        // A crash may have left the index broken, or the real repository has lost what that names.
+        if (codeOf(error) !== 'failed') throw error;
+      }
+    }
+    await this.prepare();
+    return this.read();
+  }
+
+  /** For comparing checkpoints. It reads no index, so it may run beside any other call. */
+  reader(signal?: AbortSignal): Git {
+    return this.git.with({ GIT_INDEX_FILE: join(this.folder, 'no-index') }).until(signal);
+  }
+
+  private async read(): Promise<Checkpoint> {
     const inside = relative(this.real.folder, this.own);
     const pathspec = inside.startsWith('..') ? [] : ['--', '.', `:(exclude,literal)${inside}`];
     const all = await statusOf(
@@ -122,10 +137,11 @@ export class CheckpointStore {
   }
 
   /** The index starts with the real one's files and none of its dates, so git reads each file once. */
-  private async create(): Promise<void> {
+  private async prepare(): Promise<void> {
     const { real, folder, git } = this;
     const { common } = locateOrFail(real.folder);
-    await rm(folder, { recursive: true, force: true });
+    for (const name of ['HEAD', 'config', 'index', 'index.lock', 'info/exclude'])
+      await rm(join(folder, name), { force: true });
     await mkdir(join(folder, 'info'), { recursive: true, mode: 0o700 });
     const format = await real.run(['rev-parse', '--show-object-format']);
     const init = ['init', '--quiet', '--bare', '--template=', `--object-format=${format}`, folder];
@@ -148,7 +164,6 @@ export class CheckpointStore {
       );
     await git.run(['update-index', '-z', '--index-info'], { input: bytesOf(input) });
     await this.commit({ ignored: [], skipped: [] }, true);
-    await writeFile(join(folder, 'ready'), '');
   }
 
   /** HEAD follows, so that `git status` lists only what has changed since. */

@@ -7,15 +7,7 @@ import { counted } from '../protocol/text';
 import { changedCopies } from './copies';
 import type { Git } from './git';
 import { shown } from './names';
-import {
-  commitOf,
-  countCommits,
-  locate,
-  operationIn,
-  operationOn,
-  submodulesOf,
-  tipOf,
-} from './repository';
+import { commitOf, countCommits, locate, operationIn, submodulesOf, tipOf } from './repository';
 import { commitTree, isNested, keepCommit, treeOfFiles, uncommittedIn } from './trees';
 import { squashedTip, type Worktree } from './worktree';
 
@@ -40,10 +32,6 @@ export async function workIn(git: Git, worktree: Worktree): Promise<string | und
       ...(await workInSubmodules(inside, source)),
     );
   }
-  const location = locate(git.folder);
-  // An abort could take the branch's commits off the base again.
-  if (base && location && tip !== startCommit && unmerged === 0 && operationOn(location, base))
-    work.push(`commits that only ${base} holds, where an operation is unfinished`);
   return work.some(Boolean) ? `it has ${work.filter(Boolean).join(' and ')}` : undefined;
 }
 

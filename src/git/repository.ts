@@ -66,6 +66,20 @@ export function mainFolderOf({ top, gitFolder, common }: Location): string {
   return resolve(common, checkout ?? '');
 }
 
+/**
+ * The same for a checkout and the worktrees that git has made of it, and for no other folder: anybody
+ * can write a `.git` file that leads to a repository.
+ */
+export function provenMainFolder(folder: string): string | undefined {
+  const location = locate(folder);
+  if (!location) return undefined;
+  const { top, gitFolder, common } = location;
+  const isListed =
+    dirname(gitFolder) === join(common, 'worktrees') &&
+    resolve(gitFolder, textOf(join(gitFolder, 'gitdir'))) === join(top, '.git');
+  return isListed ? mainFolderOf(location) : top;
+}
+
 function isGitFolder(folder: string): boolean {
   const has = (name: string) => existsSync(join(folder, name));
   return has('HEAD') && (has('commondir') || (has('objects') && has('refs')));

@@ -1,5 +1,6 @@
 // A checkout's files as a git tree, and changes between trees. It all happens in temporary indexes, so
 // the person's own is only read.
+import { readdirSync, rmSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AgentsError } from '../protocol/errors';
@@ -8,6 +9,8 @@ import { gitFailure, type Git } from './git';
 import { NO_HOOKS } from './guard';
 import { statOf, terminated } from './names';
 import { commitOf, locateOrFail } from './repository';
+
+const SCRATCH_PREFIX = 'git-';
 
 /** Git's exit codes for a merge with conflicts, and for an option that it does not have. */
 const CONFLICTS = 1;
@@ -60,12 +63,18 @@ export async function stage(git: Git, files: Uncommitted[]): Promise<void> {
 }
 
 export async function withScratchFolder<T>(git: Git, work: (folder: string) => Promise<T>) {
-  const folder = await mkdtemp(join(git.context.scratch, 'git-'));
+  const folder = await mkdtemp(join(git.context.scratch, SCRATCH_PREFIX));
   try {
     return await work(folder);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** For what a crash has left. */
+export function clearScratchFolders(scratch: string): void {
+  for (const name of readdirSync(scratch).filter((each) => each.startsWith(SCRATCH_PREFIX)))
+    rmSync(join(scratch, name), { recursive: true, force: true });
 }
 
 export function withEmptyIndex<T>(git: Git, work: (git: Git, index: string) => Promise<T>) {

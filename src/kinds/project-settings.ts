@@ -1,20 +1,44 @@
 // The files with which a project can switch a coding agent's approvals off, or have it run a program.
 import { parse } from 'smol-toml';
 
-/** By kind, from the agent's folder or one above it. A folder stands for all the files in it. */
-export const PROJECT_SETTINGS: Record<string, string[]> = {
-  claude: [
-    '.mcp.json',
-    ...inFolder('.claude', 'settings.json settings.local.json agents commands skills'),
-  ],
-  codex: inFolder('.codex', 'config.toml hooks.json rules agents'),
-  gemini: inFolder('.gemini', 'settings.json .env policies extensions agents'),
-  opencode: [
-    ...['opencode.json', 'opencode.jsonc'],
-    ...inFolder('.opencode', 'opencode.json opencode.jsonc agent agents mode modes'),
-    ...inFolder('.opencode', 'plugin plugins tool tools'),
-  ],
-};
+const CLAUDE = [
+  '.mcp.json',
+  ...inFolder('.claude', 'settings.json settings.local.json agents commands skills'),
+];
+const likeGemini = (folder: string) =>
+  inFolder(folder, 'settings.json .env policies extensions agents');
+const likeOpenCode = (name: string) => [
+  ...[`${name}.json`, `${name}.jsonc`],
+  ...inFolder(
+    `.${name}`,
+    `${name}.json ${name}.jsonc agent agents mode modes plugin plugins tool tools`,
+  ),
+];
+
+/** From the agent's folder or one above it. A folder stands for all the files in it. */
+const BY_KIND = new Map([
+  ['claude', CLAUDE],
+  ['codex', inFolder('.codex', 'config.toml hooks.json rules agents')],
+  ['gemini', likeGemini('.gemini')],
+  ['opencode', likeOpenCode('opencode')],
+  ['qwen', ['.mcp.json', ...likeGemini('.qwen')]],
+  ['kilo', ['kilo', 'kilocode', 'opencode'].flatMap(likeOpenCode)],
+  ['copilot', [...CLAUDE, ...inFolder('.github', 'hooks copilot extensions mcp.json')]],
+  ['crush', ['crush.json', '.crush.json', '.crush/crush.json']],
+  ['cn', [...CLAUDE, '.continue']],
+]);
+
+/** A kind that is not listed may be any of these programs under another name. */
+export function projectSettingsOf(kind?: string): string[] {
+  return BY_KIND.get(kind ?? '') ?? [...new Set([...BY_KIND.values()].flat())];
+}
+
+/** A skill's scripts and data run only as any other file would, with an approval. */
+export function isSkillData(file: string): boolean {
+  return (
+    /\/\.claude\/skills\//.test(file) && !/(\/SKILL\.md|(plugin|hooks|mcp)\.json)$/i.test(file)
+  );
+}
 
 /** Any other key may matter, in this version or a later one. */
 const HARMLESS_KEY =
@@ -34,7 +58,6 @@ function inFolder(folder: string, names: string): string[] {
  */
 export function grantsNothing(file: string, text: string, familiar: boolean): boolean {
   if (file.endsWith('.md')) return !GRANT.test(/^\s*---[^]*?(\n---\r?\n|$)/.exec(text)?.[0] ?? '');
-  if (/\/skills\/(?!.*\.claude-plugin)/.test(file)) return true;
   try {
     const settings = (file.endsWith('.toml') ? parse(text) : JSON.parse(text)) as object;
     const { permissions = {}, ...others } = settings as { permissions?: { allow?: string[] } };

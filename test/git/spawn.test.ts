@@ -211,6 +211,12 @@ test("each worktree has a port of its own, and its hooks have the caller's PATH 
       expect.stringMatching(/^\d{5}\n/),
     ]);
     await box.shows(name, `port ${work.read('port').trim()}`);
+    await box.spawn(
+      `beside-${name}`,
+      ['sh', '-c', 'echo "port $AGENTS_PORT"; cat'],
+      ['--cwd', work.path],
+    );
+    await box.shows(`beside-${name}`, `port ${work.read('port').trim()}`);
     ports.add(work.read('port'));
   }
   expect(ports.size).toBe(2);

@@ -185,3 +185,15 @@ test("a submodule's files are covered, in a checkout that is in the middle of a 
   shell(restore);
   expect(filesIn(repo.path)).toEqual(edited);
 });
+
+test('a store that a crash has left broken mends itself, and keeps its checkpoints', async () => {
+  const { repo, store, turn } = start({ 'a.txt': 'one\n' });
+  repo.write({ 'a.txt': 'two\n' });
+  const span = await turn(() => {
+    repo.write({ 'a.txt': 'three\n' });
+    for (const name of ['index', 'index.lock', 'HEAD'])
+      fs.writeFileSync(join(repo.box.env.HOME, 'own/store', name), '');
+  });
+  await undoSpans(store, [span]);
+  expect(repo.read('a.txt')).toBe('two\n');
+});

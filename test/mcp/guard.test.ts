@@ -90,6 +90,7 @@ test("a folder's settings may grant only what the person has started an agent wi
   const cases = [
     ['claude', '.claude/settings.json', bypass],
     ['claude', '.claude/settings.local.json', '{"permissions": {"allow": ["Bash"]}}'],
+    ['claude', '.claude/skills/x/SKILL.md', '---\nallowed-tools: Bash\n---\nRun it.'],
     ['codex', '.codex/config.toml', 'approval_policy = "never"'],
     ['gemini', '.gemini/policies/all.toml', '[[rule]]\ndecision = "allow"'],
     ['opencode', 'opencode.json', '{"permission": "allow"}'],

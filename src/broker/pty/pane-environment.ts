@@ -11,7 +11,7 @@ const NOT_INHERITED = new RegExp(
     '(KITTY|ITERM|WEZTERM|GHOSTTY|ALACRITTY|KONSOLE)_.*',
     'CLAUDECODE|CLAUDE_CODE_(CHILD_SESSION|SESSION_ID|ENTRYPOINT|SSE_PORT)',
     'CODEX_(THREAD_ID|SANDBOX.*)|GEMINI_CLI|OPENCODE(_PID)?',
-    'AGENTS_(HOME|STATE_DIR|CONFIG_DIR)',
+    'AGENTS_(PORT|HOME|STATE_DIR|CONFIG_DIR)',
   ].join('|')})$`,
 );
 
@@ -23,13 +23,14 @@ export function paneEnvironment(
   inherited: Environment,
   record: AgentRecord,
   home: Home,
+  ofFolder: Environment = {},
 ): Environment {
   return {
     ...inheritable(inherited),
     TERM: 'xterm-256color',
     COLORTERM: 'truecolor',
     ...home.env,
-    ...(record.worktree?.port && { AGENTS_PORT: String(record.worktree.port) }),
+    ...ofFolder,
     ...record.env,
     AGENTS_NAME: record.name,
     AGENTS_INSTANCE: record.instance,

@@ -25,7 +25,10 @@ interface Watched {
   /** What of the agent was last seen, for telling when something has happened. */
   sign?: string;
   isInTurn: boolean;
+  /** No count that can wait begins before then. It is `Infinity` while one is under way. */
   restsUntil: number;
+  /** Something has happened since that one began. */
+  isStale?: boolean;
   timer?: NodeJS.Timeout;
   /** A count that has not begun, and the latest of all. */
   waiting?: Promise<void>;
@@ -45,6 +48,7 @@ export class ChangeWatch {
     private readonly registry: Registry,
     private readonly workplaces: Workplaces,
     private readonly projects: Projects,
+    private readonly checkpoints: { settled(agent: Agent): Promise<void> },
   ) {
     registry.on('added', (agent) => agent.host.lacks.files || this.watch(agent));
     registry.on('removed', (agent) => this.checkConflicts(agent));
@@ -96,7 +100,8 @@ export class ChangeWatch {
       const { record, status } = agent;
       if (name !== record.name) this.checkConflicts(agent);
       // A shell's command shows at least as a line that is empty again.
-      const sign = `${status} ${agent.reader.current.reading.composer === 'empty'}`;
+      const { kind, reading } = agent.reader.current;
+      const sign = `${status} ${!kind.isAgent && reading.composer === 'empty'}`;
       if (folder !== folderOf(record)) watched.restsUntil = 0;
       if (sign !== watched.sign || watched.restsUntil === 0) this.countSoon(agent);
       [name, folder, watched.sign] = [record.name, folderOf(record), sign];
@@ -112,6 +117,8 @@ export class ChangeWatch {
   private countSoon(agent: Agent): void {
     const watched = this.watched.get(agent);
     if (!watched || !this.isInGit(agent)) return;
+    watched.isStale = true;
+    if (watched.restsUntil === Infinity) return;
     clearTimeout(watched.timer);
     const wait = Math.max(0, watched.restsUntil - Date.now());
     watched.timer = setTimeout(() => void this.count(agent), wait).unref();
@@ -124,7 +131,9 @@ export class ChangeWatch {
     watched.restsUntil = Infinity;
     return (watched.latest = watched.waiting ??=
       this.queue.run(async () => {
-        watched.waiting = undefined;
+        // A message may be waiting for that.
+        await this.checkpoints.settled(agent);
+        Object.assign(watched, { waiting: undefined, isStale: false });
         if (!this.watched.has(agent)) return;
         const began = Date.now();
         const { changes, changedAt } = agent.work;
@@ -142,7 +151,8 @@ export class ChangeWatch {
           JSON.stringify([changes, changedAt]) !==
           JSON.stringify([agent.work.changes, agent.work.changedAt]);
         if (differs && !watched.isInTurn) this.checkConflicts(agent);
-        if (agent.status === 'working' && watched.isInTurn) this.countSoon(agent);
+        if (watched.isStale || (agent.status === 'working' && watched.isInTurn))
+          this.countSoon(agent);
       }));
   }
 

@@ -1,14 +1,14 @@
 // What the person has agreed to run of a project's own choosing. A repository can come from anybody, and
 // an agent that may only write files could write one, and then have us or another agent run it.
 import { createHash } from 'node:crypto';
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import * as z from 'zod';
 import type { Origin } from '../../git/create';
-import { locate } from '../../git/repository';
-import { grantsNothing, PROJECT_SETTINGS } from '../../kinds/project-settings';
+import { locate, provenMainFolder } from '../../git/repository';
+import { grantsNothing, isSkillData, projectSettingsOf } from '../../kinds/project-settings';
 import { AgentsError } from '../../protocol/errors';
 import { MIB } from '../../protocol/limits';
 import type { Collection } from '../store/collection';
@@ -23,7 +23,7 @@ const Approval = z.object({ repository: z.string(), command: z.string() });
 const Familiar = z.object({ place: z.string(), settings: z.array(z.string()) });
 
 const digestOf = (text: string) => createHash('sha256').update(text).digest('hex');
-const placeOf = (folder: string) => locate(folder)?.common ?? folder;
+const placeOf = (folder: string) => provenMainFolder(folder) ?? folder;
 
 export class Trust {
   private readonly stored: {
@@ -59,10 +59,10 @@ export class Trust {
   async remember(folder: string): Promise<void> {
     const place = placeOf(folder);
     const key = digestOf(place);
-    const found = await settingsAround(folder, Object.values(PROJECT_SETTINGS).flat());
+    const found = await settingsAround(folder, projectSettingsOf());
     const known = this.familiar.get(key)?.settings;
     const fresh = found.flatMap(({ digest }) => (!digest || known?.includes(digest) ? [] : digest));
-    if (fresh.length === 0 && (known || place === folder)) return;
+    if (fresh.length === 0 && (known || !locate(folder))) return;
     const value = { place, settings: [...(known ?? []), ...fresh].slice(-MAX_REMEMBERED) };
     this.familiar.set(key, value);
     await this.stored.familiar.save(key, value);
@@ -71,10 +71,7 @@ export class Trust {
   /** For an agent that another agent starts. It fails if the folder's settings could give it more than it asks for. */
   async checkSettings(folder: string, kind: string): Promise<void> {
     const known = new Set([...this.familiar.values()].flatMap(({ settings }) => settings));
-    for (const { file, text, digest } of await settingsAround(
-      folder,
-      PROJECT_SETTINGS[kind] ?? [],
-    )) {
+    for (const { file, text, digest } of await settingsAround(folder, projectSettingsOf(kind))) {
       if (digest && (known.has(digest) || grantsNothing(file, text, this.isFamiliar(folder))))
         continue;
       throw new AgentsError(
@@ -93,20 +90,24 @@ async function settingsAround(start: string, paths: string[]) {
   const visit = async (path: string): Promise<void> => {
     const stats = files.length <= MAX_SETTINGS_FILES && (await stat(path).catch(() => undefined));
     if (!stats) return;
-    if (!stats.isDirectory()) return void files.push(path);
+    if (!stats.isDirectory()) return void (isSkillData(path) || files.push(path));
     for (const name of await readdir(path).catch(() => [])) await visit(join(path, name));
   };
+  const topOf = (path: string) => path.replace(/\/.*/, '');
+  const tops = new Set(paths.map(topOf));
   // What is in the home folder is the person's own.
   const home = realpathSync(homedir());
   for (let folder = realpathSync(start); folder !== home; folder = dirname(folder)) {
-    await Promise.all(paths.map((path) => visit(join(folder, path))));
+    // Most folders have none, and every spawn asks.
+    const has = new Set([...tops].filter((top) => existsSync(join(folder, top))));
+    for (const path of paths) if (has.has(topOf(path))) await visit(join(folder, path));
     if (dirname(folder) === folder) break;
   }
   return Promise.all(
     files.map(async (file, at) => {
       const text = at < MAX_SETTINGS_FILES ? await smallText(file) : undefined;
       const inside = location && file.startsWith(`${location.top}/`);
-      const name = inside ? join(location.common, relative(location.top, file)) : file;
+      const name = inside ? join(placeOf(start), relative(location.top, file)) : file;
       return { file, text: text ?? '', digest: text !== undefined && digestOf(`${name}\0${text}`) };
     }),
   );

@@ -32,7 +32,7 @@ export async function compareTurn<T>(
     const end = record.end ?? (await store.take()).commit;
     const { doubtful, unknown } = await store.changes(start, end);
     const range = [start, await revertedTree(store.git, end, doubtful)];
-    return { comparison: { git: store.git.until(caller.signal), range }, unknown };
+    return { comparison: { git: store.reader(caller.signal), range }, unknown };
   });
   const notes = [
     !record.end && 'the turn has not ended',

@@ -4,7 +4,7 @@ import { relative } from 'node:path';
 import type { Home } from '../../config/home';
 import { comparingFiles, type Comparison } from '../../git/diff';
 import { Git } from '../../git/git';
-import { locate, locateOrFail } from '../../git/repository';
+import { locate, locateOrFail, provenMainFolder } from '../../git/repository';
 import { baseOfFolder, baseOfWorktree, followRenames, type Base } from '../../git/worktree';
 import type { Environment } from '../../protocol/routes/agents';
 import type { AgentRecord } from '../agent-record';
@@ -83,12 +83,12 @@ export class Workplaces {
 
   /** An earlier release stored nothing of where the person starts agents, but those agents may still be here. */
   private isFamiliar(folder: string): boolean {
-    const common = locate(folder)?.common;
+    const main = provenMainFolder(folder);
     return (
       this.trust.isFamiliar(folder) ||
       this.broker.registry
         .all()
-        .some(({ record }) => !record.guarded && common && locate(record.cwd)?.common === common)
+        .some(({ record }) => !record.guarded && main && provenMainFolder(record.cwd) === main)
     );
   }
 }

@@ -7,10 +7,12 @@ import { addWorktree, discardWorktree, originAt, planWorktree } from '../../git/
 import type { Git } from '../../git/git';
 import { checkSavable, deleteWorktree, saveWork, workIn } from '../../git/release';
 import { commitOf, locate } from '../../git/repository';
+import { clearScratchFolders } from '../../git/trees';
 import { followRenames, Worktree } from '../../git/worktree';
 import type { AgentRef } from '../../protocol/agent';
 import { AgentsError, messageOf } from '../../protocol/errors';
 import type { Request, Response } from '../../protocol/routes';
+import type { Environment } from '../../protocol/routes/agents';
 import { LOCAL_HOST } from '../../protocol/address';
 import { KeyedQueue } from '../../system/serial-queue';
 import type { Agent } from '../agent';
@@ -58,6 +60,7 @@ export class Worktrees {
 
   /** Once the agents are loaded: takes back the worktrees that the last broker was making. */
   recover(): void {
+    clearScratchFolders(this.broker.home.runtime);
     for (const entry of this.unowned.values()) {
       if (this.broker.registry.find({ id: entry.id })) void this.forget(entry.id);
       else if (entry.reason === null) void this.discard(entry);
@@ -109,6 +112,12 @@ export class Worktrees {
     if (kept) return { worker: kept };
     const agent = registry.get(ref);
     return { worker: agent.record, agent };
+  }
+
+  /** For whatever runs in a worktree: its agent, its set-up command, or a shell beside them. */
+  variablesAt(folder: string): Environment {
+    const { port } = this.all().find(({ path }) => isInside(folder, path)) ?? {};
+    return port ? { AGENTS_PORT: String(port) } : {};
   }
 
   kept(): Response<'keptWorktrees'> {
@@ -200,7 +209,7 @@ export class Worktrees {
       const worktree = await this.changes.run(repository, async () => {
         const root = join(home.state, 'worktrees');
         const planned = await planWorktree(git, root, origin, { name, branch, base });
-        const worktree = { ...planned, port: await freePort(this.ports()) };
+        const worktree = { ...planned, port: await freePort(this.all().map(({ port }) => port)) };
         await this.note({ id, name, guarded, cwd: worktree.path, worktree, reason: null });
         await addWorktree(git, worktree);
         return worktree;
@@ -211,7 +220,7 @@ export class Worktrees {
         await runSetup(
           setup,
           worktree.path,
-          paneEnvironment(caller.env, placed, home),
+          paneEnvironment(caller.env, record, home, this.variablesAt(worktree.path)),
           caller.signal,
         );
       await mkdir(placed.cwd, { recursive: true });
@@ -260,9 +269,9 @@ export class Worktrees {
     return free;
   }
 
-  private ports(): (number | undefined)[] {
+  private all(): Worktree[] {
     const records = this.broker.registry.all().map(({ record }) => record);
-    return [...records, ...this.unowned.values()].map(({ worktree }) => worktree?.port);
+    return [...records, ...this.unowned.values()].flatMap(({ worktree }) => worktree ?? []);
   }
 
   private note(entry: Unowned): Promise<void> {
