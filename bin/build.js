@@ -60,7 +60,11 @@ const builds = await Promise.all([
   // CommonJS: it starts sooner, and an agent waits for its hook. It is also what `node -` reads.
   build({
     ...shared,
-    entryPoints: { hook: 'src/broker/hooks/hook-main.ts', unpack: 'src/client/box/unpack-main.ts' },
+    entryPoints: {
+      hook: 'src/broker/hooks/hook-main.ts',
+      typed: 'src/broker/hooks/typed-main.ts',
+      unpack: 'src/client/box/unpack-main.ts',
+    },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     banner: {},

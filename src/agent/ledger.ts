@@ -24,6 +24,8 @@ export interface Turn {
   readonly conversation?: string;
   readonly answer?: string;
   readonly failure?: string;
+  /** The agent is still trying in spite of that failure, and its stop may yet bring an answer. */
+  readonly retries?: boolean;
   /** Its prompt as people wrote it, and the agent that sent it. */
   readonly text?: string;
   readonly from?: string;
@@ -69,7 +71,7 @@ export type LedgerEvent =
   | { type: 'retract'; number: number }
   | { type: 'report'; report: Report }
   /** The screen says that the latest turn has failed. */
-  | { type: 'fail'; failure: string }
+  | { type: 'fail'; failure: string; retries?: boolean }
   /** The screen has come to rest. */
   | { type: 'settle'; stated?: boolean };
 
@@ -123,6 +125,7 @@ export function advance(ledger: Ledger, event: LedgerEvent): Ledger {
         stated: true,
         isRevised: true,
         failure: event.failure,
+        retries: event.retries,
       } as const;
       return {
         ...ledger,
@@ -187,10 +190,10 @@ function hear(turn: Turn, report: Report): Turn {
     const failure = report.event === 'failed' ? report.reason || 'the turn failed' : undefined;
     // An agent may say that it has stopped, and only then why.
     const explains = failure && turn.answer === undefined && !turn.failure;
-    if (turn.phase === 'stopped' && !report.revises && !explains) return heard;
+    if (turn.phase === 'stopped' && !report.revises && !explains && !turn.retries) return heard;
     const { answer } = report;
     const isRevised = turn.isRevised || answer !== turn.answer || failure !== turn.failure;
-    return { ...heard, phase: 'stopped', answer, failure, isRevised };
+    return { ...heard, phase: 'stopped', answer, failure, isRevised, retries: undefined };
   }
   if (!isFirst && (!isOpen(turn) || report.event === 'start')) return heard;
   return { ...heard, phase: report.event === 'blocked' ? 'blocked' : 'running' };

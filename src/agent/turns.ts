@@ -185,11 +185,12 @@ function settle(step: Step): void {
 /** The screen says that the turn has failed. A hook knows the reason better, so it is waited for. */
 function followShownFailure(step: Step): void {
   const { state, now } = step;
-  const { failure } = state.look.reading;
+  const { failure, retries } = state.look.reading;
   const turn = latestTurn(state);
-  if (!failure || !state.turns.sawWork || state.turns.activity !== 'idle') return;
+  if (!failure || !state.turns.sawWork || (state.turns.activity !== 'idle' && !retries)) return;
   if (!turn?.listed || turn.failure || turn.answer !== undefined) return;
-  if (!expectsStop(state, now) || now >= settlesAt(state)) record(step, { type: 'fail', failure });
+  if (!expectsStop(state, now) || now >= settlesAt(state))
+    record(step, { type: 'fail', failure, retries });
 }
 
 /** Part of every step, after its event. */

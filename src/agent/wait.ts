@@ -42,7 +42,7 @@ export function waitOutcome(
     // A user's own stop hook can send the agent back to work, and the answer is then revised.
     const { activity, background } = look.reading;
     const goesOn = hasHooks(state) && activity === 'working' && !background && isRunning(state);
-    return goesOn && turn === latestTurn(state) ? NEVER : 'done';
+    return goesOn && !turn.failure && turn === latestTurn(state) ? NEVER : 'done';
   }
   if (isOwn && turn && !isOpen(turn)) return 'quiet';
   if (!isRunning(state)) return 'exited';

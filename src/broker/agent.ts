@@ -13,12 +13,12 @@ import type { AgentInfo, Size, Status, WorkInfo } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
 import type { Happening } from '../protocol/events';
 import { MAX_PENDING_INPUT_BYTES } from '../protocol/limits';
-import type { Request } from '../protocol/routes';
 import { now } from '../system/clock';
 import { key } from '../terminal/input/events';
 import { encodeKey, parseKeyName } from '../terminal/input/key-names';
 import { Screen } from '../terminal/screen';
 import type { AgentRecord } from './agent-record';
+import type { AttachedHooks } from './hooks/attached-hooks';
 import type { Ability, Host } from './hosts/host';
 import { Intake } from './intake';
 import { isPassive, KeyDecoder } from './key-decoder';
@@ -83,7 +83,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   readonly intake: Intake;
   readonly reader: AgentReader;
   readonly looks: Looks;
-  hooks?: { receive(pid: number, event: Request<'hook'>['event']): Promise<void> };
+  hooks?: AttachedHooks;
   /** What is known of its folder. Call `changed` after setting it. */
   work: WorkInfo = {
     ...{ project: null, projectFolder: null, projectKey: null },
@@ -192,6 +192,7 @@ export class Agent extends EventEmitter<AgentEvents> {
     const { id, name, host, cwd, lastFolder, instance, command, createdAt, exit } = this.record;
     const { status } = this;
     const survivor = this.survivors.pid;
+    const noHooks = this.hooks?.missing ?? null;
     if (status !== this.published.status)
       Object.assign(this.published, { status, since: Date.now() });
     return {
@@ -209,9 +210,11 @@ export class Agent extends EventEmitter<AgentEvents> {
       ...{ id, command, createdAt, team: this.record.team, since: this.published.since },
       branch: this.record.worktree?.branch ?? null,
       survivor: survivor !== undefined,
+      noHooks,
       notice: survivor
         ? `outlived its broker as pid ${survivor}: kill it, then resume`
-        : [this.source?.condition.notice, this.notice].filter(Boolean).join('; ') || null,
+        : [this.source?.condition.notice, this.notice ?? noHooks].filter(Boolean).join('; ') ||
+          null,
       ...this.work,
     };
   }

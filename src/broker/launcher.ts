@@ -14,7 +14,7 @@ import type { Logins } from './login/logins';
 import { inheriting } from '../system/inherit';
 import type { Agent, Earlier } from './agent';
 import { nextCreatedAt, type AgentRecord } from './agent-record';
-import { attachHooks, type HookedLaunch } from './hooks/attach';
+import { AttachedHooks } from './hooks/attached-hooks';
 import { logged } from './log';
 import { checkLaunch } from './pty/check-launch';
 import { paneEnvironment } from './pty/pane-environment';
@@ -99,6 +99,8 @@ export async function launch(
   command: string[],
   callerEnv: Environment | undefined,
   cwd = earlier.cwd,
+  /** Why it is to have no hooks. */
+  refusal?: string,
 ): Promise<Agent> {
   const replaced = broker.registry.find({ id: earlier.id });
   const inherited = await broker.logins.environmentFor(callerEnv);
@@ -124,18 +126,18 @@ export async function launch(
   // Stored first, so that a full disk stops the command before it runs anything,
   // and a crash cannot leave a process that no record names.
   await broker.agentStore.save(record);
-  let launched: HookedLaunch | undefined;
+  const hooks = new AttachedHooks(broker, record.instance);
   let source: PtySource | undefined;
   try {
-    launched = await attachHooks(broker, record, plan);
-    source = await PtySource.prepare(inheriting(launched.plan), record.size);
+    const hooked = await hooks.prepare(record, plan, refusal);
+    source = await PtySource.prepare(inheriting(hooked), record.size);
     broker.checkOpen();
     if (replaced && (!broker.registry.has(replaced) || replaced.record.name !== record.name)) {
       throw new AgentsError('conflict', `${record.name} was removed or renamed meanwhile`);
     }
   } catch (error) {
     source?.close();
-    launched?.hooks?.close();
+    hooks.close();
     const known = broker.registry.find({ id: record.id });
     await (known ? broker.agentStore.save(known.record) : broker.agentStore.forget(record.id));
     throw error;
@@ -144,8 +146,15 @@ export async function launch(
   const agent = broker.adopt(record, source, {
     restoreScreen: (screen) => replaced && screen.continueBelow(replaced.screen),
   });
-  launched.hooks?.follow(agent);
-  if (launched.notice) agent.notify(launched.notice);
+  hooks.follow(agent);
+  agent.once('exit', () => {
+    // Our hooks never fail a launch. The MCP server was asked for, so it may.
+    const refused = agent.record.exit?.code && !agent.killed && !record.mcp && hooks.refusal;
+    if (refused)
+      launch(broker, agent.record, command, callerEnv, cwd, refused).catch(
+        logged('starting without hooks'),
+      );
+  });
   source.start();
   await agent.update({ process: source.terminal.process }).catch(logged('saving a pid'));
   return agent;

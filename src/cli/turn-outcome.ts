@@ -26,7 +26,7 @@ export function printAnswer(answer: string): void {
 
 /** Prints the answer, or why there is none. Screen text is no answer. Among several, it names the agent. */
 export function reportOutcome(
-  { outcome, answer, failure }: TurnEnd,
+  { outcome, answer, failure, noHooks }: TurnEnd,
   address: string,
   several = false,
 ): void {
@@ -34,5 +34,8 @@ export function reportOutcome(
   if (answer !== null) printAnswer(answer);
   if (answer !== null && outcome !== 'failed') return;
   const cause = `${several ? address : outcome}: ${failure ?? NO_ANSWER[outcome]}`;
-  printError(cause, `See "agents read ${address}".`);
+  printError(
+    noHooks ? `${cause}, since it has ${noHooks}` : cause,
+    `See "agents read ${address}".`,
+  );
 }

@@ -57,11 +57,11 @@ export async function changeMessage(
 export async function readResult(
   { broker, agent }: Located,
   message?: string,
-): Promise<{ answer: string | null; failure?: string }> {
+): Promise<{ answer: string | null; failure?: string; noHooks?: string }> {
   if (message === undefined) {
     const { answer } = await broker.call('result', { agent });
-    const failure = answer === null ? (await broker.call('get', { agent })).failure : null;
-    return { answer, failure: failure ?? undefined };
+    const info = answer === null ? await broker.call('get', { agent }) : undefined;
+    return { answer, failure: info?.failure ?? undefined, noHooks: info?.noHooks ?? undefined };
   }
   const [turn] = (await broker.call('log', { agent, message, limit: 1 })).turns;
   if (turn) return { answer: turn.answer, failure: turn.failure ?? undefined };

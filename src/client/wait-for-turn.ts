@@ -14,6 +14,8 @@ const AT_ONCE_MS = 20;
 
 /** A broker says `done` with a `failure`, since a released client knows no outcome `failed`. */
 export interface TurnEnd extends Omit<Response<'wait'>, 'outcome'> {
+  /** Why a `quiet` agent could not report its turn. */
+  noHooks?: string;
   outcome: Response<'wait'>['outcome'] | 'failed';
 }
 
@@ -89,7 +91,8 @@ export async function waitForTurn(
     if (end.outcome === 'timeout' && performance.now() < deadline) continue;
     const outcome =
       end.failure && end.outcome !== 'exited' && end.outcome !== 'timeout' ? 'failed' : end.outcome;
-    return { ...end, outcome, screen: printable(end.screen) };
+    const noHooks = (outcome === 'quiet' && info.noHooks) || undefined;
+    return { ...end, outcome, noHooks, screen: printable(end.screen) };
   }
 }
 

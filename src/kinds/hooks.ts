@@ -10,7 +10,7 @@ export interface Report {
   conversation?: string;
   /** Why the turn `failed`. */
   reason?: string;
-  /** The whole of what a `blocked` agent asks, which a small pane may clip. */
+  /** The whole of what the agent asks or is about to, which a small pane may clip. */
   question?: string;
   /** The totals of the conversation so far. What is left out stays as it was. */
   usage?: Partial<Usage>;
@@ -36,6 +36,18 @@ export interface Launch {
   mcp?: { command: string; args: string[] };
   read(path: string): string | undefined;
   freePort(): Promise<number>;
+  /** Runs the program itself with other arguments. Gives what it printed, however it ended. */
+  ask(query: Query): Promise<string>;
+}
+
+/** A question to a program, such as for its version. One binary is asked each question once. */
+export interface Query {
+  args: string[];
+  input?: string;
+  /** The output that ends the wait. */
+  until: RegExp;
+  /** A variable that is to name an empty folder, so that the program leaves the user's alone. */
+  scratchVariable?: string;
 }
 
 /** Server-sent events on a loopback port. */
@@ -43,6 +55,20 @@ export interface EventSource {
   port: number;
   path: string;
   auth?: string;
+  /** The JSON at this path makes up for a gap in the stream. `{id}` stands for the conversation. */
+  missed?: string;
+}
+
+/** Makes the launch's folder a view of another, with the launch's files added. */
+export interface Mirror {
+  of: string;
+  /** Folders that must exist there. */
+  shared: string[];
+  /**
+   * Files whose every change, and removal, reaches the original at once. With `part`, a pattern,
+   * only a change to the text that it matches does.
+   */
+  signIn?: { file: string; part?: string }[];
 }
 
 /** How a launch changes. Nothing here touches a file of the user's. */
@@ -51,16 +77,27 @@ export interface Attachment {
   env?: Environment;
   /** By their paths within the launch's folder. */
   files?: Record<string, string>;
-  /** Makes the launch's folder a view of `of`, with `files` added. `shared` folders must exist. */
-  mirror?: { of: string; shared: string[] };
+  mirror?: Mirror;
   events?: EventSource;
 }
 
+export interface Decoded extends Report {
+  /** A file of JSON lines that the agent appends to. Each line is then an event too. */
+  transcript?: string;
+}
+
+export type Decoder = (payload: unknown) => Decoded | undefined;
+
 export interface Hooks {
-  /** Gives nothing for a launch that is best left as it is, such as of a subcommand. */
+  /**
+   * Gives nothing for a launch that is best left as it is, such as of a subcommand. Where hooks
+   * cannot be had, it throws an error that says why.
+   */
   attach(launch: Launch): Attachment | undefined | Promise<Attachment | undefined>;
   /** Makes the reader of one launch's events. It gives nothing for those that do not matter. */
-  decoder(): (payload: unknown) => Report | undefined;
+  decoder(): Decoder;
+  /** The lines of a transcript that are worth parsing. */
+  transcriptLines?: RegExp;
 }
 
 /** The name under which an agent knows our MCP server, and our Gemini extension. */

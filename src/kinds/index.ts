@@ -73,6 +73,12 @@ export function kindOfCommand(argv: readonly string[], userKinds: UserKinds): Ki
   return recognise(argv, userKinds)?.kind ?? unknown;
 }
 
+/** The commands that open an agent with hooks. They go into shell code, so only plain names count. */
+export function hookedCommands(userKinds: UserKinds): string[] {
+  const names = kindsInForce(userKinds).flatMap((kind) => (kind.hooks && kind.command) || []);
+  return [...new Set(names)].filter((name) => /^\w[\w-]*$/.test(name));
+}
+
 export function findKind(name: string, userKinds: UserKinds): Kind | undefined {
   return allKinds(userKinds).find((kind) => kind.name === name);
 }

@@ -20,7 +20,7 @@ const ASSIGNMENT = /^\w+=/;
 /** Programs that run the one named in their arguments. */
 const LAUNCHERS: [RegExp, Launcher][] = [
   [/^env$/, { valued: /^(-u|-C|--unset|--chdir)$/, skipped: ASSIGNMENT }],
-  [/^(nice|nohup|time|caffeinate|stdbuf|busybox)$/, { valued: /^-n$/ }],
+  [/^(nice|nohup|time|caffeinate|stdbuf|busybox|with-agents)$/, { valued: /^-n$/ }],
   [/^(npx|bunx|pnpx|uvx)$/, { valued: /^(-p|--package|--from)$/ }],
   [/^(npm|pnpm|yarn)$/, { skipped: /^(exec|dlx)$/ }],
   [

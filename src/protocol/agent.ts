@@ -115,6 +115,8 @@ export const AgentInfo = z.object({
   /** How many of the held messages a failure has paused. */
   paused: z.int().default(0),
   usage: Usage.default(NO_USAGE),
+  /** Why a coding agent reports no answers, although its kind could. */
+  noHooks: z.string().nullable().default(null),
   changes: Changes.nullable().default(null),
   /** When the newest of its changed files was written. */
   changedAt: z.number().nullable().default(null),

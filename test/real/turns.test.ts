@@ -1,7 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { TOKENS } from './support/model/api';
 import { answerTo, KINDS, RealSandbox } from './support/real-sandbox';
+
+const OWN_STATUS_LINE = `grep -o '"display_name":"[^"]*"' | sed 's/.*:/my line for /'`;
+/** Too long for the pane, and of two lines. */
+const LONG_COMMAND = `touch approved # ${'and so on '.repeat(250)}\necho the end`;
 
 /** The user's own way of hearing that a turn has ended, which leaves the words `heard` in `log`. */
 function ownHooks(kind, log) {
@@ -10,7 +15,11 @@ function ownHooks(kind, log) {
   });
   return {
     claude: {
-      settings: hooks('Stop', 'settings'),
+      settings: {
+        ...hooks('Stop', 'settings'),
+        statusLine: { type: 'command', command: OWN_STATUS_LINE },
+      },
+      env: { CLAUDE_CODE_MAX_RETRIES: '1' },
       args: ['--settings', JSON.stringify(hooks('Stop', 'flag'))],
       heard: { settings: 12, flag: 12 },
     },
@@ -18,7 +27,13 @@ function ownHooks(kind, log) {
       settings: { notify: ['sh', '-c', `printf '%s\\n' "$0" >> ${log}`] },
       heard: { [answerTo('question 9')]: 1 },
     },
-    gemini: { settings: hooks('AfterAgent', 'settings'), heard: { settings: 12 } },
+    gemini: {
+      settings: {
+        ...hooks('AfterAgent', 'settings'),
+        general: { maxAttempts: 2, enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      },
+      heard: { settings: 12 },
+    },
     opencode: { heard: {} },
   }[kind];
 }
@@ -31,6 +46,20 @@ async function answersEachPrompt(box) {
   for (const prompt of prompts) await ask(prompt);
   expect(box.model.prompts().map((prompt) => prompt.trim())).toEqual(prompts);
   await Promise.all([ask('one of two at once'), ask('two of two\nat once')]);
+}
+
+async function countsUsage(box, kind) {
+  const responses = box.model.requests.length;
+  const aboveZero = expect.toSatisfy((it) => it > 0);
+  const reported = {
+    claude: { contextPercent: aboveZero, costUsd: aboveZero },
+    codex: { contextPercent: 3, costUsd: null },
+    gemini: { contextPercent: null, costUsd: null },
+    opencode: { contextPercent: null, costUsd: 0 },
+  }[kind];
+  const tokens = { inputTokens: responses * TOKENS.input, outputTokens: responses * TOKENS.output };
+  await box.reaches('a', { usage: { ...tokens, ...reported } });
+  if (kind === 'claude') await box.shows('a', /my line for "\w+/);
 }
 
 async function followsEachEnding(box, kind) {
@@ -55,16 +84,23 @@ async function followsEachEnding(box, kind) {
     expect(sent).toMatchObject({ code: 0, outcome: 'done', answer: answerTo(prompt) });
   };
 
-  box.model.when('approve', { shell: 'touch approved' }, { text: 'Touched.' });
+  box.model.when('approve', { shell: LONG_COMMAND }, { text: 'Touched.' });
   await blocks('approve this');
-  await box.ok('keys', 'a', 'Enter');
+  await box.reaches('a', { question: { text: expect.stringContaining(LONG_COMMAND) } });
+  const { question } = await box.agent('a');
+  expect(question.choices[0]).toMatch(/^(Yes|Allow once)/);
+  await box.ok('answer', 'a', '1', '--question', question.id);
   expect(await outcome('wait', 'a')).toMatchObject({ outcome: 'done', answer: 'Touched.' });
   await box.reaches('a', { status: 'done' });
   expect(existsSync(join(box.project, 'approved'))).toBe(true);
 
   box.model.when('deny', { shell: 'touch denied' });
   await blocks('deny this');
-  await box.ok('keys', 'a', 'Escape');
+  expect(await box.run(['answer', 'a', '1', '--question', question.id])).toMatchObject({ code: 3 });
+  const { choices, text } = (await box.agent('a')).question;
+  expect(text).toContain('touch denied');
+  expect(choices.at(-1)).toMatch(/^(No|Reject)/);
+  await box.ok('answer', 'a', String(choices.length));
   await endsUnanswered();
   expect(existsSync(join(box.project, 'denied'))).toBe(false);
   await answers('after the denial');
@@ -85,14 +121,37 @@ async function followsEachEnding(box, kind) {
   if ((await box.agent('a')).composer === 'draft') await box.ok('keys', 'a', 'C-e', 'C-u');
   await answers('after the interruption');
 
-  box.model.when('fail this', { error: 400 });
-  await box.ok('send', 'a', 'fail this');
-  await endsUnanswered();
-  await answers('after the error');
+  for (const [error, reason] of [
+    [400, /400/],
+    [429, /429|rate limit/],
+  ]) {
+    const [prompt, followUp] = [`fail with ${error}`, `follow up on ${error}`];
+    const held = box.model.hold(prompt);
+    box.model.when(prompt, { error });
+    const failing = outcome('send', 'a', prompt, '--wait');
+    await held.reached;
+    await box.ok('send', 'a', followUp, '--queue');
+    held.release();
+    expect(await failing).toMatchObject({ code: 1, outcome: 'failed', answer: null });
+    await box.reaches('a', { failure: expect.stringMatching(reason), paused: 1, needsYou: true });
+    if (kind === 'gemini' && error === 429) {
+      // It never gives up by itself.
+      await box.ok('keys', 'a', 'Escape');
+      await box.shows('a', /cancelled/);
+      if ((await box.agent('a')).composer === 'draft') await box.ok('keys', 'a', 'C-e', 'C-u');
+    }
+    await answers(`try again after ${error}`);
+    expect(box.model.prompts().join()).not.toContain(followUp);
+    await box.ok('continue', 'a');
+    expect(await outcome('wait', 'a')).toMatchObject({
+      outcome: 'done',
+      answer: answerTo(followUp),
+    });
+  }
 }
 
 test.each(KINDS)(
-  "%s: ten answers in a row beside the user's own hooks, then each way for a turn to end",
+  "%s: ten answers in a row beside the user's own hooks, their usage, then each way for a turn to end",
   async (kind) => {
     const box = await RealSandbox.create();
     const log = join(box.dir, 'own.log');
@@ -104,6 +163,7 @@ test.each(KINDS)(
     for (const [word, times] of Object.entries(heard)) {
       await expect.poll(() => count(word)).toBe(times);
     }
+    await countsUsage(box, kind);
     await followsEachEnding(box, kind);
   },
 );

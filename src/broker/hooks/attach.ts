@@ -1,41 +1,37 @@
+// Gives the command of a coding agent its hooks, whether it is spawned or typed into a shell.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import type { Config } from '../../config/config';
-import type { Home } from '../../config/home';
-import { recognise } from '../../kinds';
-import { AgentsError, messageOf } from '../../protocol/errors';
+import type { Hooks } from '../../kinds/hooks';
+import type { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
-import type { AgentRecord } from '../agent-record';
+import { installedFile } from '../keeper/own-build';
 import type { Launch } from '../pty/pty-source';
-import { AttachedHooks } from './attached-hooks';
+import { askAgentProgram } from './ask-program';
 import { freePort } from './event-stream';
-import { LaunchFolder } from './launch-folder';
-import { withLaunchVariables, withoutLaunchVariables } from './launch-variables';
+import type { LaunchFacts, LaunchFolder } from './launch-folder';
+import { launchVariables } from './launch-variables';
+import { additionsTo } from './refusal';
 
-/** Read as the broker starts, and copied for each launch, so that an upgrade cannot take it away. */
-const HOOK_SOURCE = readFileSync(new URL('hook.cjs', import.meta.url), 'utf8');
-const MCP_SERVER = {
-  command: process.execPath,
-  args: [fileURLToPath(new URL('cli.js', import.meta.url)), 'mcp'],
-};
-
-export interface HookedLaunch {
+export interface AttachRequest {
   plan: Launch;
-  hooks?: AttachedHooks;
-  /** Why an agent that should have hooks has none. */
-  notice?: string;
+  /** The agent's own arguments, which are the end of the plan's command. */
+  args: string[];
+  hooks: Hooks;
+  mcp: boolean;
+  facts: Pick<LaunchFacts, 'kind' | 'reports' | 'typed'>;
+  folder: LaunchFolder;
 }
 
-/** The user's own flags for Node could slow or break it, and its output could reach the model. */
-function hookCommand(script: string): string {
-  const node = `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${shellQuote(process.execPath)}`;
-  return `${node} ${shellQuote(script)} $PPID >/dev/null 2>&1 || true`;
+export interface Attached {
+  command: string[];
+  /** The variables to add. */
+  env: Environment;
+  facts: LaunchFacts;
 }
 
-interface Settings {
-  readonly home: Home;
-  readonly config: Config;
+/** The user's own flags for Node could slow or break a script of ours. */
+export function nodeCommand(script: string): string {
+  return `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${shellQuote(process.execPath)} ${shellQuote(script)}`;
 }
 
 function readIfFile(path: string): string | undefined {
@@ -43,68 +39,55 @@ function readIfFile(path: string): string | undefined {
   return stats?.isFile() ? new TextDecoder().decode(readFileSync(path)) : undefined;
 }
 
-async function attach(broker: Settings, record: AgentRecord, plan: Launch): Promise<HookedLaunch> {
-  const found = recognise(plan.command, broker.config.kinds);
-  // Behind ssh or docker the agent's arguments are not ours to change.
-  if (!found?.kind.hooks || found.kind.name !== record.kind) return { plan };
-  const program = plan.command.slice(0, plan.command.length - found.args.length);
-  // As in `env CODEX_HOME=x codex`.
-  const assigned = program.flatMap((word) => {
+/** As in `env CODEX_HOME=x codex`. */
+export function assignedIn(program: string[]): Environment {
+  const pairs = program.flatMap((word) => {
     const [, name, value = ''] = /^(\w+)=(.*)$/s.exec(word) ?? [];
     return name ? [[name, value] as const] : [];
   });
+  return Object.fromEntries(pairs);
+}
 
-  const folder = new LaunchFolder(broker.home, record.instance);
-  const script = join(folder.path, 'hook.cjs');
-  const attachment = await found.kind.hooks.attach({
-    args: found.args,
-    env: { ...plan.env, ...Object.fromEntries(assigned) },
-    cwd: plan.cwd,
-    folder: folder.view,
-    hook: broker.config.hooks ? hookCommand(script) : undefined,
-    mcp: record.mcp ? MCP_SERVER : undefined,
-    read: readIfFile,
-    freePort,
-  });
-  if (!attachment) return { plan };
+/** Nothing for a command that is best left as it is. An error says why it cannot have hooks. */
+export async function attach(request: AttachRequest): Promise<Attached | undefined> {
+  const { plan, args, folder } = request;
+  const program = plan.command.slice(0, plan.command.length - args.length);
+  const own = { ...plan.env, ...assignedIn(program) };
+  // Whatever it printed could reach the model.
+  const hook = `${nodeCommand(folder.hookScript)} $PPID >/dev/null 2>&1 || true`;
   try {
-    folder.write(script, HOOK_SOURCE);
-    folder.fill(attachment);
+    const attachment = await request.hooks.attach({
+      args,
+      env: own,
+      cwd: plan.cwd,
+      folder: folder.view,
+      hook: request.facts.reports ? hook : undefined,
+      mcp: request.mcp
+        ? { command: process.execPath, args: [installedFile('cli.js'), 'mcp'] }
+        : undefined,
+      read: readIfFile,
+      freePort,
+      ask(query) {
+        const command = program.filter((word) => !word.startsWith(`${query.scratchVariable}=`));
+        return askAgentProgram({ ...plan, command }, query, join(folder.path, 'scratch'));
+      },
+    });
+    if (!attachment) return undefined;
+    const { files = {}, mirror, events, env } = attachment;
+    const additions = additionsTo(args, attachment.args ?? args);
+    const facts = { ...request.facts, files: Object.keys(files), additions, mirror, events };
+    folder.fill(files, facts);
+    // An assignment on the command line would undo ours, which has taken it into account.
+    const kept = program.filter(
+      (word) => !Object.keys(assignedIn([word])).some((name) => env?.[name]),
+    );
+    return {
+      command: [...kept, ...(attachment.args ?? args)],
+      env: launchVariables(own, env),
+      facts,
+    };
   } catch (error) {
     folder.remove();
     throw error;
   }
-  const kind = broker.config.hooks ? record.kind : undefined;
-  return {
-    plan: {
-      ...plan,
-      command: [...program, ...(attachment.args ?? found.args)],
-      env: withLaunchVariables(plan.env, attachment.env),
-    },
-    hooks: new AttachedHooks(kind, folder, found.kind.hooks.decoder(), attachment.events),
-  };
-}
-
-/** Gives a launch its hooks, and the MCP server if it asks for it. Hooks alone never fail a launch. */
-export async function attachHooks(
-  broker: Settings,
-  record: AgentRecord,
-  original: Launch,
-): Promise<HookedLaunch> {
-  const plan = { ...original, env: withoutLaunchVariables(original.env) };
-  if (!broker.config.hooks && !record.mcp) return { plan };
-  const launch = await attach(broker, record, plan).catch((error: unknown): HookedLaunch => {
-    // A parser's message goes on to quote the file.
-    const [cause] = messageOf(error).split('\n');
-    if (record.mcp) throw new AgentsError('failed', `the MCP server cannot be added: ${cause}`);
-    return { plan, notice: `no hooks: ${cause}` };
-  });
-  if (record.mcp && !launch.hooks) {
-    throw new AgentsError(
-      'usage',
-      '--mcp needs a command that opens claude, codex, gemini or opencode directly',
-      'For any other, add "agents mcp" to its own settings.',
-    );
-  }
-  return launch;
 }

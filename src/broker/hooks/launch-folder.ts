@@ -1,84 +1,166 @@
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
 import type { Home } from '../../config/home';
 import type { Attachment } from '../../kinds/hooks';
+import { MAX_HOOK_EVENT_BYTES } from '../../protocol/turns';
+import { ProcessIdentity } from '../../system/process-identity';
+import { AgentRecord } from '../agent-record';
 import { log } from '../log';
+import { HomeView } from './home-view';
 
-/** The files of one launch. Each is private, since an agent's settings may hold keys. */
+/** Read as the broker starts, and copied for each launch, so that an upgrade cannot take it away. */
+const HOOK_SOURCE = fs.readFileSync(new URL('hook.cjs', import.meta.url), 'utf8');
+
+const HOOK = 'hook.cjs';
+const FACTS = 'launch.json';
+const LAST_START = 'last-start';
+
+/** What another broker needs to carry on with a launch. */
+const Facts = z.object({
+  kind: z.string(),
+  /** False when the launch has only the MCP server. */
+  reports: z.boolean(),
+  files: z.array(z.string()),
+  /** What we added to its command line, as a complaint would name it. */
+  additions: z.array(z.string()),
+  mirror: z.custom<Attachment['mirror']>().optional(),
+  events: z.custom<Attachment['events']>().optional(),
+  /** Of an agent that was typed into a shell: its process, and its command without our additions. */
+  typed: AgentRecord.shape.inner,
+  /** The process whose hook ran first. An agent that it starts may inherit the same hooks. */
+  reporter: ProcessIdentity.optional(),
+  conversation: z.string().optional(),
+});
+export type LaunchFacts = z.infer<typeof Facts>;
+
+export interface SpooledEvent {
+  file: string;
+  /** The process that ran the hook. */
+  pid: number;
+}
+
+/**
+ * The files of one launch. Each is private, since an agent's settings may hold keys. The folder of
+ * a shell has one more within it for each agent that is typed there.
+ */
 export class LaunchFolder {
-  readonly path: string;
+  readonly name: string;
   /** What the agent is pointed at. Our own files lie beside it. */
   readonly view: string;
-  private attachment: Attachment = {};
+  readonly hookScript: string;
+  /** By name, what this broker has written, in case the folder is deleted. */
+  private readonly written = new Map<string, { text: string; mode: number }>();
 
-  constructor(home: Home, instance: string) {
-    this.path = join(home.runtime, 'launches', `launch-${instance}`);
-    this.view = join(this.path, 'view');
+  constructor(readonly path: string) {
+    this.name = basename(path);
+    this.view = join(path, 'view');
+    this.hookScript = join(path, HOOK);
   }
 
-  write(path: string, text: string): void {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(path, text, { mode: 0o600 });
+  static of(home: Home, instance: string): LaunchFolder {
+    return new LaunchFolder(join(home.runtime, 'launches', `launch-${instance}`));
   }
 
-  fill(attachment: Attachment): void {
-    this.attachment = attachment;
-    const { files = {}, mirror } = attachment;
-    for (const [name, text] of Object.entries(files)) this.write(join(this.view, name), text);
-    if (!mirror) return;
-    for (const name of mirror.shared) mkdirSync(join(mirror.of, name), { recursive: true });
-    for (const folder of this.mirroredFolders()) {
-      const original = join(mirror.of, folder);
-      for (const name of existsSync(original) ? readdirSync(original) : []) {
-        const link = join(this.view, folder, name);
-        if (!existsSync(link)) symlinkSync(join(original, name), link);
-      }
+  forTyped(pid: number): LaunchFolder {
+    return new LaunchFolder(join(this.path, `typed-${pid}.${Date.now()}`));
+  }
+
+  typedFolders(): LaunchFolder[] {
+    return this.list(/^typed-/).map((name) => new LaunchFolder(join(this.path, name)));
+  }
+
+  /** Gives the file's path. */
+  write(name: string, text: string, mode = 0o600): string {
+    const path = join(this.path, name);
+    fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(path, text, { mode });
+    if (!name.endsWith('.new')) this.written.set(name, { text, mode });
+    return path;
+  }
+
+  fill(files: Record<string, string>, facts: LaunchFacts): void {
+    for (const [name, text] of Object.entries(files)) this.write(join('view', name), text);
+    this.homeView(facts)?.link();
+    this.write(HOOK, HOOK_SOURCE);
+    this.write(FACTS, JSON.stringify(facts));
+  }
+
+  /** After somebody has deleted it. Of a launch that an earlier broker began, only the hook comes back. */
+  restore(facts?: LaunchFacts): void {
+    for (const [name, { text, mode }] of this.written)
+      if (!this.has(name)) this.write(name, text, mode);
+    if (facts) this.fill({}, facts);
+  }
+
+  /** Replaces a file that only a later broker would miss, so a failure stops nothing. */
+  tryWrite(name: string, text: string): void {
+    try {
+      fs.renameSync(this.write(`${name}.new`, text), join(this.path, name));
+    } catch (error) {
+      log(`saving ${name} of a launch failed`, error);
     }
+  }
+
+  save(facts: LaunchFacts): void {
+    this.tryWrite(FACTS, JSON.stringify(facts));
+  }
+
+  /** Nothing for a launch without hooks, or whose file a power cut has spoilt. */
+  load(): LaunchFacts | undefined {
+    try {
+      return Facts.parse(JSON.parse(this.read(FACTS) ?? ''));
+    } catch {
+      return undefined;
+    }
+  }
+
+  homeView({ mirror, files }: LaunchFacts): HomeView | undefined {
+    return mirror && new HomeView(this.view, mirror, files);
+  }
+
+  /** The events that hooks have left, oldest first. */
+  spooled(): SpooledEvent[] {
+    return this.list(/^event-\d+\.\d+$/).map((file) => ({ file, pid: Number(file.split('.')[1]) }));
+  }
+
+  has(name: string): boolean {
+    return fs.existsSync(join(this.path, name));
+  }
+
+  read(name: string): string | undefined {
+    const path = join(this.path, name);
+    const size = fs.statSync(path, { throwIfNoEntry: false })?.size ?? Infinity;
+    return size > MAX_HOOK_EVENT_BYTES ? undefined : fs.readFileSync(path, 'utf8');
+  }
+
+  /** The start of the latest turn is kept, since a new decoder needs it to follow that turn. */
+  finish({ file }: SpooledEvent, isStart: boolean): void {
+    const path = join(this.path, file);
+    if (isStart && fs.existsSync(path)) fs.renameSync(path, join(this.path, LAST_START));
+    else fs.rmSync(path, { force: true });
+  }
+
+  lastStart(): string | undefined {
+    return this.read(LAST_START);
   }
 
   remove(): void {
     try {
-      this.keepNewFiles();
+      for (const folder of this.typedFolders()) folder.remove();
+      const facts = this.load();
+      if (facts) this.homeView(facts)?.keepChanges();
+      // First, so that a view which is half removed is never taken for one that the agent changed.
+      fs.rmSync(join(this.path, FACTS), { force: true });
       // This removes links, and never what they point to.
-      rmSync(this.path, { recursive: true, force: true, maxRetries: 3 });
+      fs.rmSync(this.path, { recursive: true, force: true, maxRetries: 3 });
     } catch (error) {
       log('clearing up a launch failed', error);
     }
   }
 
-  /** What the agent made in a mirror, such as a first sign-in, goes where it would have been. */
-  private keepNewFiles(): void {
-    const { files = {}, mirror } = this.attachment;
-    if (!mirror || !existsSync(this.view)) return;
-    const ours = new Set(Object.keys(files).flatMap(withParents));
-    for (const folder of this.mirroredFolders()) {
-      for (const entry of readdirSync(join(this.view, folder), { withFileTypes: true })) {
-        const name = join(folder, entry.name);
-        const target = join(mirror.of, name);
-        if (entry.isSymbolicLink() || ours.has(name) || existsSync(target)) continue;
-        cpSync(join(this.view, name), target, { recursive: true, force: false });
-      }
-    }
+  private list(pattern: RegExp): string[] {
+    const names = fs.existsSync(this.path) ? fs.readdirSync(this.path) : [];
+    return names.filter((name) => pattern.test(name)).sort();
   }
-
-  /** The folders above our files. They are real, and everything else in them is a link. */
-  private mirroredFolders(): Set<string> {
-    return new Set(
-      Object.keys(this.attachment.files ?? {})
-        .map(dirname)
-        .flatMap(withParents),
-    );
-  }
-}
-
-function withParents(path: string): string[] {
-  return path === '.' ? [path] : [...withParents(dirname(path)), path];
 }

@@ -43,6 +43,7 @@ export function followShell(agent: Agent): void {
           }
         : null;
       if (innerPid) changes.conversation = null;
+      if (pid) Object.assign(changes, agent.hooks?.typedAs(pid));
       innerPid = pid;
     }
     const { lastFolder } = agent.record;

@@ -152,7 +152,9 @@ export class Resumer {
   /** Typed, not passed with `-c`, so that it is a job of the shell as it was before. */
   private async resumeInShell(shell: Agent, choice: Choice, env?: Environment): Promise<void> {
     const { binding, takenBy } = choice;
-    const prefix = storeEnvironmentPrefix(env ?? process.env, shell.record.inner?.storeEnv);
+    const variables = storeEnvironmentPrefix(env ?? process.env, shell.record.inner?.storeEnv);
+    // The command has what an alias added to it, which must not be added again.
+    const prefix = [...(shell.hooks?.runner ? [shell.hooks.runner] : []), ...variables];
     const command = [...prefix, ...(takenBy ? binding.fresh : binding.resume)];
     let touched = false;
     shell.once('keys', () => (touched = true));

@@ -17,11 +17,16 @@ export const turnHandlers: Handlers<typeof turnRoutes> = {
     return {};
   },
 
-  async hook({ instance, pid, event }, { broker }) {
-    const agent = broker.registry.get({ instance });
-    await agent.hooks?.receive(pid, event);
+  async hook(request, { broker }) {
+    const agent = broker.registry.get({ instance: request.instance });
+    await agent.hooks?.receive(request);
     await broker.checkpoints.settled(agent);
     return {};
+  },
+
+  async typed(request, { broker }) {
+    const { hooks } = broker.registry.get({ instance: request.instance });
+    return (await hooks?.attachTyped(request)) ?? { command: request.command, env: {} };
   },
 
   async wait({ agent: ref, ...request }, { broker, signal }) {

@@ -14,14 +14,16 @@ export function define(command: Command): void {
     .addHelpText('after', example('agents result api', 'agents result api --message 3f9c01d2a7be'))
     .action((address: string, { json, message }: JsonOption & { message?: string }) =>
       withAgent(address, async (located) => {
-        const { answer, failure } = await readResult(located, message);
+        const { answer, failure, noHooks } = await readResult(located, message);
         if (answer === null) process.exitCode = EXIT.notYet;
         if (json) printJson({ answer, failure });
         else if (answer !== null) printAnswer(answer);
         else {
           const asked = message === undefined ? 'its latest prompt' : `message ${message}`;
           const cause = `${address} has reported no answer to ${asked}${failure ? `: ${failure}` : ''}`;
-          printError(cause, `Wait for one: agents wait ${address}`);
+          if (noHooks)
+            printError(`${cause}, since it has ${noHooks}`, `See "agents read ${address}".`);
+          else printError(cause, `Wait for one: agents wait ${address}`);
         }
       }),
     );

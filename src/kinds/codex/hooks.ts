@@ -1,52 +1,99 @@
-// Codex's own hooks raise a review dialog, so turns are reported through `notify`, which has none.
+// Turns are reported through Codex's own hooks, if this version will trust them for one launch
+// without a dialog. Otherwise they are reported through `notify`, which gives only their ends.
+import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { MCP_TIMEOUT_MS, OWN_NAME, type Hooks, type Launch } from '../hooks';
 import { usesOf } from '../invocation';
+import { codexDecoder, TRANSCRIPT_LINES } from './events';
 
 const SUBCOMMANDS =
   /^(app|app-server|apply|cloud|completion|debug|features|login|logout|mcp|mcp-server|queue|sandbox|update)$/;
 
-const Notify = z.object({ notify: z.array(z.string()).optional() });
-const Config = Notify.extend({
+/** No hook follows a failure, and that of an interrupt has one second. The transcript tells both. */
+const EVENTS = {
+  UserPromptSubmit: 'user_prompt_submit',
+  PermissionRequest: 'permission_request',
+  Stop: 'stop',
+};
+/** The same for every launch, so that one look tells whether it is trusted. Any shell can run it. */
+const HOOK = `exec /bin/sh -c 'eval "$AGENTS_HOOK"'`;
+const HOOK_TIMEOUT_S = 600;
+
+const Layer = z.object({
+  notify: z.array(z.string()).optional(),
+  features: z.record(z.string(), z.unknown()).optional(),
+});
+const Config = Layer.extend({
   profile: z.string().optional(),
-  profiles: z.record(z.string(), Notify).optional(),
+  profiles: z.record(z.string(), Layer).optional(),
 });
 
-const Payload = z.object({
-  type: z.literal('agent-turn-complete'),
-  'thread-id': z.string().optional(),
-  'turn-id': z.string().optional(),
-  /** Every prompt of the conversation so far. */
-  'input-messages': z.array(z.string()).default([]),
-  'last-assistant-message': z.string().nullish(),
-});
-
-/** The command that ours replaces, from the first of Codex's layers that has one. */
-function ownNotify(launch: Launch): string[] {
+/** The user's configuration, the strongest layer first. */
+function layersOf(launch: Launch): z.infer<typeof Layer>[] {
   const { args, env, cwd } = launch;
   const home = posix.resolve(cwd, env.CODEX_HOME || `${env.HOME}/.codex`);
   const load = (path: string) => Config.parse(parse(launch.read(path) ?? ''));
-  const override = usesOf(args, '-c', '--config').findLast((it) => /^\s*notify\s*=/.test(it.value));
+  const overrides = usesOf(args, '-c', '--config')
+    .filter(({ value }) => /^\s*(notify|features(\.\w*hooks)?)\s*=/.test(value))
+    .map(({ value }) => Layer.parse(parse(value)));
   const user = load(`${home}/config.toml`);
   const profile = usesOf(args, '-p', '--profile').at(-1)?.value ?? user.profile;
-  const layers = [
-    Notify.parse(parse(override?.value ?? '')),
-    ...(profile ? [load(`${home}/${profile}.config.toml`), user.profiles?.[profile]] : []),
+  return [
+    ...overrides.toReversed(),
+    ...(profile ? [load(`${home}/${profile}.config.toml`), user.profiles?.[profile] ?? {}] : []),
     user,
     load('/etc/codex/config.toml'),
   ];
-  return layers.find((layer) => layer?.notify)?.notify ?? [];
 }
 
-function overridesFor(launch: Launch): Record<string, unknown> {
-  const { hook, mcp, env } = launch;
+/** Codex trusts a hook by the hash of its definition, with the keys in order. */
+function hookOverrides(): string[] {
+  const handler = { async: false, command: HOOK, timeout: HOOK_TIMEOUT_S, type: 'command' };
+  const trusted = Object.values(EVENTS).map((event_name) => {
+    const hash = createHash('sha256').update(JSON.stringify({ event_name, hooks: [handler] }));
+    const key = `/<session-flags>/config.toml:${event_name}:0:0`;
+    return `"${key}"={trusted_hash="sha256:${hash.digest('hex')}"}`;
+  });
+  const group = `[{hooks=[{type="command",command=${JSON.stringify(HOOK)},timeout=${HOOK_TIMEOUT_S}}]}]`;
+  const hooks = Object.keys(EVENTS).map((event) => `hooks.${event}=${group}`);
+  return [...hooks, `hooks.state={${trusted.join(',')}}`].flatMap((it) => ['-c', it]);
+}
+
+async function takesHooks(launch: Launch): Promise<boolean> {
+  const { args } = launch;
+  const switches = layersOf(launch).map(({ features }) => features?.hooks ?? features?.codex_hooks);
+  const areOff =
+    switches.find((on) => on !== undefined) === false ||
+    usesOf(args, '--disable').some(({ value }) => value.endsWith('hooks'));
+  // Ours would replace hooks that the user gives in the same way.
+  const hasOwn = usesOf(args, '-c', '--config').some(({ value }) => /^\s*hooks\b/.test(value));
+  if (areOff || hasOwn) return false;
+  const requests = [
+    { id: 1, method: 'initialize', params: { clientInfo: { name: OWN_NAME, version: '1' } } },
+    { method: 'initialized' },
+    { id: 2, method: 'hooks/list', params: { cwds: [] } },
+  ];
+  const listed = await launch.ask({
+    args: [...hookOverrides(), 'app-server'],
+    input: requests.map((request) => `${JSON.stringify(request)}\n`).join(''),
+    until: /"id":2\b.*\n|^[^{\n]/m,
+    scratchVariable: 'CODEX_HOME',
+  });
+  const trusted = listed.match(/"enabled":true,[^{}]*"trustStatus":"trusted"/g) ?? [];
+  return trusted.length >= Object.keys(EVENTS).length;
+}
+
+/** With `hook`, our `notify` takes the place of the user's, and then runs it. */
+function overridesFor(launch: Launch, hook: string | undefined): string[] {
+  const { mcp, env } = launch;
   // The event is the last argument. Any before it are the user's own command.
   const script = `for event; do :; done; printf %s "$event" | ${hook}; [ $# = 1 ] || exec "$@"`;
   const server = `mcp_servers.${OWN_NAME}`;
-  return {
-    ...(hook && { notify: ['/bin/sh', '-c', script, OWN_NAME, ...ownNotify(launch)] }),
+  const own = () => layersOf(launch).find((layer) => layer.notify)?.notify ?? [];
+  const values = {
+    ...(hook && { notify: ['/bin/sh', '-c', script, OWN_NAME, ...own()] }),
     ...(mcp && {
       [`${server}.command`]: mcp.command,
       [`${server}.args`]: mcp.args,
@@ -55,43 +102,30 @@ function overridesFor(launch: Launch): Record<string, unknown> {
       [`${server}.tool_timeout_sec`]: MCP_TIMEOUT_MS / 1000,
     }),
   };
-}
-
-/** The hidden request for a title quotes the prompt in one of its own, and is answered in JSON. */
-function asksForTitle(prompts: string[], answer: string): boolean {
-  return (
-    prompts.length === 1 &&
-    (/^Generate a .* title .*\n\nUser prompt:\n/.test(prompts[0] ?? '') ||
-      (/\n.*prompt:\n/i.test(prompts[0] ?? '') && /^\s*\{\s*"title"\s*:/.test(answer)))
-  );
+  // These JSON values are TOML too.
+  return Object.entries(values).flatMap(([key, value]) => [
+    '-c',
+    `${key}=${JSON.stringify(value)}`,
+  ]);
 }
 
 export const codexHooks: Hooks = {
-  attach(launch) {
-    const { args } = launch;
+  async attach(launch) {
+    const { args, hook } = launch;
     if (SUBCOMMANDS.test(args[0] ?? '')) return undefined;
-    const overrides = Object.entries(overridesFor(launch)).flatMap(([key, value]) => [
-      '-c',
-      // These JSON values are TOML too.
-      `${key}=${JSON.stringify(value)}`,
-    ]);
+    if (hook && usesOf(args, '--remote').length > 0)
+      throw new Error('its turns run on another server');
+    const hooked = hook !== undefined && (await takesHooks(launch));
+    const overrides = hooked
+      ? [...hookOverrides(), ...overridesFor(launch, undefined)]
+      : overridesFor(launch, hook);
     // Beside the user's own, since those after a subcommand may replace those before it.
     const at = usesOf(args, '-c', '--config').at(-1)?.to ?? 0;
-    return { args: args.toSpliced(at, 0, ...overrides) };
-  },
-
-  decoder: () => (payload) => {
-    const { data } = Payload.safeParse(payload);
-    if (!data) return undefined;
-    const answer = data['last-assistant-message'] ?? undefined;
-    if (asksForTitle(data['input-messages'], answer ?? '')) return undefined;
     return {
-      event: 'stop',
-      turn: data['turn-id'],
-      prompt: data['input-messages'].at(-1),
-      answer,
-      conversation: data['thread-id'],
-      unproven: true,
+      args: args.toSpliced(at, 0, ...overrides),
+      env: hooked ? { AGENTS_HOOK: hook } : undefined,
     };
   },
+  decoder: codexDecoder,
+  transcriptLines: TRANSCRIPT_LINES,
 };

@@ -154,6 +154,10 @@ export const readGemini: Reader = (screen) => {
   const above = textBetween(screen, area.first - 6, area.first - 2);
   const found = { ...readComposer(screen, area, above), background: BACKGROUND.test(above) };
   return found.activity === 'working' && LAST_ATTEMPT.test(above)
-    ? { ...found, failure: 'a rate limit that does not clear: Gemini CLI keeps retrying' }
+    ? {
+        ...found,
+        failure: 'a rate limit that does not clear: Gemini CLI keeps retrying',
+        retries: true,
+      }
     : found;
 };

@@ -1,11 +1,31 @@
 import * as z from 'zod';
+import { toolQuestion, UsageTotals, type Spent } from '../hook-events';
 import type { Report } from '../hooks';
 
 /** More sessions than one OpenCode runs at a time, subagents included. */
 const MAX_SESSIONS = 256;
 
-const Session = z.object({ id: z.string(), parentID: z.string().optional() });
-const Message = z.object({
+export const Cost = z.object({
+  cost: z.number().optional(),
+  tokens: z
+    .object({
+      input: z.number(),
+      output: z.number(),
+      reasoning: z.number(),
+      cache: z.object({ read: z.number(), write: z.number() }),
+    })
+    .optional(),
+});
+const Failure = z.object({
+  name: z.string(),
+  data: z.object({ message: z.string().optional(), statusCode: z.number().optional() }).optional(),
+});
+const Session = Cost.extend({
+  id: z.string(),
+  parentID: z.string().optional(),
+  directory: z.string().optional(),
+});
+const Message = Cost.extend({
   id: z.string(),
   sessionID: z.string(),
   role: z.string(),
@@ -31,11 +51,37 @@ const Event = z.discriminatedUnion('type', [
   event('session.created', { info: Session }),
   event('session.updated', { info: Session }),
   event('session.idle', { sessionID: z.string() }),
+  event('session.error', { sessionID: z.string(), error: Failure }),
+  event('permission.asked', {
+    permission: z.string(),
+    patterns: z.array(z.string()).optional(),
+    metadata: z.looseObject({}).optional(),
+  }),
+  event('question.asked', { questions: z.unknown() }),
   event('message.updated', { info: Message }),
   event('message.part.updated', { part: TextPart }),
 ]);
 
+/** The latest messages of a session, fetched after a gap in the stream. */
+const Missed = z.array(z.object({ info: Message, parts: z.array(z.unknown()) }));
+
+export function spentOn({ cost, tokens }: z.infer<typeof Cost>): Spent {
+  if (!tokens) return {};
+  const inputTokens = tokens.input + tokens.cache.read + tokens.cache.write;
+  return { inputTokens, outputTokens: tokens.output + tokens.reasoning, costUsd: cost };
+}
+
+function reasonOf(error: unknown): string | undefined {
+  const { name, data } = Failure.safeParse(error).data ?? {};
+  if (name === 'MessageAbortedError') return undefined;
+  return [data?.statusCode, data?.message ?? name].join(' ').trim() || undefined;
+}
+
 interface Conversation {
+  folder?: string;
+  totals: UsageTotals;
+  /** Why the latest turn has failed, unless it still recovers, as it does from a full context. */
+  failure?: string;
   isSubagent?: boolean;
   /** The latest message that the person wrote, which is the turn's id. */
   prompt?: string;
@@ -50,44 +96,88 @@ export class OpenCodeEvents {
   private readonly sessions = new Map<string, Conversation>();
 
   decode(payload: unknown): Report | undefined {
+    if (Array.isArray(payload)) return this.onMissed(Missed.safeParse(payload).data ?? []);
     const { data } = Event.safeParse(payload);
     switch (data?.type) {
       case 'session.created':
       case 'session.updated':
-        this.session(data.properties.info.id).isSubagent = !!data.properties.info.parentID;
+        return this.onSession(data.properties.info);
+      case 'session.error':
+        this.session(data.properties.sessionID).failure = reasonOf(data.properties.error);
         return undefined;
+      case 'permission.asked': {
+        const { permission, patterns, metadata = {} } = data.properties;
+        const input = Object.keys(metadata).length > 0 ? metadata : { patterns };
+        return { event: 'session', question: toolQuestion(permission, input) };
+      }
+      case 'question.asked':
+        return { event: 'session', question: toolQuestion('A question', data.properties) };
       case 'message.updated':
         return this.onMessage(data.properties.info);
       case 'message.part.updated':
         return this.onText(data.properties.part);
-      case 'session.idle': {
-        // All that ends a turn after a rejection, an interrupt or an error.
-        const { prompt } = this.session(data.properties.sessionID);
-        return prompt ? { event: 'stop', turn: prompt } : undefined;
-      }
+      case 'session.idle':
+        return this.onIdle(this.session(data.properties.sessionID));
       case undefined:
         return undefined;
     }
   }
 
+  private onSession(info: z.infer<typeof Session>): undefined {
+    const session = this.session(info.id);
+    session.isSubagent = !!info.parentID;
+    session.folder = info.directory;
+    // What was spent before this launch. From here on the messages tell, and sooner.
+    if (session.totals.isEmpty) session.totals = new UsageTotals(spentOn(info));
+  }
+
+  /** All that ends a turn after a rejection, an interrupt or an error. */
+  private onIdle({ prompt: turn, failure: reason }: Conversation): Report | undefined {
+    if (!turn) return undefined;
+    return reason ? { event: 'failed', turn, reason } : { event: 'stop', turn };
+  }
+
+  /** Only the last of them can still matter. What they cost comes with the session's next update. */
+  private onMissed(messages: z.infer<typeof Missed>): Report | undefined {
+    let report: Report | undefined;
+    for (const { info, parts } of messages) {
+      const uncounted = { ...info, tokens: undefined };
+      this.onMessage({ ...uncounted, time: {} });
+      for (const part of parts.flatMap((it) => TextPart.safeParse(it).data ?? []))
+        report = this.onText(part) ?? report;
+      report = this.onMessage(uncounted) ?? report;
+    }
+    const last = messages.at(-1)?.info;
+    if (!last?.error) return report;
+    return this.onIdle(
+      Object.assign(this.session(last.sessionID), { failure: reasonOf(last.error) }),
+    );
+  }
+
   private onMessage(message: z.infer<typeof Message>): Report | undefined {
     const session = this.session(message.sessionID);
-    if (session.isSubagent || message.summary === true) return undefined;
+    if (session.isSubagent) return undefined;
     if (message.role === 'user') {
       session.announced = message.id;
       return undefined;
     }
-    if (session.reply?.id !== message.id) {
-      if (message.time.completed) return undefined;
+    const isNew = session.reply?.id !== message.id;
+    if (isNew && message.time.completed && message.summary !== true) return undefined;
+    const counts = message.tokens && message.time.completed;
+    const usage = counts ? session.totals.add(message.id, spentOn(message)) : undefined;
+    const progress: Report | undefined = usage && { event: 'session', usage };
+    if (message.summary === true) return progress;
+    if (isNew) {
       // Ids sort by time. A parent later than the prompt is one that OpenCode wrote to carry on.
       const turn = [message.parentID, session.prompt].sort()[0];
       session.reply = { id: message.id, turn, parts: new Map() };
+      session.failure = undefined;
     }
     const goesOn = [undefined, 'tool-calls', 'unknown'].includes(message.finish);
-    if (!message.time.completed || message.error || goesOn) return undefined;
+    if (!session.reply || !message.time.completed || message.error || goesOn) return progress;
     const { turn, parts } = session.reply;
     const answer = [...parts.values()].join('\n') || undefined;
-    return { event: 'stop', turn, answer, conversation: message.sessionID };
+    return { event: 'stop', turn, answer, usage, conversation: message.sessionID };
   }
 
   private onText(part: z.infer<typeof TextPart>): Report | undefined {
@@ -96,17 +186,19 @@ export class OpenCodeEvents {
     if (part.messageID === session.reply?.id) session.reply.parts.set(part.id, part.text);
     if (part.messageID !== session.announced) return undefined;
     session.prompt = part.messageID;
+    session.failure = undefined;
     return {
       event: 'start',
       turn: part.messageID,
       prompt: part.text,
       conversation: part.sessionID,
+      cwd: session.folder,
     };
   }
 
   /** Keeps the sessions in the order of their last use. */
   private session(id: string): Conversation {
-    const session = this.sessions.get(id) ?? {};
+    const session = this.sessions.get(id) ?? { totals: new UsageTotals() };
     this.sessions.delete(id);
     this.sessions.set(id, session);
     const [oldest = id] = this.sessions.keys();

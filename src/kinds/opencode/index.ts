@@ -4,8 +4,8 @@ import { opencodeHooks } from './hooks';
 import { readOpenCode } from './read';
 
 export const opencode: Manifest = {
-  command: ['opencode', 'opencode-ai'],
-  tested: '1.19.5',
+  command: ['opencode', 'opencode-ai', 'opencode2'],
+  tested: '1.19.5, 2.2.5',
   approvesTools: false,
   modelOption: '--model',
   finder: readOpenCode,
@@ -16,7 +16,7 @@ export const opencode: Manifest = {
     nothingToContinue: /session not found|no sessions? found/i,
     // A prompt, the line under an answer, or the logo that stands in for an empty conversation.
     transcriptRow: /^\s*(┃ +\S|▣ |█)/,
-    switches: '-c --continue --fork --auto --mini --mdns --pure --print-logs --no-*',
+    switches: '-c --continue --fork --auto --mini --mdns --pure --print-logs --standalone --no-*',
     lists: '--cors',
     naming: '-s --session',
     inexact: '--fork',
@@ -24,7 +24,7 @@ export const opencode: Manifest = {
     storeVariables: ['XDG_DATA_HOME', 'OPENCODE_DB'],
     batch: `
       acp mcp attach run debug providers auth agent upgrade uninstall serve web models stats export
-      import github pr session plugin db`,
+      import github pr session plugin db api mini pair reload service update`,
     keepsWords: true,
   },
   submit: {

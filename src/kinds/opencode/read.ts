@@ -101,7 +101,7 @@ function requestAt(screen: Screen): Dialog {
   };
   const rows = new DialogRows(screen, style);
   for (let y = last; y > (above ?? -1) && !screen.cursor.visible; y--) {
-    const choices = buttonsAt(screen, y, left, style.right);
+    const choices = buttonsAt(screen, y, left);
     if (choices.length > 0) return { text: rows.textAbove(y), choices };
   }
   const text = rows.textAbove(last + 1);

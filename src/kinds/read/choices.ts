@@ -141,16 +141,11 @@ export function pointedDialog(screen: Screen, y: number, style: DialogStyle): Di
 }
 
 /**
- * Buttons side by side on row `y`, from column `left` to `right`, of which one has a background of its own.
+ * Buttons side by side on row `y`, from column `left` on, of which one has a background of its own.
  * The hints that follow them name keys, which are in lower case.
  */
-export function buttonsAt(
-  screen: Screen,
-  y: number,
-  left: number,
-  right?: number,
-): Dialog['choices'] {
-  const cells = cellsAt(screen, y, left, right);
+export function buttonsAt(screen: Screen, y: number, left: number): Dialog['choices'] {
+  const cells = cellsAt(screen, y, left);
   const panel = cells[0];
   if (!panel || isInk(panel)) return [];
   // One character a cell, so that a place in the text is a place among the cells.

@@ -22,6 +22,8 @@ export interface Reading {
   dialog?: Dialog;
   /** The error with which the screen says that the latest turn ended, where no hook says it. */
   failure?: string;
+  /** The program keeps trying in spite of that `failure`, and would never end the turn. */
+  retries?: boolean;
 }
 
 export interface Dialog {

@@ -59,6 +59,6 @@ export const waitForAnyAgent = defineTool({
   },
 });
 
-function describe({ outcome, answer, screen, failure }: TurnEnd) {
-  return { outcome, answer, screen, failure: failure ?? undefined };
+function describe({ outcome, answer, screen, failure, noHooks }: TurnEnd) {
+  return { outcome, answer, screen, noHooks, failure: failure ?? undefined };
 }

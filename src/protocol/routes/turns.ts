@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { AgentRef } from '../agent';
 import { MAX_WAIT_MS, REPORT_EVENTS } from '../turns';
+import { Environment } from './agents';
 
 /** It becomes an argument of a resume command, so it can be neither a flag nor a path. */
 export const ConversationId = z
@@ -25,10 +26,12 @@ export const turnRoutes = {
     }),
     response: Nothing,
   },
-  /** An event as the agent gave it to our hook. A long one is in a `file` of the launch's folder. */
+  /** An event as the agent gave it to our hook. It is in a `file` of the launch's folder, if there was room. */
   hook: {
     request: z.object({
       instance: z.string(),
+      /** The name of that folder. */
+      launch: z.string().optional(),
       /** The process that ran the hook. */
       pid: z.int().min(1),
       event: z.union([
@@ -37,6 +40,18 @@ export const turnRoutes = {
       ]),
     }),
     response: Nothing,
+  },
+  /** How to run a command that was typed into a shell, so that it has hooks. `env` is to be added. */
+  typed: {
+    request: z.object({
+      instance: z.string(),
+      /** The process that will become the command. */
+      pid: z.int().min(1),
+      command: z.array(z.string()),
+      env: Environment,
+      cwd: z.string(),
+    }),
+    response: z.object({ command: z.array(z.string()), env: Environment }),
   },
   /** For the turn of `message`, or else of the latest prompt. Safe to ask again. */
   wait: {

@@ -95,6 +95,8 @@ export class MockModel {
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
     if ('error' in step) {
       const error = { type: 'invalid_request_error', code: step.error, message: 'Mock API error' };
+      // So that an agent which heeds it soon runs out of attempts.
+      response.setHeader('retry-after-ms', '10');
       return sendJson(step.error, { type: 'error', error });
     }
     const events = api.events(outputOf(step, api, body), randomUUID().replaceAll('-', ''));

@@ -4,7 +4,7 @@ import type { Request } from '../../../protocol/routes';
 import type { TerminalFacts } from '../../../protocol/routes/broker';
 import type { Agent } from '../../agent';
 import type { AgentRecord } from '../../agent-record';
-import { LaunchFolder } from '../../hooks/launch-folder';
+import { AttachedHooks } from '../../hooks/attached-hooks';
 import type { Keeper } from '../../keeper/keeper';
 import { JournalFolder, KeptAgent, type KeptJournal } from '../../keeper/kept-agent';
 import { takeOver } from '../../keeper/take-over';
@@ -37,18 +37,25 @@ export class LocalHost implements Host {
 
   start(): void {
     const { context, journals } = this;
-    const { registry, agentStore, home } = context;
+    const { registry, agentStore } = context;
     takeOver(agentStore.load(), {
       journals,
       adopt: (record, source, earlier) => this.clearUpAfter(context.adopt(record, source, earlier)),
       keep: (agent, source, journal) => this.keep(agent, source, journal),
       describeTerminal: (facts) => context.describeTerminal(facts),
     });
-    for (const agent of this.agents)
-      agent.once('dispose', () => new LaunchFolder(home, agent.instance).remove());
+    for (const agent of this.agents) {
+      const hooks = new AttachedHooks(context, agent.instance);
+      // What a lost agent has left behind may hold a sign-in, which closing saves.
+      if (agent.source || agent.survivors.pid) hooks.follow(agent);
+      else hooks.close();
+    }
     this.checkJournals();
     context.liveConfig.on('change', () => this.checkJournals());
-    context.store.on('restore', () => this.checkJournals());
+    context.store.on('restore', () => {
+      this.checkJournals();
+      for (const { hooks } of this.agents) hooks?.restore();
+    });
     registry.prependListener('added', (agent) => {
       if (agent.host === this && agent.source instanceof PtySource)
         this.keep(this.clearUpAfter(agent), agent.source);

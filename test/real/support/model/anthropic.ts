@@ -1,4 +1,4 @@
-import { textsOf, type Api } from './api';
+import { textsOf, TOKENS, type Api } from './api';
 
 /** What Claude Code itself puts into user messages. */
 const INJECTED = /^\s*(<(system-reminder|local-command-|command-name)|\[Request interrupted)/;
@@ -33,7 +33,7 @@ export const anthropic: Api = {
             { type: 'input_json_delta', partial_json: JSON.stringify(output.call.input) },
             'tool_use',
           ];
-    const usage = { input_tokens: 10, output_tokens: 10 };
+    const usage = { input_tokens: TOKENS.input, output_tokens: TOKENS.output };
     const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'mock' };
     return [
       { type: 'message_start', message: { ...message, content: [], usage } },

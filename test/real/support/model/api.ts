@@ -7,6 +7,9 @@ export interface Entry {
 /** The answer to a step whose tool the agent does not offer, as while its MCP server starts. */
 export const NO_SUCH_TOOL = 'I have no such tool.';
 
+/** The tokens that every response says it took. */
+export const TOKENS = { input: 7000, output: 30 };
+
 export interface Tool {
   name: string;
 }

@@ -1,4 +1,4 @@
-import { textsOf, type Api } from './api';
+import { textsOf, TOKENS, type Api } from './api';
 
 /** What Kilo and Qwen Code put beside a prompt. */
 const ADDED = /^\s*<(environment_details|system-reminder)>/;
@@ -30,7 +30,10 @@ export const chatCompletions: Api = {
         : [{ tool_calls: [call(output.call)] }, 'tool_calls'];
     return [
       chunk({ delta: { role: 'assistant', ...delta } }),
-      chunk({ delta: {}, finish_reason }),
+      {
+        ...chunk({ delta: {}, finish_reason }),
+        usage: { prompt_tokens: TOKENS.input, completion_tokens: TOKENS.output },
+      },
       '[DONE]',
     ];
   },

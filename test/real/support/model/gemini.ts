@@ -1,4 +1,4 @@
-import type { Api } from './api';
+import { TOKENS, type Api } from './api';
 
 /** What Gemini CLI itself puts into user messages. */
 const INJECTED = /^\s*<(session_context|hook_context)>/;
@@ -26,7 +26,11 @@ export const gemini: Api = {
     return [
       {
         candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }],
-        usageMetadata: { promptTokenCount: 10, candidatesTokenCount: 10, totalTokenCount: 20 },
+        usageMetadata: {
+          promptTokenCount: TOKENS.input,
+          candidatesTokenCount: TOKENS.output,
+          totalTokenCount: TOKENS.input + TOKENS.output,
+        },
       },
     ];
   },

@@ -1,4 +1,4 @@
-import { NO_SUCH_TOOL, textsOf, type Api } from './api';
+import { NO_SUCH_TOOL, textsOf, TOKENS, type Api } from './api';
 
 /** What Codex itself puts into user messages. */
 const INJECTED = /^\s*(<(environment_context|turn_aborted)>|# AGENTS\.md instructions)/;
@@ -27,7 +27,11 @@ export const responses: Api = {
   }),
   events(output, id) {
     const response = { id: `resp_${id}` };
-    const usage = { input_tokens: 10, output_tokens: 10, total_tokens: 20 };
+    const usage = {
+      input_tokens: TOKENS.input,
+      output_tokens: TOKENS.output,
+      total_tokens: TOKENS.input + TOKENS.output,
+    };
     const streamed = [];
     let item;
     if ('text' in output) {

@@ -1,12 +1,14 @@
 // Stand-ins named like the agents show what a launch is given, and run its hook as the agent would.
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { parse } from 'smol-toml';
-import { expect, test } from 'vitest';
-import { killWithKeeper } from '../support/processes';
-import { AGENTS_BIN, Sandbox } from '../support/sandbox';
+import { expect, onTestFinished, test } from 'vitest';
+import { killBroker, killWithKeeper } from '../../support/processes';
+import { AGENTS_BIN, Sandbox } from '../../support/sandbox';
 
 const RECORDER = `#!/usr/bin/env node
 const seen = JSON.stringify({ args: process.argv.slice(2), env: process.env });
@@ -80,6 +82,21 @@ test('a hook succeeds in silence when the broker is stalled, and when it is dead
 
   await box.ok('rm', 'a');
   expect(fs.readdirSync(join(box.home.runtime, 'launches'))).toEqual([]);
+});
+
+test('an event that comes while no broker listens reaches the next one', async () => {
+  const box = new Sandbox();
+  const hook = await claudeHook(box);
+  await hook(stop('1', 'in the gap'), 'AGENTS_SOCKET=$HOME/no-broker; HOOK');
+  await killBroker(box);
+  await answers(box, 'in the gap');
+  await hook(stop('2', 'afterwards'));
+  await answers(box, 'afterwards');
+
+  fs.rmSync(box.home.runtime, { recursive: true });
+  await expect.poll(() => fs.existsSync(join(box.home.runtime, 'launches'))).toBe(true);
+  await hook(stop('3', 'from a folder that was made again'));
+  await answers(box, 'from a folder that was made again');
 });
 
 test('hooks work, also for a new launch, after the package has gone from under the broker', async () => {
@@ -167,6 +184,106 @@ test("Gemini's view of the home folder keeps new files, and is not passed on", a
   expect(fs.readFileSync(own('settings.json'), 'utf8')).toBe('// mine');
   expect(fs.readdirSync(own('extensions'))).toEqual(['mine']);
   expect(fs.readdirSync(own('extensions/mine'))).toHaveLength(1);
+});
+
+test("Gemini's sign-in and sign-out reach the real home at once, and also after a crash", async () => {
+  const box = new Sandbox();
+  const own = (name) => join(box.env.HOME, '.gemini', name);
+  const holds = (name, text) =>
+    expect.poll(() => fs.existsSync(own(name)) && fs.readFileSync(own(name), 'utf8')).toBe(text);
+  write(own('oauth_creds.json'), 'first account');
+  write(own('settings.json'), '{"selectedType": "oauth-personal"}');
+  const { env } = await launch(box, ['gemini']);
+  const view = (name) => join(env.GEMINI_CLI_HOME, '.gemini', name);
+  const replace = (name, text) => fs.renameSync(write(view('saving'), text), view(name));
+
+  fs.rmSync(view('oauth_creds.json'));
+  await holds('oauth_creds.json', false);
+  write(view('oauth_creds.json'), 'second account');
+  await holds('oauth_creds.json', 'second account');
+  replace('oauth_creds.json', 'third account');
+  await holds('oauth_creds.json', 'third account');
+  replace('settings.json', '{"selectedType": "gemini-api-key"}');
+  await holds('settings.json', '{"selectedType": "gemini-api-key"}');
+
+  const { pid } = await box.json('broker', 'status');
+  process.kill(pid, 'SIGSTOP');
+  replace('google_accounts.json', 'a first sign-in');
+  await killWithKeeper(pid);
+  await box.ok('rm', 'a');
+  await holds('google_accounts.json', 'a first sign-in');
+  await holds('oauth_creds.json', 'third account');
+});
+
+test('deleting the state folder does not sign Gemini out', async () => {
+  const box = new Sandbox();
+  const own = write(join(box.env.HOME, '.gemini/oauth_creds.json'), 'signed in');
+  await launch(box, ['gemini']);
+  fs.rmSync(join(box.home.runtime, 'launches'), { recursive: true });
+  await box.ok('rm', 'a');
+  expect(fs.readFileSync(own, 'utf8')).toBe('signed in');
+});
+
+test("OpenCode's password goes to nobody else who listens on its port", async () => {
+  const box = new Sandbox();
+  const { args } = await launch(box, ['opencode']);
+  const seen = { connections: 0, requests: 0 };
+  const server = createServer(() => seen.requests++).on('connection', () => seen.connections++);
+  onTestFinished(() => void server.close().closeAllConnections());
+  await once(server.listen(Number(args[3]), '127.0.0.1'), 'listening');
+  await expect.poll(() => seen.connections + seen.requests).toBeGreaterThan(1);
+  expect(seen.requests).toBe(0);
+});
+
+/** An OpenCode whose first stream is one endless line. Its turn ends before the third begins. */
+const STREAMER = `#!/usr/bin/env node
+if (process.argv[2] === '--version') return console.log('1.19.5');
+const user = { id: 'm1', sessionID: 's', role: 'user', time: {} };
+const reply = { ...user, id: 'm2', role: 'assistant', parentID: 'm1', finish: 'stop', time: { completed: 1 } };
+const part = ({ id }, text) => ({ type: 'text', id: 'p', sessionID: 's', messageID: id, text });
+const event = (type, properties) => 'data: ' + JSON.stringify({ type, properties }) + '\\r\\n\\r\\n';
+let streams = 0;
+require('http').createServer(({ url }, response) => {
+  if (url !== '/event') return response.end(JSON.stringify([{ info: reply, parts: [part(reply, 'in the gap')] }]));
+  response.flushHeaders();
+  if (++streams === 1) response.write('data: ' + 'x'.repeat(17 << 20));
+  if (streams === 2) response.end(event('message.updated', { info: user }) + event('message.part.updated', { part: part(user, 'go') }));
+}).listen(process.argv[5], '127.0.0.1');
+`;
+
+test("OpenCode's stream is dropped at a line past the limit, and a gap in it is made up for", async () => {
+  const box = new Sandbox();
+  await box.spawn('a', [write(join(box.dir, 'opencode'), STREAMER, 0o755)]);
+  await answers(box, 'in the gap');
+});
+
+test('OpenCode 2 is given none of the flags of OpenCode 1', async () => {
+  const box = new Sandbox();
+  const script = `#!/bin/sh\n[ "$1" = --version ] && exec echo opencode v2.2.5\necho "given $*."; cat`;
+  await box.spawn('a', [
+    write(join(box.dir, 'opencode'), script, 0o755),
+    '--model',
+    'a/b',
+    '--auto',
+  ]);
+  await box.shows('a', 'given --standalone --auto.');
+});
+
+test("Claude's status line is still the person's own, and its input gives the usage", async () => {
+  const box = new Sandbox();
+  const statusLine = { type: 'command', command: `printf 'mine: '; cat; exit 3`, padding: 2 };
+  write(join(box.env.HOME, '.claude/settings.json'), JSON.stringify({ statusLine }));
+  const { args, env } = await launch(box, ['claude']);
+  const given = JSON.parse(fs.readFileSync(args[1], 'utf8')).statusLine;
+  expect(given).toMatchObject({ padding: 2 });
+  const input =
+    '{"cost":{"total_cost_usd":0.5},"context_window":{"used_percentage":12},"cwd":"\\\\n %s"}';
+  expect(spawnSync('sh', ['-c', given.command], { env, input, encoding: 'utf8' })).toMatchObject({
+    status: 3,
+    stdout: `mine: ${input}\n`,
+  });
+  const usage = { inputTokens: null, outputTokens: null, contextPercent: 12, costUsd: 0.5 };
+  await expect.poll(() => box.agent('a')).toMatchObject({ usage });
 });
 
 test("OpenCode's port is on loopback, with a password for each launch", async () => {

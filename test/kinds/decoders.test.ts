@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { claudeHooks } from '../../src/kinds/claude/hooks';
+import { geminiHooks } from '../../src/kinds/gemini/hooks';
 import { codexHooks } from '../../src/kinds/codex/hooks';
 import { opencodeHooks } from '../../src/kinds/opencode/hooks';
 
@@ -78,10 +80,78 @@ describe('OpenCode', () => {
     expect(decode(...events, reply('main', 'm3', 'm1', 'A')).at(-1)).toEqual(['stop', 'm1', 'A']);
   });
 
+  test('an error is a failure only if the turn does not recover from it', () => {
+    const error = { name: 'ContextOverflowError', data: { message: 'too long' } };
+    const failing = [
+      ...user('main', 'm1', 'go'),
+      { type: 'session.error', properties: { sessionID: 'main', error } },
+    ];
+    expect(decode(failing, idle('main')).at(-1)).toEqual(['failed', 'm1', undefined]);
+    const events = decode(failing, reply('main', 'm3', 'm1', 'A'), idle('main'));
+    expect(events.map(([event]) => event)).toEqual(['start', 'stop', 'stop']);
+  });
+
   test('half an answer that was interrupted is no answer', () => {
     const cut = reply('main', 'm2', 'm1', 'Well,', { error: { name: 'MessageAbortedError' } });
     expect(decode(user('main', 'm1', 'go'), cut, idle('main')).slice(1)).toEqual([
       ['stop', 'm1', undefined],
     ]);
   });
+});
+
+const reportsOf = (hooks, ...events) => events.map(hooks.decoder()).filter(Boolean);
+
+test('Claude counts a reply once however many lines it takes, and starts afresh after /clear', () => {
+  const reply = (id, output_tokens) => ({
+    type: 'assistant',
+    message: { id, usage: { input_tokens: 1, cache_read_input_tokens: 100, output_tokens } },
+  });
+  const session = (transcript_path) => ({ hook_event_name: 'SessionStart', transcript_path });
+  const events = [
+    session('a'),
+    reply('1', 2),
+    reply('1', 5),
+    reply('2', 1),
+    session('b'),
+    reply('3', 1),
+  ];
+  const totals = reportsOf(claudeHooks, ...events).flatMap(({ usage }) => usage ?? []);
+  expect(totals.slice(-2)).toEqual([
+    { inputTokens: 202, outputTokens: 6 },
+    { inputTokens: 101, outputTokens: 1 },
+  ]);
+});
+
+test("a subagent's question is passed on, but moves no turn", () => {
+  const asked = {
+    hook_event_name: 'PermissionRequest',
+    agent_id: 'x',
+    prompt_id: '1',
+    tool_name: 'Write',
+    tool_input: { file_path: 'a.txt', content: 'one\ntwo' },
+  };
+  expect(reportsOf(claudeHooks, asked)).toEqual([
+    { event: 'session', question: 'Write\nfile_path: a.txt\ncontent: one\ntwo' },
+  ]);
+});
+
+test('an old failure in the transcript of a resumed conversation is not reported again', () => {
+  const failures = (...events) => reportsOf(...events).flatMap(({ reason }) => reason ?? []);
+  const ended = (turn_id) => ({
+    type: 'event_msg',
+    payload: { type: 'task_complete', turn_id, error: { message: `of ${turn_id}` } },
+  });
+  const prompt = { hook_event_name: 'UserPromptSubmit', turn_id: 'new' };
+  expect(failures(codexHooks, prompt, ended('old'), ended('new'))).toEqual(['of new']);
+
+  const error = (timestamp) => ({
+    id: 'x',
+    type: 'error',
+    timestamp,
+    content: `[API Error: ${timestamp}]`,
+  });
+  const start = { hook_event_name: 'BeforeAgent', timestamp: '10:00' };
+  expect(failures(geminiHooks, start, error('09:00'), error('10:01'))).toEqual([
+    'API Error: 10:01',
+  ]);
 });

@@ -1,0 +1,50 @@
+import { createReadStream, existsSync, watch, type FSWatcher } from 'node:fs';
+import { MAX_HOOK_EVENT_BYTES } from '../../protocol/turns';
+
+const NEWLINE = 0x0a;
+
+/** A file of lines that an agent appends to. It need not exist yet. */
+export class Transcript {
+  /** Just after the last whole line that was read. */
+  private offset = 0;
+  private watcher?: FSWatcher;
+  private isClosed = false;
+
+  constructor(
+    readonly path: string,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** The lines that have come since the last call. Reading in pieces keeps a long file from stalling us. */
+  async *newLines(): AsyncGenerator<string> {
+    if (this.isClosed || !existsSync(this.path)) return;
+    this.watcher ??= this.watch();
+    let pieces: Buffer[] = [];
+    let length = 0;
+    const stream: AsyncIterable<Buffer> = createReadStream(this.path, { start: this.offset });
+    for await (let rest of stream) {
+      for (let end; (end = rest.indexOf(NEWLINE)) >= 0; rest = rest.subarray(end + 1)) {
+        this.offset += length + end + 1;
+        if (length <= MAX_HOOK_EVENT_BYTES)
+          yield Buffer.concat([...pieces, rest.subarray(0, end)]).toString();
+        [pieces, length] = [[], 0];
+      }
+      length += rest.length;
+      if (length <= MAX_HOOK_EVENT_BYTES) pieces.push(rest);
+    }
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.watcher?.close();
+  }
+
+  /** When the system has no watch to spare, the file is still read at each of the agent's events. */
+  private watch(): FSWatcher | undefined {
+    try {
+      return watch(this.path, this.onChange).on('error', () => {});
+    } catch {
+      return undefined;
+    }
+  }
+}
