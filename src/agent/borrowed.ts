@@ -168,7 +168,7 @@ function putBack(step: Step, borrowed: Borrowed, setAside: SetAside): void {
     borrowed.setAside = undefined;
     if (!isDone) return sayLoss(state, draftIsSetAside(state));
     // With no paste, the person has typed the same again.
-    if (pastes > 0) Object.assign(input, { draft, written: 'shown' });
+    if (pastes > 0) Object.assign(input, { draft, isPartial: false, written: 'shown' });
   };
   if (look.kind.name !== kind.name) return finish(false);
 

@@ -3,10 +3,10 @@
 import { patienceFor } from '../kinds/submit/paste';
 import type { Presses } from '../kinds/submit/style';
 import { borrowLine, endOfWriting } from './borrowed';
-import { knownDraft, textOfDraft } from './draft';
+import { textOfDraft } from './draft';
 import { announce, hasFreshLook, write, type AgentEvent, type Outcome, type Step } from './events';
 import { interrupter, nextMessage, verdictOn } from './gate';
-import { isAsking, noteWritten } from './input';
+import { isAsking, noteWritten, restorableDraft } from './input';
 import { isRunning, NEVER, type Delivery, type Phase, type Pressing } from './state';
 import { advanceSubmit, paste } from './submit';
 
@@ -27,7 +27,7 @@ export function startDelivery(step: Step): void {
   if (!message || state.delivery || state.borrowed) return;
   const { action } = verdictOn(state, message, now);
   if (action === 'hold') return;
-  const draft = action === 'set-aside' ? knownDraft(state.look, state.input.draft) : undefined;
+  const draft = action === 'set-aside' ? restorableDraft(state) : undefined;
   const phase: Phase = { is: action === 'interrupt' ? 'checking' : 'reserving', action, draft };
   state.delivery = { message, kind: state.look.kind, phase, deadline: NEVER, text: '', enters: 0 };
   const setAside = draft && textOfDraft(draft);
@@ -111,11 +111,11 @@ function begin(
   planned: Phase & { is: 'reserving' | 'checking' },
 ): void {
   const { state, now, effects } = step;
-  const { look, input } = state;
+  const { look } = state;
   const { id } = delivery.message;
   const { action } = planned;
   const message = nextMessage(state);
-  const draft = action === 'set-aside' ? knownDraft(look, input.draft) : undefined;
+  const draft = action === 'set-aside' ? restorableDraft(state) : undefined;
   const setAside = draft && textOfDraft(draft);
   const isAllowed = message?.id === id && verdictOn(state, message, now).action === action;
   const isAsPlanned =

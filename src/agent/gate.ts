@@ -1,7 +1,6 @@
 // Which message is next, and whether it may go now.
 import { takesBrackets } from '../kinds/submit/paste';
-import { knownDraft } from './draft';
-import { hidesText, pendingKeys } from './input';
+import { hidesText, pendingKeys, restorableDraft } from './input';
 import { exitOf, isRunning, NEVER, type Action, type AgentState, type Queued } from './state';
 import { activityOf, expectsStop, latestTurn } from './status';
 
@@ -74,7 +73,7 @@ function obstacle(state: AgentState, message: Queued, now: number): string | und
 
 /** What on the screen, or in the reports of a turn, stands in the way. */
 function objection(state: AgentState, message: Queued, now: number): string | undefined {
-  const { look, input, turns } = state;
+  const { look, turns } = state;
   const { composer, reason } = look.reading;
   const activity = activityOf(state, now);
   const isBusy = activity === 'working';
@@ -87,7 +86,7 @@ function objection(state: AgentState, message: Queued, now: number): string | un
   if (composer === 'draft') {
     // The message would be left in the very place to which the draft must return.
     if (!message.aroundDraft || message.noEnter) return 'the input line holds a draft';
-    if (!knownDraft(look, input.draft)) return 'the draft could not be put back for certain';
+    if (!restorableDraft(state)) return 'the draft could not be put back for certain';
   }
   if (composer === 'none') {
     // A shell has no input line while a command runs.

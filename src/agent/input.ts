@@ -1,7 +1,7 @@
 // What the keys that reached a program have done to its input line. The screen is evidence of
 // that, and so is what was written: text is still there until it is seen to be submitted or erased.
 import type { Reading } from '../kinds/read/reading';
-import { NO_DRAFT, textOfDraft, withKey, withText } from './draft';
+import { knownDraft, NO_DRAFT, textOfDraft, withKey, withText, type TypedDraft } from './draft';
 import type { Step } from './events';
 import { NEVER, type AgentState, type Input, type Look, type Stroke } from './state';
 
@@ -65,6 +65,11 @@ export function hidesText({ input, look }: AgentState): boolean {
   return look.reading.composer === 'empty' || (written !== 'shown' && input.steadySince === 0);
 }
 
+/** The draft on the line, if it could be put back exactly. */
+export function restorableDraft({ input, look }: AgentState): TypedDraft | undefined {
+  return knownDraft(look, input.isPartial ? undefined : input.draft);
+}
+
 /** Notes what has just been written, by a person or by us. */
 export function noteWritten({ state: { input }, now }: Step, written: Input['written']): void {
   Object.assign(input, { written, writtenAt: now, steadySince: 0 });
@@ -79,7 +84,7 @@ export function followStroke(step: Step, stroke: Active): boolean {
   const { composer } = reading;
   const name = stroke.type === 'key' ? stroke.name : '';
   const isSettled = input.written === 'nothing' && pendingKeys(state, now) === 'none';
-  if (composer === 'empty' && isSettled) input.draft = NO_DRAFT;
+  if (composer === 'empty' && isSettled) Object.assign(input, { draft: NO_DRAFT, isPartial: false });
   const written = stroke.type === 'text' ? afterText(state, stroke) : afterKey(state, name, now);
   noteWritten(step, written);
   followEcho(input, stroke, reading, now);
@@ -128,6 +133,7 @@ function afterKey(state: AgentState, name: string, now: number): Input['written'
   const { written, draft } = input;
   if (name === 'Enter' || name === 'C-c') {
     input.commands = undefined;
+    if (!draft) Object.assign(input, { draft: NO_DRAFT, isPartial: true });
     // An agent draws nothing for an Enter on an empty line, and the person must have a way out.
     const isLate = isAgent && composer === 'empty' && pendingKeys(state, now) === 'none';
     return isLate || (written === 'nothing' && composer !== 'draft') ? 'nothing' : 'entered';
@@ -171,6 +177,8 @@ export function followLook({ state, now }: Step, before: Look): void {
   if (reading.composer !== 'empty') input.isAhead = false;
   // Another program has a line of its own.
   if (look.pid !== before.pid && before.pid !== 0 && look.pid !== 0) input.written = 'nothing';
+  // A stalled program gets a Ctrl+C of ours only when it draws again.
+  if (before.drawnAt < state.clearedAt) state.clearedAt = Math.max(state.clearedAt, look.drawnAt);
   if (look.drawnAt <= input.writtenAt) return;
   const isSame =
     reading.composer === before.reading.composer && reading.draft === before.reading.draft;

@@ -72,6 +72,8 @@ export interface Input {
   steadySince: number;
   /** Since the line was last empty. Missing if some key's effect is not known. */
   draft?: TypedDraft;
+  /** `draft` was begun after an Enter or a Ctrl+C, which may have left other text on the line. */
+  isPartial?: boolean;
   /** Something was typed or recalled that the screen has yet to show as a draft. */
   isAhead: boolean;
   /** A line editor reads what follows Esc or Ctrl+X as the rest of a command, however late. */
@@ -103,6 +105,8 @@ export interface Turns {
   dueUntil: number;
   /** How long to go on expecting that turn once the input line has let go of the prompt. */
   dueLagMs?: number;
+  /** When Enter last went onto text, if the program has drawn nothing since. */
+  enteredAt?: number;
   /** It says that it is blocked, but until then a key would miss the dialog. */
   dialogDueBy: number;
   /** Until then a dialog on the screen may be one that was just answered. */

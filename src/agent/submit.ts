@@ -33,7 +33,7 @@ export function paste(step: Step, delivery: Delivery): void {
   noteWritten(step, 'unseen');
   const isPaste = takesBrackets(kind, look.bracketedPaste);
   const draft = message.noEnter ? withText(NO_DRAFT, shown, isPaste) : undefined;
-  Object.assign(input, { draft, tail: '', isBlank: false, isPrefixed: false });
+  Object.assign(input, { draft, isPartial: false, tail: '', isBlank: false, isPrefixed: false });
 
   const patienceMs = patienceFor(kind, paste);
   // What reads as a dialog may be only a redraw of a program that is still starting.

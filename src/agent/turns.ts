@@ -24,6 +24,8 @@ const DIALOG_GUARD_MS = 500;
 const ANSWERED_MS = { agent: 8000, other: 750 };
 /** Until its first prompt, an agent may show this much work of its own, such as starting servers. */
 const START_UP_MS = 30_000;
+/** A program that has drawn nothing for this long after an Enter had yet to read it. */
+const STALLED_MS = 1000;
 /** A command that ends sooner after its report may have been `agents report` alone. */
 const RAN_ON_MS = 1500;
 
@@ -66,6 +68,7 @@ export function expectTurn({ state, now }: Step, prompt: string): void {
   const isFirst = submit.startsLate && !isWarm(state) && !isCommand(submit, prompt);
   state.turns.dueLagMs = isFirst ? submit.patienceMs : submit.turnLagMs;
   state.turns.dueUntil = now + state.turns.dueLagMs;
+  state.turns.enteredAt = now;
 }
 
 export function expectNoTurn({ turns }: AgentState): void {
@@ -108,6 +111,7 @@ export function followLook(step: Step, before: Look): void {
   const { turns, launch, look } = state;
   const { kind, reading } = look;
   followLaunch(step, before);
+  followLateEnter(step);
   if (!kind.isAgent) turns.stirredAt = Math.max(turns.stirredAt, look.drawnAt);
   if (
     typeof turns.reporter === 'object' &&
@@ -132,6 +136,19 @@ export function followLook(step: Step, before: Look): void {
   if (hasLetGo && turns.dueLagMs !== undefined) {
     Object.assign(turns, { dueUntil: now + turns.dueLagMs, dueLagMs: undefined });
   }
+}
+
+/** A stalled agent takes an Enter only when it draws again, and its turn is due from then. */
+function followLateEnter(step: Step): void {
+  const { state, now } = step;
+  const { turns, look } = state;
+  if (turns.enteredAt === undefined || look.drawnAt <= turns.enteredAt) return;
+  const isLate = now > turns.enteredAt + STALLED_MS;
+  turns.enteredAt = undefined;
+  turns.dueUntil = Math.max(turns.dueUntil, now + look.kind.submit.turnLagMs);
+  if (!isLate || !look.kind.isAgent) return;
+  if (openTurn(state)) turns.stirredAt = now;
+  else submitPrompt(step, {});
 }
 
 function followLaunch({ state, now }: Step, before: Look): void {

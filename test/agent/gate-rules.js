@@ -14,7 +14,7 @@ const RULES = [
   "activity === 'blocked'",
   "activity === 'starting')",
   '!message.aroundDraft',
-  '!knownDraft(',
+  '!restorableDraft(',
   "composer === 'none')",
   'isBusy) return',
   'isReported)',

@@ -164,6 +164,7 @@ export class Simulation {
         this.check(!message.mustPause, `${message.id} followed a turn that had failed`);
         this.check(!this.program.turn, `${message.id} was sent during a turn`);
         this.check(!this.isLinkDown, `${message.id} was sent down a lost link`);
+        this.check(effect.setAside !== undefined || !this.program.willHoldText, `${message.id} cleared a draft for good`);
         this.check(message.aroundDraft || !effect.setAside, `${message.id} cleared a draft`);
         this.counts.setAside += Number(effect.setAside !== undefined);
         return void (message.begun = true);
