@@ -84,7 +84,8 @@ export function followStroke(step: Step, stroke: Active): boolean {
   const { composer } = reading;
   const name = stroke.type === 'key' ? stroke.name : '';
   const isSettled = input.written === 'nothing' && pendingKeys(state, now) === 'none';
-  if (composer === 'empty' && isSettled) Object.assign(input, { draft: NO_DRAFT, isPartial: false });
+  if (composer === 'empty' && isSettled)
+    Object.assign(input, { draft: NO_DRAFT, isPartial: false });
   const written = stroke.type === 'text' ? afterText(state, stroke) : afterKey(state, name, now);
   noteWritten(step, written);
   followEcho(input, stroke, reading, now);

@@ -111,6 +111,7 @@ export class ProgramModel {
     if (line === '/pick') return void (this.dialog = 'picker');
     const turn = (this.turn = { id: `t${++this.turns}`, prompt: line, phase: 'due' });
     this.prompts.push(line);
+    world.began();
     const then = (ms, work) => world.after(ms, () => this.turn === turn && (work(), this.draw()));
     // Without our hooks, only its own start says that a stop is to come.
     world.after(world.isHooked ? world.between(0, 400) : 0, () =>

@@ -108,6 +108,11 @@ export class Simulation {
     for (const it of this.queue) it.mustPause ||= it.from === failed.from;
   }
 
+  /** Once a person has begun another turn, a failure that is not reported yet is not waited for. */
+  began() {
+    for (const it of this.queue) it.mustPause &&= it.paused !== undefined;
+  }
+
   // The broker.
 
   private look() {
@@ -164,7 +169,10 @@ export class Simulation {
         this.check(!message.mustPause, `${message.id} followed a turn that had failed`);
         this.check(!this.program.turn, `${message.id} was sent during a turn`);
         this.check(!this.isLinkDown, `${message.id} was sent down a lost link`);
-        this.check(effect.setAside !== undefined || !this.program.willHoldText, `${message.id} cleared a draft for good`);
+        this.check(
+          effect.setAside !== undefined || !this.program.willHoldText,
+          `${message.id} cleared a draft for good`,
+        );
         this.check(message.aroundDraft || !effect.setAside, `${message.id} cleared a draft`);
         this.counts.setAside += Number(effect.setAside !== undefined);
         return void (message.begun = true);
