@@ -14,6 +14,7 @@ import { scrollback } from './sections/scrollback';
 import { search } from './sections/search';
 import { sidebar } from './sections/sidebar';
 import { hook } from './sections/hook';
+import { tmuxHost } from './sections/tmux-host';
 import { startup } from './sections/startup';
 
 const SECTIONS: Section[] = [
@@ -31,6 +32,7 @@ const SECTIONS: Section[] = [
   history,
   checkpoint,
   remote,
+  tmuxHost,
 ];
 
 function usage(problem: string): never {

@@ -14,6 +14,7 @@ export class Workspace {
     PATH: process.env.PATH ?? '',
     HOME: this.dir,
     AGENTS_HOME: join(this.dir, 'agents'),
+    TMUX_TMPDIR: this.dir,
     SHELL: '/bin/sh',
     TERM: 'xterm-256color',
     COLORTERM: 'truecolor',

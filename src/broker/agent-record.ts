@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { TurnRecord } from '../agent/ledger';
 import { Size, TeamPlace, Usage } from '../protocol/agent';
@@ -67,6 +68,26 @@ export const AgentRecord = z.object({
   note: z.string().optional(),
 });
 export type AgentRecord = z.infer<typeof AgentRecord>;
+
+/** For a process that we did not start, and of which we know no more than this. */
+export function foundRecord(
+  known: Pick<AgentRecord, 'name' | 'host' | 'command' | 'kind' | 'size'>,
+): AgentRecord {
+  const id = randomUUID();
+  return {
+    ...{
+      id,
+      instance: id,
+      createdAt: nextCreatedAt(),
+      cwd: '',
+      env: {},
+      kindIsExplicit: false,
+      mcp: false,
+    },
+    ...{ process: null, exit: null, conversation: null, answer: null },
+    ...known,
+  };
+}
 
 let lastCreatedAt = 0;
 

@@ -344,7 +344,7 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.runner.stop();
     this.emit('dispose');
     this.removeAllListeners();
-    this.source?.removeAllListeners('data').removeAllListeners('resize');
+    for (const name of ['data', 'snapshot', 'resize']) this.source?.removeAllListeners(name);
     this.reader.removeAllListeners().stop();
     this.intake.dispose();
     this.sizes.dispose();
@@ -408,6 +408,8 @@ export class Agent extends EventEmitter<AgentEvents> {
   /** The key is written first, so that following it never delays it. */
   private typeNow(bytes: Buffer): Promise<void> {
     if (!this.source) return this.write(bytes);
+    const { refusal } = this.source.condition;
+    if (refusal) return Promise.reject(new AgentsError('conflict', refusal));
     this.emit('keys', bytes);
     const written = this.write(bytes);
     this.followKeys(bytes, true);
@@ -457,6 +459,7 @@ export class Agent extends EventEmitter<AgentEvents> {
 
   private follow(source: Source): void {
     source.on('data', (bytes) => this.intake.push(bytes));
+    source.on('snapshot', (bytes) => this.intake.pushWhole(bytes));
     source.on('resize', (size) => {
       this.intake.finish();
       this.screen.resize(size);

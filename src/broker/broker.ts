@@ -117,6 +117,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.local = new LocalHost(this);
     this.hosts = new Hosts(this.local, this.store, {
       userKinds: () => this.config.kinds,
+      scrollback: () => this.config.scrollback,
       adopt: (record, source) => {
         // One that has ended stays for a moment, and its name may be used again meanwhile.
         const ended = this.registry.find({ name: record.name, host: record.host });

@@ -52,6 +52,13 @@ export class Intake {
     return this.queue;
   }
 
+  /** Takes it in at once, after whatever is waiting. */
+  pushWhole(bytes: Uint8Array): void {
+    this.queue.push(bytes);
+    this.queuedBytes += bytes.length;
+    this.run(Infinity);
+  }
+
   /** Somebody is waiting for what the program writes next. */
   hurry(): void {
     this.hurriedAt = performance.now();

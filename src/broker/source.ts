@@ -3,6 +3,8 @@ import type { Size, Status } from '../protocol/agent';
 
 export interface SourceEvents {
   data: [bytes: Uint8Array];
+  /** Bytes that draw what the terminal has by now. Half of them would pass for another prompt. */
+  snapshot: [bytes: Uint8Array];
   /** After the last `data`. A signal counts as 128 plus its number; null if the status is lost. */
   exit: [code: number | null];
   /** The program has stopped reading its input, or has begun again. */
@@ -25,6 +27,8 @@ export interface Condition {
   otherTypists?: boolean;
   /** One line for the border. */
   notice?: string;
+  /** Why it takes no keys now. They are then known not to be in the input line. */
+  refusal?: string;
   /** Writes fail until a lost connection is back. */
   inputLost?: boolean;
 }

@@ -49,17 +49,7 @@ export async function upload(
     const piece = bytes.subarray(offset, offset + length);
     const startedAt = performance.now();
     const request = { ...file, offset, base64: piece.toString('base64') };
-    const { path } = await broker
-      .call('storeAttachment', request, { signal })
-      .catch((error: unknown) => {
-        if (codeOf(error) !== 'unsupported' || !messageOf(error).includes('no route')) throw error;
-        const hint = 'Upgrade agents there ("agents host install HOST"), and restart its broker.';
-        throw new AgentsError(
-          'unsupported',
-          `${broker.transport.label} is too old to take files`,
-          hint,
-        );
-      });
+    const { path } = await broker.call('storeAttachment', request, { signal });
     if (path !== null) return path;
     offset += piece.length;
     if (offset === bytes.length)

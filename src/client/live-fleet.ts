@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { isBox } from '../protocol/address';
+import { isBox, LOCAL_HOST } from '../protocol/address';
 import type { AgentInfo } from '../protocol/agent';
 import type { KnownHost, Box } from '../protocol/host';
 import { oneAtATime } from '../system/serial-queue';
@@ -75,6 +75,11 @@ export class LiveFleet extends EventEmitter<{ change: []; changed: [Topic] }> {
 
   host(name: string): LiveHost | undefined {
     return this.hosts.find((host) => host.name === name);
+  }
+
+  /** Where to start something that works on this agent's files. tmux's panes are on this machine. */
+  hostBeside({ host }: Pick<AgentInfo, 'host'>): string {
+    return this.host(host)?.type === 'tmux' ? LOCAL_HOST : host;
   }
 
   brokerOf({ host }: Pick<AgentInfo, 'host'>): BrokerClient {

@@ -38,7 +38,18 @@ export const RelayHost = z.object({
 });
 export type RelayHost = z.infer<typeof RelayHost>;
 
-export const Host = z.discriminatedUnion('type', [SshHost, ExecHost, RelayHost]);
+/** A tmux server on this machine. Its panes are agents of the local broker. */
+export const TmuxHost = z.object({
+  type: z.literal('tmux'),
+  name: Name,
+  /** Its socket, as an absolute path. */
+  target: z.string().startsWith('/'),
+  /** The `tmux` of whoever added it, which may not be the one on the broker's PATH. */
+  program: z.string().startsWith('/'),
+});
+export type TmuxHost = z.infer<typeof TmuxHost>;
+
+export const Host = z.discriminatedUnion('type', [SshHost, ExecHost, RelayHost, TmuxHost]);
 export type Host = z.infer<typeof Host>;
 
 export const HostStatus = z.object({
@@ -61,5 +72,6 @@ export type KnownBox = z.infer<typeof KnownBox>;
 export const KnownHost = z.discriminatedUnion('type', [
   KnownBox,
   RelayHost.omit({ key: true }).extend(HostStatus.shape),
+  TmuxHost.omit({ program: true }).extend(HostStatus.shape),
 ]);
 export type KnownHost = z.infer<typeof KnownHost>;

@@ -19,6 +19,7 @@ import { Questions } from './overview/questions';
 import { copyModeOf, pasteBuffer } from './panes/copying';
 import { pasteClipboardImage } from './panes/images';
 import type { Pane } from './panes/pane';
+import { moveOver } from './tmux';
 
 /** The table hands each action and dialog its parts, so only it sees them all. */
 type Everything = Needs<keyof Parts>;
@@ -112,6 +113,14 @@ export const ACTIONS: Record<string, Action[]> = {
       [','],
       'rename',
       onAgent((ui, agent) => ui.open(new Rename(ui, agent))),
+      { family: 'rename, move from tmux' },
+    ),
+    action(
+      'move_over',
+      ['M'],
+      'move it over from tmux',
+      onAgent((ui, agent) => ui.attempt(moveOver(ui, agent))),
+      { family: 'rename, move from tmux' },
     ),
   ],
   'This agent': [

@@ -25,7 +25,7 @@ export function openBeside(
   program?: { name: string; command: string[] },
 ): void {
   const { live, tabs } = ui;
-  const { host, cwd } = agent;
+  const [host, cwd] = [live.hostBeside(agent), agent.cwd];
   const stem = tabs.isSplit(agent) ? agent.name.replace(/-\w+(-\d+)?$/, '') : agent.name;
   const address = {
     name: nameFor(`${stem.slice(0, 40)}-${program?.name ?? 'sh'}`, live.agents),

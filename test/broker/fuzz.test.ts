@@ -10,7 +10,7 @@ import { Sandbox } from '../support/sandbox';
 import { valuesOf } from '../support/schema-values';
 
 /** These would do what they are asked, to the test's own broker or to this machine. */
-const ACTING = /^(stop|restart|spawn|resume|kill|remove|merge)|host|install/i;
+const ACTING = /^(stop|restart|spawn|resume|kill|remove|merge)|host|install|tmux/i;
 const VALID_REQUESTS = 8;
 /** A reply that fits its schema, or a refusal from the route itself. */
 const ANSWERED =

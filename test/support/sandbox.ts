@@ -25,6 +25,8 @@ export class Sandbox {
       PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
       HOME: join(this.dir, 'user'),
       AGENTS_HOME: join(this.dir, 'home'),
+      // An empty TUI looks into the default tmux server.
+      TMUX_TMPDIR: this.dir,
       SHELL: '/bin/bash',
       TERM: 'xterm-256color',
       COLORTERM: 'truecolor',

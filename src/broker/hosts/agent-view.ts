@@ -1,4 +1,5 @@
 import type { Agent } from '../agent';
+import { logged } from '../log';
 import type { Registry } from '../registry';
 import type { AgentView } from './host';
 
@@ -9,6 +10,8 @@ export function viewOf(agent: Agent, registry: Registry): AgentView {
     readAgain: () => agent.reader.fresh(),
     nextMessage: () => agent.messages[0]?.id,
     isDelivering: () => agent.messages.some(({ state }) => state === 'delivering'),
+    isBehind: () => agent.intake.unparsed.length > 0,
+    setFolder: (cwd) => void agent.update({ cwd }).catch(logged('saving a folder')),
     onRead: (listener) => agent.reader.on('read', listener),
     onSeen: (listener) => agent.reader.on('change', listener),
     onKeys: (listener) => agent.on('keys', listener),

@@ -2,12 +2,12 @@ import { EventEmitter } from 'node:events';
 import * as z from 'zod';
 import { checkHostName, isBox, noSuchHost } from '../../protocol/address';
 import { AgentsError } from '../../protocol/errors';
-import { KnownBox, RelayHost, Box, type Host } from '../../protocol/host';
+import { KnownBox, RelayHost, TmuxHost, Box, type Host } from '../../protocol/host';
 import type { Collection } from '../store/collection';
 import type { Store } from '../store/store';
 
 const HostRecord = z.object({
-  host: z.discriminatedUnion('type', [KnownBox, RelayHost]),
+  host: z.discriminatedUnion('type', [KnownBox, RelayHost, TmuxHost]),
   addedAt: z.number(),
 });
 type HostRecord = z.infer<typeof HostRecord>;

@@ -6,8 +6,13 @@ import type { AgentRecord } from '../agent-record';
 import type { Seen } from '../reading/agent-reader';
 import type { Source } from '../source';
 
-/** What only some hosts can do with an agent. `files`: read the folder that it works in. */
-export type Ability = 'rename' | 'resume' | 'files';
+/** How long a command waits for an added host before it goes by what is known. */
+export const CATCH_UP_MS = 1500;
+/** An added host's agent stays for this long after its end, so that its viewers and waiters learn of it. */
+export const LINGER_MS = 500;
+
+/** What only some hosts can do with an agent. `files`: read the folder that it works in. `move`: hand it over to the local host. */
+export type Ability = 'rename' | 'resume' | 'files' | 'move';
 
 /** A place where this broker's agents run. All above it is the same for every host. */
 export interface Host {
@@ -38,6 +43,8 @@ export interface AddedHost extends Host {
 /** What an added host may ask of the broker. */
 export interface HostContext {
   userKinds(): UserKinds;
+  /** How many rows of history an agent keeps. */
+  scrollback(): number;
   /** Makes an instance of an agent, in place of any that has its id or its name. */
   adopt(record: AgentRecord, source: Source): AgentView;
   /** The host's `status` is different. */
@@ -51,6 +58,10 @@ export interface AgentView {
   seen(): Seen;
   /** Reads the screen and looks at the process again. */
   readAgain(): Promise<unknown>;
+  /** Whether the screen has yet to take in some of the `data`. */
+  isBehind(): boolean;
+  /** The program works in another folder now. */
+  setFolder(cwd: string): void;
   /** The id of the message that is next in line. */
   nextMessage(): string | undefined;
   /** Whether a message is being typed. */

@@ -1,5 +1,5 @@
-import { noSuchHost } from '../../protocol/address';
-import type { Host as HostAddress, RelayHost as RelayAddress } from '../../protocol/host';
+import { isBox, noSuchHost } from '../../protocol/address';
+import type { Box, Host as HostAddress } from '../../protocol/host';
 import type { Store } from '../store/store';
 import type { AddedHost, Host, HostContext } from './host';
 import { HostList } from './host-list';
@@ -7,6 +7,9 @@ import { HostRecords } from './host-records';
 import { probe } from './relay/connection';
 import { RelayHost } from './relay/relay-host';
 import { WorkerRecord } from './relay/worker-record';
+import { PaneRecord } from './tmux/pane-record';
+import { listSessions, noServer } from './tmux/server';
+import { TmuxHost } from './tmux/tmux-host';
 
 /** The hosts whose agents this broker runs. Only this file knows what types there are. */
 export class Hosts {
@@ -14,6 +17,7 @@ export class Hosts {
   readonly list: HostList;
   private readonly added = new Map<string, AddedHost>();
   private readonly workers: HostRecords<WorkerRecord>;
+  private readonly panes: HostRecords<PaneRecord>;
 
   constructor(
     private readonly local: Host,
@@ -23,11 +27,12 @@ export class Hosts {
     this.list = new HostList(store);
     const names = this.list.all().map(({ name }) => name);
     this.workers = new HostRecords(store.collection('relay-workers', WorkerRecord), names);
+    this.panes = new HostRecords(store.collection('tmux-panes', PaneRecord), names);
   }
 
   start(): void {
     this.local.start();
-    for (const address of this.list.all()) if (address.type === 'relay') this.open(address);
+    for (const address of this.list.all()) if (!isBox(address)) this.open(address);
   }
 
   all(): Host[] {
@@ -45,9 +50,10 @@ export class Hosts {
   }
 
   async add(address: HostAddress): Promise<void> {
-    if (address.type !== 'relay') return this.list.add(address);
+    if (isBox(address)) return this.list.add(address);
     this.list.checkFree(address.name);
-    await probe(address);
+    if (address.type === 'relay') await probe(address);
+    else if (!(await listSessions(address))) throw noServer(address);
     await this.list.add(address);
     await this.open(address).catchUp();
   }
@@ -65,8 +71,11 @@ export class Hosts {
     await Promise.all(hosts.map((host) => host.catchUp()));
   }
 
-  private open(address: RelayAddress): Host {
-    const host = new RelayHost(address, this.context, this.workers);
+  private open(address: Exclude<HostAddress, Box>): Host {
+    const host =
+      address.type === 'relay'
+        ? new RelayHost(address, this.context, this.workers)
+        : new TmuxHost(address, this.context, this.panes);
     this.added.set(host.name, host);
     host.start();
     return host;

@@ -1,11 +1,14 @@
 import { isBox } from '../../protocol/address';
 import type { KnownHost } from '../../protocol/host';
 import type { hostRoutes } from '../../protocol/routes/hosts';
+import { countAgents } from '../hosts/tmux/server';
+import { moveAgent } from '../resume/move';
 import type { Handlers } from './handlers';
 
-/** The first release takes every host that is not Relay's for one to run `ssh` to. */
+/** The first release takes every host that is not Relay's for one to run `ssh` to. It uses tmux as it would Relay. */
 function asFirstReleased(host: KnownHost): KnownHost[] {
-  return host.type === 'exec' ? [] : [host];
+  if (host.type === 'exec') return [];
+  return [host.type === 'tmux' ? { ...host, type: 'relay' } : host];
 }
 
 export const hostHandlers: Handlers<typeof hostRoutes> = {
@@ -28,6 +31,12 @@ export const hostHandlers: Handlers<typeof hostRoutes> = {
     });
     return everyType ? hosts : hosts.flatMap(asFirstReleased);
   },
+
+  countTmuxAgents: async (host, { broker }) => ({
+    count: await countAgents(host, broker.config.kinds),
+  }),
+
+  move: async (request, { broker }) => (await moveAgent(broker, request)).info(),
 
   async awaitInstall(host, { broker }) {
     await broker.hosts.list.awaitInstall(host);

@@ -37,6 +37,7 @@ function judgeHost({ name, type, target, state, reason }: HostInfo): Finding {
   const reach = {
     ssh: `See that "ssh ${target}" works`,
     exec: `See that "${target} true" works`,
+    tmux: 'Start tmux',
     relay: 'Start its Relay broker',
   }[type];
   if (state === 'unreachable')

@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
+import { tooOld } from '../../client/broker-client';
 import type { Fleet } from '../../client/fleet';
+import { tmuxHost } from '../../client/tmux';
 import { checkHostName, isBox } from '../../protocol/address';
 import type { AgentInfo } from '../../protocol/agent';
 import { AgentsError, codeOf, messageOf } from '../../protocol/errors';
@@ -17,6 +19,7 @@ interface AddOptions {
   remoteCommand?: string;
   exec?: string;
   relay?: string;
+  tmux?: string;
 }
 
 export function define(command: Command): void {
@@ -44,12 +47,19 @@ export function define(command: Command): void {
         'an Agent Relay broker; with a URL, the key is read from RELAY_BROKER_API_KEY',
       ).conflicts(['ssh', 'sshConfig', 'exec', 'remoteCommand']),
     )
+    .addOption(
+      new Option(
+        '--tmux <socket>',
+        'the panes of a tmux server: its socket, a name as for tmux -L, or "default"',
+      ).conflicts(['ssh', 'sshConfig', 'exec', 'remoteCommand', 'relay']),
+    )
     .option('--json', 'print {name, type, state}')
     .addHelpText(
       'after',
       example(
         'agents host add box --ssh me@box.example.com',
         "agents host add dev --exec 'docker exec -i dev'",
+        'agents host add t --tmux default',
         'agents host add team --relay .',
       ),
     )
@@ -85,6 +95,7 @@ export function define(command: Command): void {
 
 function hostFrom(name: string, options: AddOptions): Host {
   const { ssh, sshConfig, remoteCommand, relay } = options;
+  if (options.tmux) return tmuxHost(name, options.tmux);
   const exec = options.exec?.trim();
   if (exec)
     return { type: 'exec', name, target: exec, folder: process.cwd(), command: remoteCommand };
@@ -96,7 +107,7 @@ function hostFrom(name: string, options: AddOptions): Host {
   if (!ssh)
     throw new AgentsError(
       'usage',
-      'a host needs --ssh TARGET, --exec COMMAND or --relay STATE_DIR_OR_URL',
+      'a host needs --ssh TARGET, --exec COMMAND, --tmux SOCKET or --relay STATE_DIR_OR_URL',
     );
   if (ssh.startsWith('-'))
     throw new AgentsError(
@@ -114,12 +125,7 @@ async function add(fleet: Fleet, host: Host, { json }: JsonOption): Promise<void
     : fleet.local.call('addHost', host);
   await adding.catch((error: unknown) => {
     if (codeOf(error) !== 'bad_request' || !/: type\b/.test(messageOf(error))) throw error;
-    const cause = `the running broker is too old for --${host.type}`;
-    throw new AgentsError(
-      'unsupported',
-      cause,
-      'Upgrade it: agents broker stop; agents resume --all',
-    );
+    throw tooOld(fleet.local.transport, `--${host.type}`);
   });
   if (json) printJson({ name: host.name, type: host.type, state: 'connected' });
   else print(`added ${host.name}`);

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { AgentInfo } from '../agent';
-import { Host, KnownHost, Box } from '../host';
+import { AgentInfo, AgentRef } from '../agent';
+import { Host, KnownHost, TmuxHost, Box } from '../host';
 import { MAX_AGENTS } from '../limits';
+import { Environment } from './agents';
 
 const OneHost = z.object({ name: z.string() });
 const Nothing = z.object({});
@@ -19,6 +20,17 @@ export const hostRoutes = {
       everyType: z.boolean().optional(),
     }),
     response: z.array(KnownHost),
+  },
+  /** The coding agents in a tmux server that need not be a host. It changes nothing there. */
+  countTmuxAgents: { request: TmuxHost, response: z.object({ count: z.int() }) },
+  /** Ends an idle coding agent in its tmux pane, and resumes it as a local one. `check` only says why not. */
+  move: {
+    request: z.object({
+      agent: AgentRef,
+      check: z.boolean().optional(),
+      callerEnv: Environment.optional(),
+    }),
+    response: AgentInfo,
   },
   /** Notes the way to a box that could not be added for lack of this build. It is no host yet. */
   awaitInstall: { request: Box, response: Nothing },

@@ -44,7 +44,7 @@ export class AgentForm {
     focused: AgentInfo | undefined,
   ) {
     this.origin = focused?.cwd
-      ? { host: focused.host, folder: focused.projectFolder ?? focused.cwd }
+      ? { host: live.hostBeside(focused), folder: focused.projectFolder ?? focused.cwd }
       : { host: LOCAL_HOST, folder: process.cwd() };
     this.fields.Prompt.value = this.draftOf('Prompt').take();
     for (const row of ROWS) this.left.set(row, this.draftOf(row).take());
@@ -149,7 +149,11 @@ export class AgentForm {
 
   private choices(row: Row): string[] {
     if (row === 'Program') return this.programs;
-    if (row === 'Host') return [LOCAL_HOST, ...this.live.hosts.map(({ name }) => name)];
+    if (row === 'Host')
+      return [
+        LOCAL_HOST,
+        ...this.live.hosts.flatMap(({ name, type }) => (type === 'tmux' ? [] : name)),
+      ];
     return row === 'Worktree' ? ['no', 'yes'] : [];
   }
 

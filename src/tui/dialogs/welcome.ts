@@ -1,9 +1,10 @@
 import { LOCAL_HOST } from '../../protocol/address';
 import type { Size } from '../../protocol/agent';
-import type { Key } from '../../terminal/input/events';
+import { type Key, textOf } from '../../terminal/input/events';
 import { type Row, tailOf } from '../chrome/line';
 import { nameFor, programsOn, shortenHome } from '../programs';
 import { type Starter, TypedAhead, startAgent } from '../starting';
+import { type TmuxOffer, tmuxOffer } from '../tmux';
 import type { Dialog, DialogView } from './dialog';
 import { Selection, listRows } from './list';
 
@@ -14,16 +15,25 @@ export class Welcome implements Dialog {
   private readonly selection = new Selection<{ id: string }>();
   private readonly found: Promise<unknown>;
   private typed?: TypedAhead;
+  private tmux?: TmuxOffer;
 
   constructor(private readonly ui: Starter) {
     this.found = programsOn(ui.live.fleet, LOCAL_HOST).then(
       (all) => (this.programs = all.map((id) => ({ id }))),
     );
     ui.attempt(this.found);
+    // With no tmux, or an older broker, there is nothing to offer and nothing to complain of.
+    ui.attempt(
+      tmuxOffer(ui).then(
+        (offer) => (this.tmux = offer),
+        () => {},
+      ),
+    );
   }
 
   key(key: Key): void {
     if (this.typed) return this.typed.add(key);
+    if (this.tmux && textOf(key) === 't') return this.ui.attempt(this.tmux.accept());
     if (this.selection.key(key, this.programs) || key.name !== 'Enter') return;
     if (this.ui.board.agents.length) this.ui.board.showAll();
     else this.start();
@@ -40,6 +50,7 @@ export class Welcome implements Dialog {
       const rows = [{ left: [{ text: 'Every pane is hidden or filtered out.' }] }];
       return { title: 'agents', keys: { Enter: 'show them' }, rows };
     }
+    const { tmux } = this;
     const keys = {
       Enter: 'start',
       [settings.keymap.label('new')]: 'more',
@@ -56,7 +67,7 @@ export class Welcome implements Dialog {
       {
         items: this.programs,
         selection: this.selection,
-        rows: Math.max(1, Math.min(this.programs.length, room.rows - 3)),
+        rows: Math.max(1, Math.min(this.programs.length, room.rows - (tmux ? 5 : 3))),
         row: ({ id }) => ({ left: [{ text: id }] }),
         clicked: () => this.typed ?? this.start(),
         empty: '',
@@ -69,6 +80,14 @@ export class Welcome implements Dialog {
       {},
       ...list,
     ];
+    if (tmux)
+      rows.push(
+        {},
+        {
+          left: [{ text: 't ', tone: 'accent' }, { text: tmux.label }],
+          click: () => this.ui.attempt(tmux.accept()),
+        },
+      );
     return { title: 'agents', keys, rows };
   }
 

@@ -84,7 +84,7 @@ test('a released client goes on working beside an exec host, and a released brok
   laptop.bin = releasedBin();
   await laptop.ok('ls');
   laptop.bin = AGENTS_BIN;
-  expect(await refusal(laptop, ...add)).toContain('too old for --exec');
+  expect(await refusal(laptop, ...add)).toContain('too old to offer "--exec"');
   await laptop.ok('broker', 'stop');
 
   await laptop.ok(...add);

@@ -25,7 +25,7 @@ export class LocalHost implements Host {
   readonly name = LOCAL_HOST;
   readonly status: HostStatus = { state: 'connected', reason: null };
   readonly problem = undefined;
-  readonly lacks = {};
+  readonly lacks = { move: 'runs here already' };
   private readonly journals: JournalFolder;
   /** By instance. */
   private readonly kept = new Map<string, KeptAgent>();

@@ -5,14 +5,11 @@ import { AgentsError } from '../../../protocol/errors';
 import type { HostStatus, RelayHost as RelayAddress } from '../../../protocol/host';
 import type { Request } from '../../../protocol/routes';
 import type { AgentRecord } from '../../agent-record';
-import type { AddedHost, HostContext } from '../host';
+import { CATCH_UP_MS, type AddedHost, type HostContext } from '../host';
 import type { HostRecords } from '../host-records';
 import { RelayConnection } from './connection';
 import { WorkerList } from './worker-list';
 import type { WorkerRecord } from './worker-record';
-
-/** How long a command waits for a host before it goes by what is known. */
-const CATCH_UP_MS = 1500;
 
 /** One broker of Agent Relay. Its workers are agents like any other. */
 export class RelayHost implements AddedHost {
@@ -20,6 +17,7 @@ export class RelayHost implements AddedHost {
   readonly lacks = {
     rename: 'belongs to its host, which cannot rename it',
     resume: 'belongs to its host, which cannot resume it',
+    move: 'is an Agent Relay worker, which cannot be moved',
     files: 'is an Agent Relay worker, whose files cannot be read',
   };
   private readonly connection: RelayConnection;

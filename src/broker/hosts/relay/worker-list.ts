@@ -1,6 +1,6 @@
 import { MAX_AGENTS, MIB } from '../../../protocol/limits';
 import { log, logged } from '../../log';
-import type { HostContext } from '../host';
+import { LINGER_MS, type HostContext } from '../host';
 import type { HostRecords } from '../host-records';
 import type { RelayConnection } from './connection';
 import {
@@ -13,8 +13,6 @@ import {
 import { RelayWorker, type WorkerOptions } from './worker';
 import { recordOf, type Launched, type WorkerRecord } from './worker-record';
 
-/** An ended worker stays for this long, so that its viewers and waiters learn how it ended. */
-const LINGER_MS = 500;
 /** Of the output that comes before its worker is listed. The rest is a gap, which a snapshot mends. */
 const MAX_EARLY_CHARACTERS = MIB;
 

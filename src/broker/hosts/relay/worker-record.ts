@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { kindOfCommand } from '../../../kinds';
 import type { UserKinds } from '../../../kinds/kind';
-import { AgentRecord, nextCreatedAt } from '../../agent-record';
+import { AgentRecord, foundRecord } from '../../agent-record';
 import { ModeDebt } from './delivery-mode';
 import { Identity, isHeadless, type Listing } from './wire';
 
@@ -27,26 +26,13 @@ export function recordOf(
   launched?: Launched,
 ): WorkerRecord {
   const command = (listing.cli ?? listing.provider ?? '').trim().split(/\s+/);
-  const id = randomUUID();
+  const kind = kindOfCommand(command, kinds).name;
+  const found = foundRecord({ name: listing.name, host, command, kind, size: FIRST_SIZE });
   return {
     agent: {
-      id,
-      name: listing.name,
-      host,
-      createdAt: nextCreatedAt(),
-      command,
-      cwd: '',
-      env: {},
-      kind: kindOfCommand(command, kinds).name,
-      kindIsExplicit: false,
-      mcp: false,
-      size: FIRST_SIZE,
+      ...found,
       // One broker can be added under two names.
-      instance: `${listing.generation ?? id}@${host}`,
-      process: null,
-      exit: null,
-      conversation: null,
-      answer: null,
+      instance: `${listing.generation ?? found.id}@${host}`,
       ...launched,
     },
     identity: Identity.parse(listing),

@@ -6,7 +6,7 @@ import type { Condition, Source } from '../../source';
 import type { AgentView } from '../host';
 import { Mirror, type Canvas } from './mirror';
 import { patchOf, repaintOf } from './repaint';
-import { SnapshotDoubt } from './snapshot-doubt';
+import { SnapshotDoubt } from '../snapshot-doubt';
 import type { Snapshot } from './wire';
 
 /** Relay gives a worker 5 s to make a snapshot. */
@@ -32,12 +32,17 @@ export class WorkerScreen
     this.setMaxListeners(0);
     this.mirror = new Mirror(fetch, this, heardFromStart);
     this.guesses = new SnapshotDoubt(agent.screen);
-    agent.onRead(() => this.guesses.saw(agent.seen()));
+    agent.onRead(() => this.guesses.saw(agent.seen()) && source.emit('change'));
   }
 
   get condition(): Pick<Condition, 'doubt' | 'settling'> {
-    if (this.mirror.trust === 'settled') return { doubt: this.guesses.about(this.agent.seen()) };
-    return { doubt: "the screen is being checked against Relay's", settling: true };
+    if (this.mirror.trust !== 'settled')
+      return { doubt: "the screen is being checked against Relay's", settling: true };
+    if (this.guesses.doubtsPrompt(this.agent.seen()))
+      return { doubt: "Relay's snapshot does not show where the prompt ends: press Enter there" };
+    const hint =
+      "Relay's snapshot cannot tell a draft from a dim hint: type a key there and erase it";
+    return this.mayShowHint ? { doubt: hint } : {};
   }
 
   /** Whether what reads as a draft may be a hint that has lost its dimness. */
@@ -74,13 +79,13 @@ export class WorkerScreen
     this.resize(snapshot);
     const patch = patchOf(this.agent.screen, snapshot);
     if (patch === undefined) this.repaint(snapshot);
-    else if (patch) this.source.emit('data', Buffer.from(patch));
+    else if (patch) this.source.emit('snapshot', Buffer.from(patch));
     return patch !== '';
   }
 
   repaint(snapshot: Snapshot): void {
     this.resize(snapshot);
-    this.source.emit('data', Buffer.from(repaintOf(snapshot)));
+    this.source.emit('snapshot', Buffer.from(repaintOf(snapshot)));
     this.guesses.repainted();
   }
 

@@ -1,10 +1,11 @@
-import { leadToCursor } from '../../../kinds/shell/line';
-import type { Screen } from '../../../terminal/screen';
-import type { Seen } from '../../reading/agent-reader';
+import { leadToCursor } from '../../kinds/shell/line';
+import type { Screen } from '../../terminal/screen';
+import type { Seen } from '../reading/agent-reader';
 
 /** One ending and nothing before it that could be another, so no draft can be part of it. A bare `> ` continues a command. */
 const PLAIN_PROMPT = /^(?!\s*> $)[^$#%>❯]*[$#%>❯]+ $/;
-const PASTE_OFF = '\x1b[?2004l';
+/** On or off: a line editor has begun a line, or has ended one. */
+const PASTE_MODE = '\x1b[?2004';
 
 /** What cannot be told about an input line that a snapshot has drawn, until its program draws it again. */
 export class SnapshotDoubt {
@@ -14,6 +15,7 @@ export class SnapshotDoubt {
   private promptIsGuessed = false;
   /** The last prompt that a shell was seen to draw. */
   private prompt?: string;
+  private doubted = false;
 
   constructor(private readonly screen: Screen) {}
 
@@ -25,30 +27,33 @@ export class SnapshotDoubt {
     const above = screen.cursor.y > 0 ? screen.writtenCols(screen.cursor.y - 1) : 0;
     const isPlain = PLAIN_PROMPT.test(text) && above < screen.size.cols - 1;
     this.row = screen.rowText(screen.cursor.y);
-    this.promptIsGuessed = text !== this.prompt && !isPlain;
+    this.promptIsGuessed = text !== '' && text !== this.prompt && !isPlain;
   }
 
   /** Call before the program's own output is drawn. */
   writing(bytes: Buffer): void {
     if (!this.promptIsGuessed) return;
-    this.promptIsGuessed = !bytes.includes(this.screen.modes.bracketedPaste ? PASTE_OFF : '\n');
+    const isNewLine =
+      bytes.includes(PASTE_MODE) || (!this.screen.modes.bracketedPaste && bytes.includes('\n'));
+    this.promptIsGuessed = !isNewLine;
   }
 
-  /** Call with each new reading. */
-  saw({ kind, reading }: Seen): void {
-    if (kind.isAgent || reading.composer !== 'empty' || this.promptIsGuessed) return;
-    this.prompt = leadToCursor(this.screen).text;
+  /** Call with each new reading. Says whether it has begun a doubt, or ended one. */
+  saw(seen: Seen): boolean {
+    const { kind, reading } = seen;
+    if (!kind.isAgent && reading.composer === 'empty' && !this.promptIsGuessed)
+      this.prompt = leadToCursor(this.screen).text;
+    const before = this.doubted;
+    this.doubted = this.doubtsPrompt(seen) || this.mayBeHint(seen);
+    return this.doubted !== before;
   }
 
-  about(seen: Seen): string | undefined {
-    if (!seen.kind.isAgent && seen.reading.composer === 'empty' && this.promptIsGuessed)
-      return "Relay's snapshot does not show where the prompt ends: press Enter there";
-    if (this.mayBeHint(seen))
-      return "Relay's snapshot cannot tell a draft from a dim hint: type a key there and erase it";
-    return undefined;
+  /** Whether what reads as a shell's empty prompt may be a draft. */
+  doubtsPrompt({ kind, reading }: Seen): boolean {
+    return !kind.isAgent && reading.composer === 'empty' && this.promptIsGuessed;
   }
 
-  /** Ghost text starts at the caret. */
+  /** For a snapshot that loses dimness. Ghost text starts at the caret. */
   mayBeHint({ kind, reading }: Seen): boolean {
     const { screen } = this;
     const { x, y } = screen.cursor;
