@@ -10,6 +10,7 @@ import { race } from './sections/race';
 import { reading } from './sections/reading';
 import { release } from './sections/release';
 import { remote } from './sections/remote';
+import { review } from './sections/review';
 import { scrollback } from './sections/scrollback';
 import { search } from './sections/search';
 import { sidebar } from './sections/sidebar';
@@ -31,6 +32,7 @@ const SECTIONS: Section[] = [
   events,
   history,
   checkpoint,
+  review,
   remote,
   tmuxHost,
 ];

@@ -36,7 +36,13 @@ export class Panes {
     private readonly count: number,
   ) {}
 
-  static async open(workspace: Workspace, subject: Subject, count = VISIBLE_PANES): Promise<Panes> {
+  /** With `settleMs` 0, measuring can begin at the first frame. */
+  static async open(
+    workspace: Workspace,
+    subject: Subject,
+    count = VISIBLE_PANES,
+    settleMs = SETTLE_MS,
+  ): Promise<Panes> {
     const script = workspace.file(
       'pane.sh',
       `tty > "$HOME/tty-$1"; echo $PPID > "$HOME/parent"; echo ${READY}; exec cat > /dev/null\n`,
@@ -44,14 +50,15 @@ export class Panes {
     const commands = Array.from({ length: count }, (_, index) => ['sh', script, String(index)]);
     const attach = await subject.start(workspace, commands);
     await sleep(SETTLE_MS);
+    const parent = Number(readFileSync(join(workspace.dir, 'parent'), 'utf8'));
+    const server = (await subject.serverPid?.(workspace)) ?? parent;
     const terminal = new WatchedTerminal(workspace, attach);
     const shownAt = await terminal.shows(
       (text) => text.split(READY).length > Math.min(count, VISIBLE_PANES),
     );
-    await sleep(SETTLE_MS);
+    await sleep(settleMs);
     terminal.stopEmulating();
-    // Each multiplexer's server is the parent of its panes.
-    const pids = [Number(readFileSync(join(workspace.dir, 'parent'), 'utf8')), terminal.pid];
+    const pids = [server, terminal.pid];
     return new Panes(workspace, terminal, pids, shownAt - terminal.startedAt, count);
   }
 

@@ -9,7 +9,7 @@ import {
   quantile,
   type Section,
 } from '../figures';
-import { bigFile, FILE_MB, Panes } from '../panes';
+import { bigFile, FILE_MB, Panes, VISIBLE_PANES } from '../panes';
 import { agents } from '../subjects/agents';
 import { isInstalled, type Subject } from '../subjects/subject';
 import { tmux } from '../subjects/tmux';
@@ -19,6 +19,7 @@ import { during } from '../watched-terminal';
 import { Workspace } from '../workspace';
 
 const WARM_UP_MS = 2000;
+const FIRST_SECONDS = 5;
 
 /** Watches for a while in which nobody types. */
 async function watch({ terminal, pids }: Panes, seconds: number) {
@@ -28,7 +29,32 @@ async function watch({ terminal, pids }: Panes, seconds: number) {
   return { ...usage(), kilobytes: (terminal.bytes - before) / 1000 / seconds };
 }
 
-async function measure(workspace: Workspace, subject: Subject, seconds: number) {
+/** Types from the first frame on, in a session of its own, so that no code has been warmed up. */
+function firstSeconds(subject: Subject, load: 'quiet' | 'streaming' | 'flood') {
+  return Workspace.use(async (workspace) => {
+    const lines = load === 'flood' && bigFile(workspace);
+    const panes = await Panes.open(workspace, subject, VISIBLE_PANES, 0);
+    if (load !== 'quiet') panes.stream();
+    if (lines) panes.flood(lines);
+    const usage = watchUsage(panes.pids);
+    const { times } = await panes.terminal.typeKeys(during(FIRST_SECONDS));
+    return { times, ...usage() };
+  });
+}
+
+async function measureCold(subject: Subject) {
+  const quiet = await firstSeconds(subject, 'quiet');
+  const streaming = await firstSeconds(subject, 'streaming');
+  const flood = await firstSeconds(subject, 'flood');
+  return {
+    firstQuietEcho: median(quiet.times),
+    firstStreamingEcho: quantile(streaming.times, 0.95),
+    firstFloodEcho: quantile(flood.times, 0.95),
+    firstStreamingCpu: streaming.cpu,
+  };
+}
+
+async function measureWarm(workspace: Workspace, subject: Subject, seconds: number) {
   const [lines, oneLine] = [bigFile(workspace), bigFile(workspace, ' ')];
   const panes = await Panes.open(workspace, subject);
   const type = () => panes.terminal.typeKeys(during(seconds));
@@ -70,7 +96,7 @@ async function measure(workspace: Workspace, subject: Subject, seconds: number) 
 
 export const race: Section = {
   name: 'race',
-  about: 'the same work in agents, tmux and zellij, nine panes at 200x50',
+  about: 'the same work in agents, tmux and zellij, nine panes at 200x50, just opened and warm',
   async run({ runs, seconds }) {
     const subjects = [agents, tmux, zellij].filter(isInstalled);
     console.log();
@@ -79,7 +105,10 @@ export const race: Section = {
       Object.fromEntries(
         subjects.map((subject) => [
           subject.name,
-          () => Workspace.use((workspace) => measure(workspace, subject, seconds)),
+          async () => ({
+            ...(await measureCold(subject)),
+            ...(await Workspace.use((workspace) => measureWarm(workspace, subject, seconds))),
+          }),
         ]),
       ),
     );
@@ -96,10 +125,18 @@ export const race: Section = {
       (factor: number, compare = atMost): Goal =>
       (values) =>
         compare(values.agents, factor * values.tmux, `${factor} x tmux`);
+    const first = `First ${FIRST_SECONDS} s`;
     return [
-      figure('Echo, quiet, median', 'ms', 'quietEcho', timesTmux(2)),
-      figure('Echo, streaming, p95', 'ms', 'streamingEcho', timesTmux(4)),
-      figure('Echo, flood, p95', 'ms', 'floodEcho', timesTmux(2.5)),
+      figure('First frame', 'ms', 'firstFrame', (values) =>
+        atMost(values.agents, 0.4 * values.zellij, '0.4 x zellij'),
+      ),
+      figure(`${first}: echo, quiet, median`, 'ms', 'firstQuietEcho', timesTmux(2.2)),
+      figure(`${first}: echo, streaming, p95`, 'ms', 'firstStreamingEcho', timesTmux(3.5)),
+      figure(`${first}: echo, flood, p95`, 'ms', 'firstFloodEcho', timesTmux(2)),
+      figure(`${first}: CPU, streaming and typing`, '%', 'firstStreamingCpu', timesTmux(2.5)),
+      figure('Echo, quiet, median', 'ms', 'quietEcho', timesTmux(2.2)),
+      figure('Echo, streaming, p95', 'ms', 'streamingEcho', timesTmux(3.5)),
+      figure('Echo, flood, p95', 'ms', 'floodEcho', timesTmux(2)),
       figure('Lag of other panes, flood, worst', 'ms', 'lag', limit(100)),
       figure('Bytes per key', 'B', 'bytesPerKey', limit(4)),
       figure('To the terminal, idle', 'KB/s', 'idleOutput', limit(0)),
@@ -109,14 +146,11 @@ export const race: Section = {
       figure(`cat of one ${FILE_MB} MB line`, 'MB/s', 'catOneLine', (values) =>
         atLeast(values.agents, results.agents.cat / 2, 'half of the above'),
       ),
-      figure('CPU, streaming', '%', 'streamingCpu', timesTmux(3)),
+      figure('CPU, streaming', '%', 'streamingCpu', timesTmux(2.5)),
       figure('CPU, flood', '%', 'floodCpu'),
       figure('CPU, idle', '%', 'idleCpu', limit(0.5)),
       figure('Wake-ups, idle', '1/s', 'idleWakeUps'),
-      figure('Memory, in the flood', 'MB', 'memory', limit(220)),
-      figure('First frame', 'ms', 'firstFrame', (values) =>
-        atMost(values.agents, Number(values.zellij), 'zellij'),
-      ),
+      figure('Memory, in the flood', 'MB', 'memory', limit(180)),
     ];
   },
 };

@@ -16,4 +16,6 @@ export const agents: Subject = {
     }
     return [...AGENTS, 'tui'];
   },
+  serverPid: async (workspace) =>
+    JSON.parse(await workspace.run([...AGENTS, 'broker', 'status', '--json'])).pid,
 };

@@ -11,6 +11,8 @@ export interface Subject {
    * rows of history. Gives the command that attaches to it.
    */
   start(workspace: Workspace, commands: string[][]): Promise<string[]>;
+  /** For a server that is not itself the parent of its panes. */
+  serverPid?(workspace: Workspace): Promise<number>;
 }
 
 /** Also prints its version, or that it is missing. */

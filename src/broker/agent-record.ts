@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { TurnRecord } from '../agent/ledger';
 import { Size, TeamPlace, Usage } from '../protocol/agent';
 import { Environment } from '../protocol/routes/agents';
+import { Comment } from '../protocol/routes/comments';
 import { Worktree } from '../git/worktree';
 import { ProcessIdentity } from '../system/process-identity';
 
@@ -34,6 +35,8 @@ export const AgentRecord = z.object({
   guarded: z.boolean().optional(),
   /** What was checked out in its folder when it was spawned. */
   startCommit: z.string().optional(),
+  /** Those of its review that are unsent. */
+  comments: z.array(Comment).optional(),
 
   instance: z.string(),
   /** Null until the process has started. */

@@ -18,6 +18,7 @@ import { key } from '../terminal/input/events';
 import { encodeKey, parseKeyName } from '../terminal/input/key-names';
 import { Screen } from '../terminal/screen';
 import type { AgentRecord } from './agent-record';
+import { Alerts } from './alerts';
 import type { AttachedHooks } from './hooks/attached-hooks';
 import type { Ability, Host } from './hosts/host';
 import { Intake } from './intake';
@@ -82,6 +83,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   readonly screen: Screen;
   readonly intake: Intake;
   readonly reader: AgentReader;
+  readonly alerts: Alerts;
   readonly looks: Looks;
   hooks?: AttachedHooks;
   /** What is known of its folder. Call `changed` after setting it. */
@@ -143,6 +145,7 @@ export class Agent extends EventEmitter<AgentEvents> {
     });
     options.earlier?.restoreScreen(this.screen, this.reader.facts);
     isReplaying = false;
+    this.alerts = new Alerts(this.screen, () => this.changed());
     this.looks = new Looks(this.screen, this.reader);
     this.runner = this.makeRunner(options.earlier?.state ?? this.firstState());
     this.reader.on('read', () =>
@@ -215,6 +218,7 @@ export class Agent extends EventEmitter<AgentEvents> {
         ? `outlived its broker as pid ${survivor}: kill it, then resume`
         : [this.source?.condition.notice, this.notice ?? noHooks].filter(Boolean).join('; ') ||
           null,
+      alert: this.alerts.current,
       ...this.work,
     };
   }
@@ -348,6 +352,7 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.reader.removeAllListeners().stop();
     this.intake.dispose();
     this.sizes.dispose();
+    this.alerts.dispose();
     this.screen.dispose();
   }
 

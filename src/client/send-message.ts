@@ -14,6 +14,8 @@ export interface PostOptions extends Manner {
   /** The name of the agent that sends it. */
   from?: string;
   agentsOnly?: boolean;
+  /** A message whose id the broker has had before is not sent again. */
+  id?: string;
   signal?: AbortSignal;
 }
 
@@ -52,7 +54,7 @@ export async function postMessage(
   deadline = Infinity,
 ): Promise<MessageStatus & { agentId: string }> {
   const { broker, agent } = located;
-  const id = randomBytes(ID_BYTES).toString('hex');
+  const id = options.id ?? randomBytes(ID_BYTES).toString('hex');
   const request = { ...options, agent, id, text: messageText(text) };
   return throughOutages(located, { deadline, signal }, () =>
     broker.call('send', request, { signal }),

@@ -110,6 +110,8 @@ export const AgentInfo = z.object({
   /** Why the latest turn or the process failed. */
   failure: z.string().nullable().default(null),
   needsYou: z.boolean().default(false),
+  /** Its program has sent this notification, or with no text has rung the bell, and nobody has looked since. */
+  alert: z.object({ text: z.string(), at: z.number() }).nullable().default(null),
   /** How many turns it has had. */
   turns: z.int().default(0),
   /** How many of the held messages a failure has paused. */

@@ -23,7 +23,7 @@ export function headline(agent: AgentInfo): string {
   // A dialog that was read off the screen starts with stock phrases, and marks its command with a `$`.
   const asked = question && (/^\$ [^]+/m.exec(question.text)?.[0] ?? question.text);
   const program = agent.kind === 'unknown' ? agent.command.join(' ') : '';
-  return asked ?? failure ?? stuck ?? work ?? notice ?? program;
+  return asked ?? failure ?? stuck ?? (agent.alert?.text || work) ?? notice ?? program;
 }
 
 /** Those that every system numbers alike. */

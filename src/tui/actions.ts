@@ -4,7 +4,6 @@ import { continuePaused, killOrRemove, reattach } from './agent-actions';
 import { focusNextInNeed } from './attention';
 import { openBeside } from './beside';
 import type { Needs, Parts, SessionOptions } from './context';
-import { Diff } from './dialogs/diff';
 import { Help } from './dialogs/help';
 import { Inbox } from './dialogs/inbox';
 import { Message } from './dialogs/message';
@@ -19,6 +18,7 @@ import { Questions } from './overview/questions';
 import { copyModeOf, pasteBuffer } from './panes/copying';
 import { pasteClipboardImage } from './panes/images';
 import type { Pane } from './panes/pane';
+import { Review } from './review/review';
 import { moveOver } from './tmux';
 
 /** The table hands each action and dialog its parts, so only it sees them all. */
@@ -162,8 +162,8 @@ export const ACTIONS: Record<string, Action[]> = {
     action(
       'diff',
       ['g'],
-      'diff',
-      onAgent((ui, agent) => ui.open(new Diff(ui, agent))),
+      'review its changes',
+      onAgent((ui, agent) => ui.open(new Review(ui, agent))),
     ),
   ],
   Focus: [

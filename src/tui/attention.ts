@@ -3,7 +3,7 @@ import { formatAddress } from '../protocol/address';
 import type { AgentInfo, Size } from '../protocol/agent';
 import { formatAge } from '../protocol/text';
 import { wordWrapped } from './chrome/line';
-import { type Need, needOf, needingAttention } from './chrome/status';
+import { type Need, isCalling, needOf, needingAttention } from './chrome/status';
 import type { Needs } from './context';
 import { inside } from './layout/rect';
 import { notification } from './tty/desktop';
@@ -42,13 +42,13 @@ function inSight({ attended, board, dialog }: Needs<'board' | 'attended'>): Agen
   return attended && dialog?.cols !== Infinity ? board.focused : undefined;
 }
 
-/** `done` and `failed` need the person until they have the pane before them. */
+/** `done`, `failed` and a bell need the person until they have the pane before them. */
 export function markSeen(ui: Needs<'events' | 'board' | 'live' | 'attended'>): void {
   let reported = '';
   ui.events.on('change', () => {
     const agent = inSight(ui);
-    if (!agent || (agent.status !== 'done' && needOf(agent) !== 'failed')) return;
-    const news = `${agent.id} ${agent.since} ${agent.failure}`;
+    if (!agent || (agent.status !== 'done' && needOf(agent) !== 'failed' && !agent.alert)) return;
+    const news = `${agent.id} ${agent.since} ${agent.failure} ${agent.alert?.at}`;
     if (news === reported) return;
     reported = news;
     const request = { agent: { instance: agent.instance } };
@@ -85,6 +85,24 @@ export function watchAttention(ui: Needs<'events' | 'tabs' | 'board' | 'tty' | '
       if (!need || !isNews || isClosing || agent === inSight(ui)) continue;
       const text = describe(agent, need, tabs.projectOf(agent));
       tty.write(notification(settings.config.notifications, text));
+    }
+  });
+}
+
+/** Passes on each bell and notification of a program that is out of the person's sight. */
+export function watchAlerts(ui: Needs<'events' | 'tabs' | 'board' | 'tty' | 'attended'>): void {
+  let known = new Map<string, number | undefined>();
+  ui.events.on('change', () => {
+    const { agents } = ui.tabs;
+    const before = known;
+    known = new Map(agents.map(({ id, alert }) => [id, alert?.at]));
+    for (const agent of agents) {
+      const isNews = before.has(agent.id) && before.get(agent.id) !== agent.alert?.at;
+      if (!isNews || !isCalling(agent) || agent === inSight(ui)) continue;
+      const said = agent.alert?.text ? `: ${agent.alert.text}` : ' rang the bell';
+      const text = `${formatAddress(agent)}${said}`;
+      ui.tty.write(notification(ui.settings.config.notifications, text));
+      ui.say(text, 'warning');
     }
   });
 }

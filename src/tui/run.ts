@@ -5,7 +5,7 @@ import { LiveConfig } from '../config/live-config';
 import { parseAddress } from '../protocol/address';
 import { ACTION_NAMES, actionsFor } from './actions';
 import { resumeLostAgents } from './agent-actions';
-import { markSeen, reportAbsence, watchAttention } from './attention';
+import { markSeen, reportAbsence, watchAlerts, watchAttention } from './attention';
 import { closeExitedSplits } from './beside';
 import type { Ending, SessionOptions } from './context';
 import { watchBroker, watchOnlyAgent, watchProcess } from './endings';
@@ -61,6 +61,7 @@ async function show(session: Session, leftAt: number | null): Promise<Ending> {
     });
     watchBroker(session);
     watchAttention(session);
+    watchAlerts(session);
     markSeen(session);
     if (leftAt !== null) reportAbsence(session, leftAt);
     closeExitedSplits(session);

@@ -85,7 +85,10 @@ function bordersOf(session: Session): Scene['borders'] {
       cols: rect.cols,
       number,
       address: formatAddress(agent),
-      status: borderStatus(agent, session.settings.theme),
+      status: borderStatus(
+        focused && session.attended ? { ...agent, alert: null } : agent,
+        session.settings.theme,
+      ),
       need: needOf(agent),
       held,
       escalated: agent.hold?.escalated ?? false,

@@ -58,7 +58,8 @@ export class Session implements Ui, Parts {
       changed: () => this.changed(),
       clipboard: (pane, text) =>
         pane === this.panes.focused && this.copy((this.copiedByProgram = text)),
-      bell: (pane) => pane === this.panes.focused && tty.hasRoom() && tty.write('\x07'),
+      bell: (pane) =>
+        pane === this.panes.focused && this.attended && tty.hasRoom() && tty.write('\x07'),
     });
   }
 

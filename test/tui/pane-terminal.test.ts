@@ -48,3 +48,29 @@ test("a program is told the terminal's cell size, and its cursor colour lasts un
   await terminal.exited;
   expect(terminal.output).toContain('\x1b]112\x07');
 });
+
+test('a bell or a notification from a pane without the focus marks it, and tells the person', async () => {
+  const box = new Sandbox();
+  const printer = [
+    'sh',
+    '-c',
+    'stty -echo; echo ready; while read -r text; do printf "$text"; done',
+  ];
+  for (const name of ['one', 'two']) await box.spawn(name, printer);
+  const terminal = await openTui(box, { env: { TERM_PROGRAM: 'iTerm.app' } });
+  await paneShows(terminal, 'two', 'ready');
+
+  await box.ok('keys', 'two', '\\a', 'Enter');
+  await paneShows(terminal, 'two', /♪ \w+, rang/, 'top');
+  expect(terminal.output).toContain('\x1b]9;agents: two rang the bell');
+
+  // Zoomed, the TUI has no pane for it at all.
+  terminal.type(`${PREFIX}z`);
+  await showsPanes(terminal, '*one');
+  await box.ok('keys', 'two', '\\033]777;notify;Build;it is red\\a', 'Enter');
+  await terminal.waitFor('two: Build: it is red');
+  terminal.type(`${PREFIX}z`);
+  await paneShows(terminal, 'two', 'Build: it is red', 'bottom');
+  terminal.type(`${PREFIX}2`);
+  await expect.poll(async () => (await box.agent('two')).alert).toBeNull();
+});

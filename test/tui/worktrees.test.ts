@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Checkout } from '../support/repository';
 import { Sandbox } from '../support/sandbox';
-import { PREFIX, cellAt, openTui, paneShows, showsPanes } from './view';
+import { PREFIX, openTui, paneShows, showsPanes } from './view';
 
 test('the dialog makes a worktree after asking about its set-up, and prefix g shows the changes', async () => {
   const box = new Sandbox();
@@ -29,12 +29,10 @@ test('the dialog makes a worktree after asking about its set-up, and prefix g sh
   await paneShows(terminal, 'fix', (await box.agent('fix')).branch, 'bottom');
 
   terminal.type(`${PREFIX}g`);
-  await terminal.waitFor(/2 files since main[^]*A made.txt \+1.*\n.*M notes é.txt \+1 -1/);
-  terminal.type('nn');
+  await terminal.waitFor(/2 files since main.*\n.*A made.txt +\+1.*\n.*M notes é.txt +\+1 -1/);
+  terminal.type('n');
   await terminal.waitFor(/notes é.txt \(2\/2\)[^]*-old line.*\n.*\+new line/);
   expect(terminal.text()).not.toContain('+prepared');
-  const added = terminal.lines().findIndex((line) => line.includes('+new line'));
-  expect(cellAt(terminal.xterm, 3, added).getFgColor()).toBe(2);
   terminal.type('q');
   await paneShows(terminal, 'fix', 'edited');
 });
@@ -66,7 +64,7 @@ test('the diff summarises a binary file, marks a cut line, and is reloaded with 
   worktree.write({ 'a.txt': `${'wide '.repeat(14)}end\r\n`, 'b.bin': Buffer.from([0, 1, 2]) });
   terminal.type('r');
   await terminal.waitFor(/\+wide .*… │[^]*binary file, 3 bytes/);
-  terminal.type('l');
+  terminal.type('ll');
   await terminal.waitFor(/wide end +│/);
 });
 

@@ -3,6 +3,7 @@ import { agentHandlers } from './agents';
 import { attachmentHandlers } from './attachments';
 import { brokerHandlers } from './broker';
 import { choiceHandlers } from './choices';
+import { commentHandlers } from './comments';
 import type { Handlers } from './handlers';
 import { historyHandlers } from './history';
 import { hostHandlers } from './hosts';
@@ -16,6 +17,7 @@ export const handlers: Handlers<typeof routes> = {
   ...attachmentHandlers,
   ...brokerHandlers,
   ...choiceHandlers,
+  ...commentHandlers,
   ...historyHandlers,
   ...hostHandlers,
   ...messageHandlers,

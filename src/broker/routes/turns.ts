@@ -44,7 +44,9 @@ export const turnHandlers: Handlers<typeof turnRoutes> = {
   },
 
   seen(request, { broker }) {
-    broker.registry.get(request.agent).dispatch({ type: 'seen' });
+    const agent = broker.registry.get(request.agent);
+    agent.dispatch({ type: 'seen' });
+    agent.alerts.clear();
     return {};
   },
 

@@ -3,6 +3,7 @@ import { agentRoutes } from './agents';
 import { attachmentRoutes } from './attachments';
 import { brokerRoutes } from './broker';
 import { choiceRoutes } from './choices';
+import { commentRoutes } from './comments';
 import { historyRoutes } from './history';
 import { hostRoutes } from './hosts';
 import { messageRoutes } from './messages';
@@ -16,6 +17,7 @@ export const routes = {
   ...attachmentRoutes,
   ...brokerRoutes,
   ...choiceRoutes,
+  ...commentRoutes,
   ...historyRoutes,
   ...hostRoutes,
   ...messageRoutes,

@@ -2,11 +2,12 @@ import { printable, printableLine } from '../../protocol/text';
 import { Grid } from '../../terminal/grid';
 import { styleOf } from '../../terminal/style';
 import { clustersOf, textWidth } from '../../terminal/widths';
-import type { Theme, Tone } from './theme';
+import type { Ground, Theme, Tone } from './theme';
 
 export interface Span {
   text: string;
   tone?: Tone;
+  on?: Ground;
   bold?: boolean;
   inverse?: boolean;
   click?: () => void;
@@ -109,12 +110,13 @@ export function layOut(row: Row, width: number, { glyphs }: Theme): Span[] {
 
 /** A theme with no colour for a chosen row inverts it. */
 export function lookOf(
-  { tone = 'plain', bold, inverse }: Span,
+  { tone = 'plain', on, bold, inverse }: Span,
   { chosen }: Row,
   { colours }: Theme,
 ) {
-  const bg = chosen ? colours.chosen : undefined;
-  if (chosen && bg === undefined) return { bold, inverse: true };
+  const ground = chosen ? 'chosen' : on;
+  const bg = ground && colours[ground];
+  if (ground === 'chosen' && bg === undefined) return { bold, inverse: true };
   return { fg: colours[tone], bg, dim: tone === 'quiet', bold, inverse };
 }
 

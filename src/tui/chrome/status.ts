@@ -31,6 +31,11 @@ export function needOf(agent: AgentInfo): Need | undefined {
   return status === 'done' ? 'done' : undefined;
 }
 
+/** Its program has rung or sent a notification, and no need says more than that. */
+export function isCalling(agent: AgentInfo): boolean {
+  return Boolean(agent.alert) && agent.status !== 'unreachable' && !needOf(agent);
+}
+
 /** Blocked first, and within each need the one that has waited longest. */
 export function needingAttention(agents: AgentInfo[]): AgentInfo[] {
   const rank = (agent: AgentInfo) => NEEDS.findIndex((need) => need === needOf(agent));
@@ -44,9 +49,11 @@ export const USUAL_STATUS_COLS = '* working'.length;
 export function statusSpan(agent: AgentInfo, { glyphs }: Theme): Span {
   const status = shownStatus(agent);
   const code = status === 'exited' && agent.exitCode !== null ? ` ${agent.exitCode}` : '';
+  const tone = code && agent.exitCode ? 'bad' : TONES[status];
+  const calls = isCalling(agent);
   return {
-    text: `${glyphs[status]} ${status}${code}`,
-    tone: code && agent.exitCode ? 'bad' : TONES[status],
+    text: `${calls ? glyphs.bell : glyphs[status]} ${status}${code}${calls ? ', rang' : ''}`,
+    tone: calls ? 'warning' : tone,
     bold: status === 'blocked' || needOf(agent) === 'failed',
   };
 }

@@ -4,7 +4,13 @@ import type { TextField } from '../dialogs/text-field';
 import type { Point } from '../layout/rect';
 import { type HistoryText, type Place, type Span, countWhile } from './history-text';
 
-/** Every place where some text occurs. Case matters only if the text has a capital. */
+/** Finds some text as it is written. Case matters only if the text has a capital. */
+export function searchPattern(query: string): RegExp {
+  const literal = query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return new RegExp(literal, query === query.toLowerCase() ? 'gi' : 'g');
+}
+
+/** Every place where some text occurs. */
 export class Search {
   private found?: { text: HistoryText; starts: number[] };
   private readonly pattern: RegExp;
@@ -13,8 +19,7 @@ export class Search {
     readonly query: string,
     readonly up: boolean,
   ) {
-    const literal = query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-    this.pattern = new RegExp(literal, query === query.toLowerCase() ? 'gi' : 'g');
+    this.pattern = searchPattern(query);
   }
 
   /** The nearest match before or after an offset, going round the end if there is none. */

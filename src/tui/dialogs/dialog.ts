@@ -25,6 +25,8 @@ export interface Dialog {
   paste?(text: string): void;
   /** `room` is what there is inside the border. One that shows elsewhere gives nothing. */
   render(room: Size): DialogView | undefined;
+  /** Takes Esc first. True if that has ended something within it, so that it stays open. */
+  back?(): boolean;
   closed?(): void;
 }
 

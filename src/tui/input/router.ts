@@ -64,8 +64,9 @@ export class Router {
     const dialog = session.dialog ?? session.welcome;
     if (!session.dialog && !this.mayType()) return;
     if (!dialog) return session.panes.focused?.send(key);
-    if (session.dialog && (name === 'Escape' || name === 'C-c')) session.closeDialog();
-    else dialog.key(key);
+    if (session.dialog && (name === 'Escape' || name === 'C-c')) {
+      if (!dialog.back?.()) session.closeDialog();
+    } else dialog.key(key);
     session.changed();
   }
 

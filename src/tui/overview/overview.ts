@@ -11,10 +11,10 @@ import { type Row, padded } from '../chrome/line';
 import { needingAttention, nextAgeChange } from '../chrome/status';
 import type { Needs } from '../context';
 import type { Dialog, DialogView } from '../dialogs/dialog';
-import { Diff } from '../dialogs/diff';
 import { Message } from '../dialogs/message';
 import { clamp } from '../layout/rect';
 import { shortenHome } from '../programs';
+import { Review } from '../review/review';
 import { AgentList, headingRow } from './agent-list';
 import { History } from './history';
 import { Preview } from './preview';
@@ -59,7 +59,7 @@ export class Overview implements Dialog {
     else if (name === 'm' || name === 'r') ui.open(new Message(ui, agent));
     else if (name === 'c') continuePaused(ui, agent);
     else if (name === 'h') ui.open(new History(ui, agent));
-    else if (name === 'g' || name === 'd') ui.open(new Diff(ui, agent));
+    else if (name === 'g' || name === 'd') ui.open(new Review(ui, agent));
     else if (name === 'x') killOrRemove(ui, agent);
   }
 

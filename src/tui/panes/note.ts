@@ -48,9 +48,10 @@ export function urgentNote(pane: Pane, ui: Needs<'live' | 'options'>): Span | un
 export function noteOf(pane: Pane, ui: Needs<'live' | 'options'>): Span | undefined {
   const urgent = urgentNote(pane, ui);
   if (urgent) return urgent;
-  const { hold, notice, failure } = pane.agent;
+  const { hold, notice, failure, alert } = pane.agent;
   if (shownStatus(pane.agent) === 'failed') return { text: `${failure}`, tone: 'bad' };
   if (hold) return { text: `held: ${hold.reason}`, tone: 'warning' };
+  if (alert?.text) return { text: alert.text, tone: 'warning' };
   if (notice) return { text: notice };
   const { cols, rows } = pane.screen.size;
   const clipped = (cols > pane.rect.cols || rows > pane.rect.rows) && !pane.input?.resizing;
