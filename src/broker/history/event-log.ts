@@ -5,7 +5,7 @@ import { EventEmitter } from 'node:events';
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { MAX_HISTORY_BYTES, MIB } from '../../protocol/limits';
+import { KIB, MAX_HISTORY_BYTES, MIB } from '../../protocol/limits';
 import { AgentEvent, type Cursor, type NewEvent } from '../../protocol/routes/history';
 import { oneAtATime } from '../../system/serial-queue';
 import { log, logged } from '../log';
@@ -15,6 +15,8 @@ import { cursorOf, orIfMissing, parseLine, slicesOf, startOf, type RawText } fro
 const LIMITS = { fileBytes: MIB, totalBytes: MAX_HISTORY_BYTES };
 /** While the disk is full, so much waits in memory, where readers still find it. */
 const MAX_UNSAVED_BYTES = 32 * MIB;
+/** A follower that keeps up is answered from memory, and never waits for the disk. */
+const RECENT = { count: 64, eachBytes: 64 * KIB };
 const RETRY_MS = 2000;
 
 const FILE_NAME = /^(\d{15})\.jsonl$/;
@@ -29,6 +31,7 @@ export class EventLog extends EventEmitter<{ event: [AgentEvent] }> {
   /** The newest file may end in half a line. */
   private torn = false;
   private readonly unsaved: { seq: number; line: Buffer }[] = [];
+  private recent: AgentEvent[] = [];
   private unsavedBytes = 0;
   private retry?: NodeJS.Timeout;
   private readonly sync = oneAtATime(async () => {
@@ -63,6 +66,8 @@ export class EventLog extends EventEmitter<{ event: [AgentEvent] }> {
     const line = Buffer.from(`${JSON.stringify(event)}\n`);
     this.unsaved.push({ seq: event.seq, line });
     this.unsavedBytes += line.length;
+    this.recent =
+      line.length > RECENT.eachBytes ? [] : [...this.recent, event].slice(-RECENT.count);
     this.save();
     this.emit('event', event);
     return event;
@@ -73,6 +78,8 @@ export class EventLog extends EventEmitter<{ event: [AgentEvent] }> {
     // An earlier number with a later time: the list has been deleted, or lost its end in a power cut.
     const isNew = (cursor: Cursor) => cursor.seq > seq || cursor.at > at;
     if (!isNew(this.last)) return [];
+    const known = this.recent.findIndex((event) => event.seq === seq && event.at === at);
+    if (known >= 0) return this.recent.slice(known + 1);
     // Both only rise, so the search goes back to the first part that starts with an old event.
     const parts = this.parts();
     let index = Math.max(
