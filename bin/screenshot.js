@@ -10,7 +10,7 @@ const require = createRequire(import.meta.url);
 const { Terminal } = require('@xterm/headless');
 const { spawn } = require('node-pty');
 
-const SIZE = { cols: 144, rows: 32 };
+const SIZE = { cols: 144, rows: 28 };
 const DEADLINE_MS = 90_000;
 const PREFIX = '\x1d';
 

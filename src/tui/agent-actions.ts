@@ -24,13 +24,10 @@ export function killOrRemove(ui: Needs<'live'>, agent: AgentInfo): void {
   const address = formatAddress(agent);
   // By instance, so that the answer cannot reach a process that started after the question.
   const request = { agent: { instance: agent.instance } };
-  const { signal } = ui;
-  const kill = () => ui.attempt(broker.call('kill', request, { signal }));
+  const kill = () => ui.attempt(broker.call('kill', request));
   const remove = () =>
     ui.attempt(
-      removeAgent({ broker, ...request }, {}, signal).then(
-        ({ note }) => note && ui.say(note, 'warning'),
-      ),
+      removeAgent({ broker, ...request }, {}).then(({ note }) => note && ui.say(note, 'warning')),
     );
 
   if (agent.status === 'exited') remove();
@@ -50,10 +47,10 @@ export function killOrRemove(ui: Needs<'live'>, agent: AgentInfo): void {
 
 /** Lets the messages go that a failure has paused. */
 export function continuePaused(ui: Needs<'live'>, agent: AgentInfo): void {
-  const { live, signal } = ui;
+  const { live } = ui;
   const address = formatAddress(agent);
   if (!agent.paused) return ui.say(`no message to ${address} is paused`);
-  const asked = live.brokerOf(agent).call('continue', { agent: { id: agent.id } }, { signal });
+  const asked = live.brokerOf(agent).call('continue', { agent: { id: agent.id } });
   ui.attempt(
     asked.then(() => ui.say(`continued ${counted(agent.paused, 'message')} to ${address}`, 'good')),
   );

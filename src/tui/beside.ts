@@ -39,7 +39,7 @@ export function openBeside(
 
   const start = async () => {
     const command = program?.command ?? [await shellOn(ui, host)];
-    const options = { command, cwd };
+    const options = { command, cwd: agent.cwd };
     await startAgent(ui, {
       address: formatAddress(address),
       options,

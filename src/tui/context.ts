@@ -35,7 +35,7 @@ export interface SessionEvents {
 /** How any part reaches the person. */
 export interface Ui {
   readonly settings: Settings;
-  /** Aborts when the session ends, and so ends whatever it was waiting for. */
+  /** Aborts when the session ends, and so ends whatever it was waiting for. An order of the person's goes without it. */
   readonly signal: AbortSignal;
   readonly drafts: Drafts;
   /** The one that has the keys. */

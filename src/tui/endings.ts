@@ -9,11 +9,11 @@ const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGQUIT'] as const;
 /** How long `attach` stays for a box: enough for a laptop that has woken to find its network. */
 const OUTAGE_MS = 30_000;
 
-export function watchProcess(ui: Needs<'tty' | 'end'>, save: () => Promise<void>): void {
-  // The terminal is gone, so there is nothing to restore and nobody to tell.
+export function watchProcess(ui: Needs<'tty' | 'end'>, leave: () => Promise<void>): void {
+  // The terminal is gone, so there is nothing to restore, and nobody to tell that drawing fails.
   const hangUp = () => {
     process.removeAllListeners('uncaughtException').on('uncaughtException', () => {});
-    void save().finally(() => process.exit());
+    void leave().finally(() => process.exit());
   };
   process.on('SIGHUP', hangUp);
   process.stdin.on('end', hangUp).on('error', hangUp);

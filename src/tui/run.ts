@@ -53,12 +53,14 @@ async function show(session: Session, leftAt: number | null): Promise<Ending> {
   const ended = once(session.events, 'end') as Promise<[Ending]>;
   const painter = new Painter(session);
   const router = new Router(session, (point) => painter.clickAt(point));
-  const save = scope.isEverything ? rememberLayout(session) : async () => {};
+  const save = scope.isEverything ? rememberLayout(session) : undefined;
+  const leave = async () => {
+    session.closeDialogs();
+    await session.finish();
+    await save?.();
+  };
   try {
-    watchProcess(session, () => {
-      session.closeDialogs();
-      return save();
-    });
+    watchProcess(session, leave);
     watchBroker(session);
     watchAttention(session);
     watchAlerts(session);
@@ -78,7 +80,7 @@ async function show(session: Session, leftAt: number | null): Promise<Ending> {
   } finally {
     painter.close();
     session.panes.close();
-    await Promise.all([tty.leave(), save()]);
+    await Promise.all([tty.leave(), leave()]);
   }
 }
 

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { LiveFleet } from '../client/live-fleet';
 import { messageOf } from '../protocol/errors';
+import { withDeadline } from '../system/wait';
 import type { Span } from './chrome/line';
 import type { Tone } from './chrome/theme';
 import type { Ending, Parts, SessionEvents, SessionOptions, Ui } from './context';
@@ -22,6 +23,7 @@ import type { Tty } from './tty/tty';
 
 /** Long enough to read a line of error. */
 const TOAST_MS = 6000;
+const FINISH_MS = 2000;
 
 /** Everything that one open TUI knows. Only the router and the painter get all of it. */
 export class Session implements Ui, Parts {
@@ -37,6 +39,7 @@ export class Session implements Ui, Parts {
   copiedByProgram = '';
   attended = true;
   private readonly dialogs: Dialog[] = [];
+  private readonly pending = new Set<Promise<unknown>>();
   private arranging = false;
   private toastTimer?: NodeJS.Timeout;
   private readonly ended = new AbortController();
@@ -124,10 +127,19 @@ export class Session implements Ui, Parts {
   }
 
   attempt(work: Promise<unknown>): void {
-    work.then(
-      () => this.changed(),
-      (error: unknown) => this.say(messageOf(error), 'bad'),
-    );
+    const done: Promise<unknown> = work
+      .then(
+        () => this.changed(),
+        (error: unknown) => this.say(messageOf(error), 'bad'),
+      )
+      .finally(() => this.pending.delete(done));
+    this.pending.add(done);
+  }
+
+  /** What the person asked for just before they left gets a moment to reach its broker. */
+  async finish(): Promise<void> {
+    const late = () => new Error('it took too long');
+    await withDeadline(Promise.all(this.pending), FINISH_MS, late).catch(() => {});
   }
 
   copy(text: string): void {

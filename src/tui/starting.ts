@@ -7,7 +7,7 @@ import { waitUntil } from '../system/wait';
 import { type Key, textOf } from '../terminal/input/events';
 import type { Needs } from './context';
 import type { Dialog } from './dialogs/dialog';
-import { pasteInto } from './panes/copying';
+import { pasteText } from './panes/copying';
 
 /** A broker announces a new agent about when it answers the spawn. */
 const ANNOUNCED_MS = 5000;
@@ -71,7 +71,7 @@ export async function startAgent(ui: Starter, start: Start): Promise<void> {
   const pane = panes.of(agent);
   if (takesKeys && pane?.input && typed.count === typed.inputs.length) {
     for (const input of typed.inputs) {
-      if (typeof input === 'string') pasteInto(pane, input);
+      if (typeof input === 'string') pasteText(pane, input);
       else pane.send(input);
     }
   } else if (typed.count) keepAsDraft(ui, agent, typed);

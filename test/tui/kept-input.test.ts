@@ -7,7 +7,7 @@ import { PREFIX, clickOn, keyLogger, openTui, paneOf, paneShows, showsPanes } fr
 
 const ESC = '\x1b[27u';
 
-test('text left in a dialog is there next time, and only for its own agent', async () => {
+test('text left in a dialog is there next time, only for its own agent, and a detach drops no message', async () => {
   const box = new Sandbox();
   for (const name of ['a', 'b']) await box.spawn(name);
   const terminal = await openTui(box);
@@ -25,6 +25,9 @@ test('text left in a dialog is there next time, and only for its own agent', asy
   await terminal.waitFor('echo first');
   terminal.type(`${ESC}${PREFIX}c\r`);
   await paneShows(terminal, 'c', /^first$/m);
+
+  terminal.type(`${PREFIX}mecho last $((1 + 1))\r${PREFIX}d`);
+  await box.shows('c', 'last 2');
 });
 
 test('a pane that the person chose takes keys, and one that was swapped under them does not', async () => {

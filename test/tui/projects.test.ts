@@ -4,6 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readArrangement } from '../../src/tui/layout/arrangement';
 import { Tabs } from '../../src/tui/layout/tabs';
+import { addBox } from '../support/local-box';
+import { releasedBin } from '../support/released';
 import { Checkout } from '../support/repository';
 import { Sandbox } from '../support/sandbox';
 import { PREFIX, clickOn, openTui, paneOf, paneShows, showsPanes, spawnAll } from './view';
@@ -84,6 +86,23 @@ test("a new agent starts in the focused one's project and not in its worktree, w
     { cwd: join(box.env.HOME, 'shop') },
     { cwd: join(box.env.HOME, 'docs'), command: ['cat', '-v'] },
   ]);
+});
+
+test('a shell beside an agent on a box opens there, and an older box still has its project', async () => {
+  const laptop = new Sandbox();
+  const far = new Sandbox();
+  far.bin = releasedBin();
+  await addBox(laptop, 'box', far);
+  mkdirSync(join(far.env.HOME, 'site'));
+  await far.spawn('web', ['cat'], ['--cwd', 'site']);
+  const terminal = await openTui(laptop);
+  await paneShows(terminal, 'web@box', /idle|running/, 'top');
+  terminal.type(`${PREFIX}"echo "$PWD"\r`);
+  await paneShows(terminal, 'web-sh@box', join(far.env.HOME, 'site'));
+  terminal.type(`exit\r${PREFIX}w`);
+  await terminal.waitFor(/site 1 ─[^]*web@box/);
+  terminal.type('/');
+  await terminal.waitFor(/History of all agents[^]*│ .*box.*(older|upgrade)/i);
 });
 
 test('whatever is split, moved or removed, the tiles cover the area once and hold the focus', () => {

@@ -1,8 +1,9 @@
-import { sendTo } from '../../client/send-message';
+import { followMessage, postMessage } from '../../client/send-message';
 import { BUILT_IN_KINDS } from '../../kinds';
 import { formatAddress } from '../../protocol/address';
 import type { AgentInfo, Size } from '../../protocol/agent';
 import { messageOf } from '../../protocol/errors';
+import type { MessageStatus } from '../../protocol/message';
 import { messageText } from '../../protocol/message-text';
 import type { Key } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
@@ -146,13 +147,10 @@ export class Message implements Dialog {
     const { ui } = this;
     const outcomes = await Promise.all(
       this.chosen.map(async (agent) => {
-        const located = { broker: ui.live.brokerOf(agent), agent: { id: agent.id } };
-        // The agent may have left its pane to a shell while the person wrote.
-        const sent = await sendTo(located, text, {
-          agentsOnly: takesProse(agent),
-          raw: isCommand || undefined,
-          signal: ui.signal,
-        }).catch((error: unknown) => ({ state: 'not sent', reason: messageOf(error) }));
+        const sent = await this.sendTo(agent, text, isCommand).catch((error: unknown) => ({
+          state: 'not sent',
+          reason: messageOf(error),
+        }));
         return { name: formatAddress(agent), state: sent.state, reason: sent.reason };
       }),
     );
@@ -164,5 +162,17 @@ export class Message implements Dialog {
     });
     if (states.includes('not sent')) ui.drafts.keepUnsent(text);
     ui.say(summary.join('; '), states.every((state) => state === 'delivered') ? 'good' : 'warning');
+  }
+
+  private async sendTo(agent: AgentInfo, text: string, isCommand: boolean): Promise<MessageStatus> {
+    const { live, signal } = this.ui;
+    const located = { broker: live.brokerOf(agent), agent: { id: agent.id } };
+    // A host that is down fails here, at once, with nothing sent.
+    await located.broker.call('get', { agent: located.agent });
+    // The agent may have left its pane to a shell while the person wrote.
+    const manner = { agentsOnly: takesProse(agent), raw: isCommand || undefined };
+    const posted = await postMessage(located, text, manner);
+    // It is stored, so it is sent even if nobody stays to see it go.
+    return followMessage(located, posted.id, { signal }).catch(() => posted);
   }
 }

@@ -58,10 +58,11 @@ export class NewAgent implements Dialog {
   }
 
   closed(): void {
-    if (this.typed) return;
+    // An agent that is slow to start goes on, unless the session ends with it.
+    if (this.typed && !this.ui.signal.aborted) return;
     // Once now, for a session that is ending, and once after the keys that still wait their turn.
     this.form.keep();
-    void this.queue.run(() => this.form.keep());
+    if (!this.typed) void this.queue.run(() => this.form.keep());
   }
 
   render(room: Size): DialogView {
@@ -159,6 +160,7 @@ export class NewAgent implements Dialog {
       ui.changed();
       await startAgent(ui, { address, options, asker: this, typed });
       form.rememberChoices();
+      if (ui.signal.aborted) form.discard();
     });
   }
 }

@@ -61,11 +61,11 @@ export class Rename implements Dialog {
 
   /** A name that is refused stays in the field, to be mended. */
   private async rename(): Promise<void> {
-    const { live, signal } = this.ui;
+    const { live } = this.ui;
     const name = this.name.take();
     try {
       const request = { agent: { id: this.agent.id }, name: checkName(name) };
-      await live.brokerOf(this.agent).call('rename', request, { signal });
+      await live.brokerOf(this.agent).call('rename', request);
     } catch (error) {
       this.name.value ||= name;
       throw error;

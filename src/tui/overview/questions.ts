@@ -24,7 +24,7 @@ export function questionKey({ instance, question }: AgentInfo): string {
 
 /** Takes a choice, counted from 1, of the very question that `agent` holds. Gives why not, if it could not. */
 export async function answer(
-  { live, signal }: Needs<'live'>,
+  { live }: Needs<'live'>,
   agent: AgentInfo,
   choice: number,
 ): Promise<string | undefined> {
@@ -35,7 +35,7 @@ export async function answer(
   };
   const { answered, reason } = await live
     .brokerOf(agent)
-    .call('answer', request, { signal })
+    .call('answer', request)
     .catch((error: unknown) => ({ answered: false, reason: messageOf(error) }));
   return answered ? undefined : `${formatAddress(agent)}: ${reason ?? 'it was not answered'}`;
 }

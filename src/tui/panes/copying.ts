@@ -35,11 +35,11 @@ export function pasteBuffer(ui: Needs<'panes' | 'buffer'>): void {
   } = ui;
   if (!ui.buffer) return ui.say('nothing has been copied yet');
   if (dialog) return dialog.paste?.(ui.buffer);
-  if (pane) pasteInto(pane, ui.buffer);
+  if (pane) pasteText(pane, ui.buffer);
 }
 
 /** Pastes as a terminal does. A program can fill the buffer, so it must not end the paste early. */
-export function pasteInto(pane: Pane, text: string): void {
+export function pasteText(pane: Pane, text: string): void {
   pane.leaveCopyMode();
   pane.send({
     type: 'paste',

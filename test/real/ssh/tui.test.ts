@@ -93,15 +93,16 @@ test('the first frame and a detach do not wait for a box that never answers', as
 });
 
 test('a process that replaced another in an outage gets no key until prefix r', async () => {
-  const { box, terminal } = await grid();
+  const { laptop, box, terminal } = await grid();
+  // With no other pane, the focus comes to the new process without the person's choosing it.
+  await laptop.ok('rm', 'near');
   box.network.cut();
   await paneShows(terminal, 'far@box', 'unreachable', 'top');
   await box.machine.ok('rm', 'far');
   await box.machine.spawn('far', keyLogger());
   box.network.restore();
   await paneShows(terminal, 'far@box', 'replaced by a new process', 'bottom');
-  terminal.type(`${PREFIX}2`);
-  await showsPanes(terminal, 'near *far@box');
+  await showsPanes(terminal, '*far@box');
   terminal.type(`wrong${PREFIX}rright`);
   await paneShows(terminal, 'far@box', /^ready right$/m);
 });
@@ -144,8 +145,10 @@ test('a box that needs a passphrase is marked, and prefix r lends the terminal t
   terminal.type(`${PREFIX}r`);
   await terminal.waitFor('Enter passphrase');
   expect(terminal.xterm.buffer.active.type).toBe('normal');
-  terminal.type('\x03');
-  await terminal.waitFor('the login was cancelled');
+  // ssh misses a Ctrl+C that comes between its prompt and its read.
+  await expect
+    .poll(() => (terminal.type('\x03'), terminal.text()), { interval: 1500 })
+    .toContain('the login was cancelled');
   await paneShows(terminal, 'far@box', 'logs in', 'bottom');
 
   // It works from another pane too, for a box that has none.
