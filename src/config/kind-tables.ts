@@ -106,6 +106,7 @@ const Manifest = fields({
   prompt: Pattern,
   continuation: Pattern,
   hidden_cursor: z.boolean(),
+  sidebar: z.boolean(),
   placeholder: Pattern,
   suggestions: z.boolean(),
   working: Pattern,
@@ -125,6 +126,7 @@ const Manifest = fields({
 const FINDER_FIELDS = [
   'continuation',
   'hiddenCursor',
+  'sidebar',
   'placeholder',
   'suggestions',
   'shellMode',

@@ -10,10 +10,10 @@ export const cn: Manifest = {
   finder: 'box',
   prompt: /^│ [●$] /,
   placeholder: /^▋Ask anything/,
-  working: /\( *\d.* • esc to interrupt/,
+  working: /^ [\u2800-\u28ff]{3} /,
   failure: /^Error: /,
-  blocked: /^│ +(Would you like to continue|> Continue)/,
-  picker: /^│.*to navigate/,
+  blocked: /^│ +(Would you like to continue|> Continue|\? \S)/,
+  picker: /^│.* navigate/,
   choices: ['pointed'],
 
   // It never turns on bracketed paste, and an Enter that comes with text is taken for more text.

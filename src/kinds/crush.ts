@@ -1,5 +1,5 @@
 import type { Manifest } from './kind';
-import { AGENT } from './submit/style';
+import { AGENT, CTRL_U } from './submit/style';
 
 export const crush: Manifest = {
   command: ['crush'],
@@ -17,5 +17,11 @@ export const crush: Manifest = {
   blocked: /│ +Permission Required|Would you like to initialize/,
   picker: /╭─/,
 
-  submit: { ...AGENT, interrupt: { key: 'Escape', atMost: 4, gapMs: 300 } },
+  submit: {
+    ...AGENT,
+    // The first Esc asks for a second.
+    interrupt: { key: 'Escape', atMost: 4, gapMs: 300 },
+    // Ctrl+C offers to quit.
+    clear: CTRL_U,
+  },
 };

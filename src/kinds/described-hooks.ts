@@ -39,7 +39,8 @@ function textAt(payload: unknown, path: string): string | undefined {
 function attach({ args = [], env = {}, files = {}, skip }: HooksDescription, launch: Launch) {
   const { hook, folder } = launch;
   const isSkipped = (arg: string, at: number) => (!at || arg.startsWith('-')) && isAmong(skip, arg);
-  if (!hook || launch.mcp || launch.args.some(isSkipped)) return undefined;
+  if (launch.mcp) throw new Error('its manifest has no way to do that');
+  if (!hook || launch.args.some(isSkipped)) return undefined;
   const fill = (text: string) =>
     text.replace(/\{(hook|folder)\}/g, (_, name) => (name === 'hook' ? hook : folder));
   const written = (content: string | object) =>

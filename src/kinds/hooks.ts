@@ -98,6 +98,8 @@ export interface Hooks {
   decoder(): Decoder;
   /** The lines of a transcript that are worth parsing. */
   transcriptLines?: RegExp;
+  /** Some of its hooks are run by another process, and are known only by their conversation. */
+  reportsIndirectly?: boolean;
 }
 
 /** The name under which an agent knows our MCP server, and our Gemini extension. */

@@ -1,12 +1,13 @@
 import type { Manifest } from './kind';
 import { extended } from './manifest';
 import { opencode } from './opencode';
+import { hooksOfFork } from './opencode/hooks';
 
 /** Kilo Code, a fork of OpenCode 1. */
 export const kilo: Manifest = extended(opencode, {
   command: ['kilo', 'kilocode'],
   tested: '7.7.7',
-  hooks: false,
+  hooks: hooksOfFork({ prefix: 'KILO', user: 'kilo' }),
   resume: {
     switches: '-c --continue --fork --cloud-fork --auto --mini --mdns --pure --print-logs --no-*',
     inexact: '--fork --cloud-fork',

@@ -54,6 +54,7 @@ describe('finders', () => {
 
     ['spare rows', gutter, ['> ¦', ': ', ': '], EMPTY],
     ['a second line', gutter, ['> ¦', ': b', ': '], draft('\nb')],
+    ['a scrolled draft', gutter, ['', ': ¦', ': '], { composer: 'draft', draftComplete: false }],
     ['a cursor in a menu', gutter, ['> ', ': ', '| > ¦'], NONE],
 
     ['the last box', box, boxed(grey('Ask me  ')), EMPTY],

@@ -30,10 +30,10 @@ const INSIDE = `
 `;
 
 /** Runs a command there, with an empty environment but for `env`. Gives its status and `stdout`. */
-export function runIsolated(command, env, stdout = 'inherit') {
+export function runIsolated(command, env, stdout = 'inherit', install = installAgents) {
   if (process.platform !== 'linux' || process.arch !== 'x64')
     throw new Error('Real agents need Linux on x64, for its network namespaces and binaries.');
-  installAgents();
+  install();
   // The PID namespace takes every leftover process with it. A user other than root keeps their own
   // id, and holds capabilities only until loopback is up.
   const namespaces = ['--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc'];

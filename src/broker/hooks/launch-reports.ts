@@ -68,7 +68,10 @@ export class LaunchReports {
   }
 
   private async handle(pid: number, text: string | undefined): Promise<Report | undefined> {
-    if (!this.isReporter(pid)) return undefined;
+    const { conversation } = this.facts;
+    const isOwn =
+      this.hooks.reportsIndirectly && conversation && text?.includes(`"${conversation}"`);
+    if (!isOwn && !this.isReporter(pid)) return undefined;
     // What the transcript has by now came before this event, and may say how a turn ended.
     await this.readTranscript();
     const decoded = this.decode(text);

@@ -1,5 +1,6 @@
 import type { Manifest } from '../kind';
-import { SLOW_AGENT } from '../submit/style';
+import { CTRL_U, SLOW_AGENT } from '../submit/style';
+import { clineHooks } from './hooks';
 
 export const cline: Manifest = {
   command: ['cline'],
@@ -14,11 +15,17 @@ export const cline: Manifest = {
   working: /^ +[\u2800-\u28ff] \S/,
   blocked: /^ *Cline (needs|is asking)|\[y\] Approve/,
   picker: /╭─/,
-  choices: ['lettered', 'numbered'],
+  choices: ['lettered', 'pointed'],
   dialogTop: /^ *Cline (needs|is asking)/,
 
-  // An Enter that comes with a paste is not taken.
-  submit: { ...SLOW_AGENT, enterGapMs: 30 },
+  submit: {
+    ...SLOW_AGENT,
+    // An Enter that comes with a paste is not taken.
+    enterGapMs: 30,
+    // Ctrl+C quits if the draft is only white space.
+    clear: CTRL_U,
+  },
+  hooks: clineHooks,
   resume: {
     byId: ['--id', '{id}'],
     nothingToContinue: /session.* not found/i,

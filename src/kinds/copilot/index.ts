@@ -1,5 +1,6 @@
 import type { Manifest } from '../kind';
 import { SLOW_AGENT } from '../submit/style';
+import { copilotHooks } from './hooks';
 
 /** GitHub Copilot CLI. */
 export const copilot: Manifest = {
@@ -11,15 +12,17 @@ export const copilot: Manifest = {
   finder: 'rules',
   // The second is for a terminal that has told its colours.
   prompt: /^[❯┃!] /,
-  draftHint: /@ files/,
-  shellMode: /^! |(^|·) Shell\b|exit shell mode/,
-  working: /^ [◉◎○●∙] (Working|Thinking)|^ [◉◎○●∙] .*\besc\b/,
-  blocked: /^│ ❯ \d\. |^│.*(enter|esc) to/i,
+  sidebar: true,
+  draftHint: /· @/,
+  shellMode: /(^|│)! |(^|[│·]) Shell\b|exit shell mode/,
+  working: /(^|│) [◉◎○●∙] (Working|Thinking|.*\besc (esc|to|cancel|interrupt))/,
+  blocked: /│ ❯ \d\. |Copilot needs information/,
   picker: /\besc\b/,
-  choices: ['numbered'],
-  dialogTop: /^╭─/,
+  choices: ['numbered', 'pointed'],
+  dialogTop: /(^|│)(╭─| Copilot needs information)/,
 
   submit: { ...SLOW_AGENT, interrupt: { key: 'Escape', atMost: 4, gapMs: 300 } },
+  hooks: copilotHooks,
   resume: {
     byId: ['--resume={id}'],
     latest: ['--continue'],

@@ -1,5 +1,6 @@
 import type { Manifest } from '../kind';
 import { AGENT } from '../submit/style';
+import { piHooks } from './hooks';
 
 export const pi: Manifest = {
   command: ['pi', 'pi-coding-agent'],
@@ -15,6 +16,7 @@ export const pi: Manifest = {
   choices: ['pointed'],
 
   submit: { ...AGENT, commandWords: [] },
+  hooks: piHooks,
   resume: {
     byId: ['--session', '{id}'],
     latest: ['--continue'],

@@ -1,5 +1,6 @@
 import type { Manifest } from '../kind';
 import { SLOW_AGENT } from '../submit/style';
+import { qwenHooks } from './hooks';
 
 /** Qwen Code. */
 export const qwen: Manifest = {
@@ -25,6 +26,7 @@ export const qwen: Manifest = {
     // A second Ctrl+C would quit. One Esc closes a menu, and two clear.
     clear: { key: 'Escape', atMost: 3, gapMs: 120 },
   },
+  hooks: qwenHooks,
   resume: {
     byId: ['--resume', '{id}'],
     latest: ['--continue'],

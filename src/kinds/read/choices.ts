@@ -91,7 +91,8 @@ function numberedRows(rows: string[]): NumberedRow[] {
     const [below] = found;
     // A label that quotes a command may go on with a list of its own.
     if (below && dot > below.column) continue;
-    if (below && (dot !== below.dot || row.number !== below.number - 1)) return [];
+    // Copilot takes a column of the margin for a label that wraps.
+    if (below && (Math.abs(dot - below.dot) > 1 || row.number !== below.number - 1)) return [];
     found.unshift(row);
   }
   return found[0]?.number === 1 ? found : [];
@@ -153,7 +154,10 @@ export function buttonsAt(screen: Screen, y: number, left: number): Dialog['choi
   const groups = [...row.matchAll(/\S+( \S+)*/g)];
   const hints = groups.findIndex(([text]) => !/^\p{Lu}/u.test(text));
   const buttons = hints < 0 ? groups : groups.slice(0, hints);
-  const lit = buttons.map(({ index }) => cells[index]?.bg !== panel.bg);
+  // Where all have one, that of the current button is the colour of the bar beside the panel.
+  const colours = buttons.map(({ index }) => cells[index]?.bg);
+  const bar = screen.cell(left - 1, y).fg;
+  const lit = colours.map((bg) => (colours.includes(panel.bg) ? bg !== panel.bg : bg === bar));
   if (buttons.length < 2 || lit.filter(Boolean).length !== 1) return [];
   return byArrows(
     buttons.map(([label]) => label),

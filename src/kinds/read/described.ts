@@ -67,7 +67,7 @@ const BORDER = /[│┃║]/;
 const SCROLL_BAR = /\s*[│┃█▄▀]$/;
 
 function inputIn(screen: Screen, area: InputArea): Input {
-  const ahead = isAtStart(screen, area) ? inkIn(screen, area) : undefined;
+  const ahead = !area.scrolled && isAtStart(screen, area) ? inkIn(screen, area) : undefined;
   const { x, y } = area.caret ?? screen.cursor;
   const isOneRow = !ahead && area.first === area.last;
   const after = isOneRow ? cellsAt(screen, y, x, area.right).filter(isInk) : [];
@@ -75,7 +75,8 @@ function inputIn(screen: Screen, area: InputArea): Input {
   const right = after.length > 0 && after.every(isGrey) ? x : area.right;
   const draft = draftIn(screen, { ...area, right });
   const upperRows = draft.text.split('\n').slice(0, -1);
-  draft.complete &&= upperRows.every((row) => widthOf(row) < (right - area.left) * NEVER_WRAPS);
+  draft.complete &&=
+    !area.scrolled && upperRows.every((row) => widthOf(row) < (right - area.left) * NEVER_WRAPS);
   return { frame: area.frame, typed: area, draft, ahead };
 }
 

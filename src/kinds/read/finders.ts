@@ -13,11 +13,15 @@ export interface FinderOptions {
   continuation?: Pattern;
   /** The program hides the cursor, but keeps it on the caret. */
   hiddenCursor?: boolean;
+  /** A panel may stand left of the input line, with a `│` between them. */
+  sidebar?: boolean;
 }
 
 export interface InputArea extends TextArea {
   /** Its rows and those of its frame. */
   frame: RowRange;
+  /** The start of the draft is out of view. */
+  scrolled?: boolean;
 }
 
 type Finder = (screen: Screen, options: FinderOptions) => InputArea | undefined;
@@ -41,33 +45,45 @@ export function promptEnd(prompt: Pattern | undefined, text: string): number | u
 /** No prompt that stands in a frame is longer, margin aside. */
 const MAX_PROMPT_COLS = 24;
 
-function textColumn(screen: Screen, prompt: Pattern | undefined, y: number): number | undefined {
-  const margin = Math.max(0, textAt(screen, y).search(/\S/));
-  const text = textBefore(screen, Math.min(margin + MAX_PROMPT_COLS, screen.size.cols), y);
+/** A row from column `from` on, without its trailing blanks. */
+function textFrom(screen: Screen, from: number, y: number): string {
+  return textAt(screen, y).slice(from && textBefore(screen, from, y).length);
+}
+
+function textColumn(screen: Screen, prompt: Pattern | undefined, y: number, from = 0) {
+  const row = textFrom(screen, from, y);
+  const length = Math.max(0, row.search(/\S/)) + MAX_PROMPT_COLS;
+  const text = row.padEnd(length).slice(0, length);
   const end = promptEnd(prompt, text);
-  return end && widthOf(text.slice(0, end));
+  return end === undefined ? undefined : from + widthOf(text.slice(0, end));
 }
 
 /** Where an edge starts and ends, and its colour. A line that a draft holds differs in one of them. */
-function edgeAt(screen: Screen, y: number) {
-  const text = textAt(screen, y);
+function edgeAt(screen: Screen, y: number, from: number) {
+  const text = textFrom(screen, from, y);
   if (!EDGE.test(text)) return undefined;
-  const left = text.search(/\S/);
-  return { left, right: widthOf(text), colour: screen.cell(left, y).fg };
+  const left = from + text.search(/\S/);
+  return { left, right: from + widthOf(text), colour: screen.cell(left, y).fg };
 }
 
-/** The rows between the edge on row `bottom` and the nearest one like it above row `from`. */
-function between(screen: Screen, prompt: Pattern | undefined, from: number, bottom: number) {
-  const lower = edgeAt(screen, bottom);
+/** The rows between the edge on row `bottom` and the nearest one like it above row `above`. */
+function between(
+  screen: Screen,
+  prompt: Pattern | undefined,
+  above: number,
+  bottom: number,
+  from = 0,
+) {
+  const lower = edgeAt(screen, bottom, from);
   if (!lower) return undefined;
-  const top = findRow(screen, from - 1, -1, (_, y) => {
-    const upper = edgeAt(screen, y);
+  const top = findRow(screen, above - 1, -1, (_, y) => {
+    const upper = edgeAt(screen, y, from);
     return (
       upper?.left === lower.left && upper.right === lower.right && upper.colour === lower.colour
     );
   });
   if (top === undefined) return undefined;
-  const left = textColumn(screen, prompt, top + 1);
+  const left = textColumn(screen, prompt, top + 1, from);
   if (left === undefined) return undefined;
   const hasSide = SIDE.test(textAt(screen, top + 1)) && /[╯┘]$/.test(textAt(screen, bottom));
   return {
@@ -77,11 +93,15 @@ function between(screen: Screen, prompt: Pattern | undefined, from: number, bott
 }
 
 /** The rows between two edges, with the cursor among them. */
-const rules: Finder = (screen, { prompt, hiddenCursor }) => {
+const rules: Finder = (screen, { prompt, hiddenCursor, sidebar }) => {
   const { x, y, visible } = screen.cursor;
   if (!visible && !hiddenCursor) return undefined;
+  const lead = sidebar ? textBefore(screen, x, y) : '';
+  const divider = widthOf(lead.slice(0, lead.indexOf('│') + 1));
+  // One that is part of a draft does not run on into the next row.
+  const from = divider > 0 && screen.cell(divider - 1, y + 1).chars === '│' ? divider : 0;
   for (let bottom = y + 1; bottom < screen.size.rows; bottom++) {
-    const area = between(screen, prompt, y, bottom);
+    const area = between(screen, prompt, y, bottom, from);
     if (area) return x >= area.left && x <= area.right ? area : undefined;
   }
   return undefined;
@@ -93,13 +113,18 @@ const gutter: Finder = (screen, { prompt, continuation, hiddenCursor }) => {
   if (!visible && !hiddenCursor) return undefined;
   const isOutside = (_: string, row: number) =>
     continuation === undefined || textColumn(screen, continuation, row) === undefined;
-  const first = findRow(screen, y, -1, isOutside) ?? 0;
-  const left = textColumn(screen, prompt, first);
+  const above = findRow(screen, y, -1, isOutside) ?? -1;
+  const start = textColumn(screen, prompt, above);
+  // A tall draft scrolls its prompt away.
+  const scrolled = start === undefined && above < y;
+  const first = scrolled ? above + 1 : above;
+  const left = scrolled ? textColumn(screen, continuation, y) : start;
   if (left === undefined || x < left) return undefined;
   const end = findRow(screen, y + 1, 1, isOutside) ?? screen.size.rows;
   // The area may have more rows than the draft has.
   const last = findRow(screen, end - 1, -1, (text, row) => row <= y || text.length > left) ?? y;
-  return { first, last, left, right: screen.size.cols, frame: { first, last: end - 1 } };
+  const frame = { first, last: end - 1 };
+  return { first, last, left, right: screen.size.cols, frame, scrolled };
 };
 
 /** The last box, for a program that draws a caret of its own and leaves the cursor below it all. */

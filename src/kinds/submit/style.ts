@@ -41,6 +41,8 @@ export interface Submitting {
 
 /** Never twice: a second one ends most programs. */
 const CTRL_C: Presses = { key: 'C-c', atMost: 1, gapMs: 0 };
+/** It erases a line at a time, and only before the caret. */
+export const CTRL_U: Presses = { key: 'C-u', atMost: 10, gapMs: 120 };
 /** With vi keys, the first Esc only leaves insert mode. */
 const ESCAPE: Presses = { key: 'Escape', atMost: 2, gapMs: 1500 };
 

@@ -3,7 +3,7 @@ import type { Reading } from '../read/reading';
 import type { Submitting } from './style';
 
 /** The outline of what the agents draw in place of a long paste. */
-const STAND_IN = /\[(?:Pasted|\.\.\.Truncated)[^\]]*\]/;
+const STAND_IN = /\[(?:Pasted|[Pp]aste#|\.\.\.Truncated)[^\]]*\]/;
 /** How line editors spell a character that they will not print. */
 const SPELLED_OUT = /<[0-9a-f]{4,8}>|\\[0-7]{3}|\^I/g;
 
