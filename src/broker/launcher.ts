@@ -3,7 +3,7 @@ import type { Config } from '../config/config';
 import type { Home } from '../config/home';
 import type { LiveConfig } from '../config/live-config';
 import { resolveFolder } from '../config/folders';
-import { kindNamed, kindOfCommand, recognise } from '../kinds';
+import { findKind, kindNamed, kindOfCommand, recognise } from '../kinds';
 import type { UserKinds } from '../kinds/kind';
 import { readLaunch } from '../kinds/resume';
 import { LOCAL_HOST } from '../protocol/address';
@@ -80,15 +80,17 @@ export function spawnAgent(
 
 /** What a resume will need of a coding agent's first start, and cannot tell afterwards. */
 function firstStart(
-  { command, storeEnv, ownWorktree }: AgentRecord,
+  { command, kind, storeEnv, ownWorktree }: AgentRecord,
   env: Environment,
   kinds: UserKinds,
 ) {
   const found = recognise(command, kinds);
-  if (!found?.kind.resume) return {};
+  // Behind a wrapper, only `--kind` says what it is.
+  const agent = found?.kind ?? findKind(kind, kinds);
+  if (!agent?.resume) return {};
   return {
-    storeEnv: storeEnv ?? storeEnvironmentOf(found.kind, env),
-    ownWorktree: ownWorktree ?? readLaunch(found.kind.resume, found.args)?.ownWorktree,
+    storeEnv: storeEnv ?? storeEnvironmentOf(agent, env),
+    ownWorktree: ownWorktree ?? (found && readLaunch(agent.resume, found.args)?.ownWorktree),
   };
 }
 

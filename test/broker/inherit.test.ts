@@ -83,6 +83,29 @@ test('a conversation is resumed from where it is stored, whatever the resumer ha
   );
 });
 
+test.runIf(process.platform === 'linux')(
+  'so is that of an agent that was typed into a shell',
+  async () => {
+    const { box, folder, starts } = withClaude();
+    const { id } = await box.spawn('sh', undefined, ['--cwd', folder('repo')]);
+    await box.ok(
+      'send',
+      'sh',
+      "CLAUDE_CONFIG_DIR='/my accounts/work' claude -w",
+      '--timeout',
+      '30',
+    );
+    await expect
+      .poll(() => readFileSync(join(box.home.state, 'agents', `${id}.json`), 'utf8'))
+      .toContain('my accounts');
+    await box.ok('broker', 'stop');
+    await box.ok('resume', 'sh');
+    await expect
+      .poll(() => starts().at(-1))
+      .toMatch(/--continue] in repo with \/my accounts\/work$/);
+  },
+);
+
 test('a resume makes no second worktree, and copes with a folder and a program that have gone', async () => {
   const { box, folder, starts } = withClaude();
   const old = join(folder('old'), 'claude');

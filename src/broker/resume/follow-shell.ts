@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { readLaunch } from '../../kinds/resume';
 import { identify } from '../../system/process-identity';
 import type { Agent } from '../agent';
 import type { AgentRecord } from '../agent-record';
@@ -42,6 +43,8 @@ export function followShell(agent: Agent): void {
             storeEnv: storeEnvironmentOfProcess(foreground.kind, pid),
           }
         : null;
+      const style = foreground.kind.resume;
+      changes.ownWorktree = style && readLaunch(style, foreground.args)?.ownWorktree;
       if (innerPid) changes.conversation = null;
       if (pid) Object.assign(changes, agent.hooks?.typedAs(pid));
       innerPid = pid;

@@ -23,7 +23,11 @@ export function define(command: Command): void {
           const cause = `${address} has reported no answer to ${asked}${failure ? `: ${failure}` : ''}`;
           if (noHooks)
             printError(`${cause}, since it has ${noHooks}`, `See "agents read ${address}".`);
-          else printError(cause, `Wait for one: agents wait ${address}`);
+          else
+            printError(
+              cause,
+              failure ? `See "agents read ${address}".` : `Wait for one: agents wait ${address}`,
+            );
         }
       }),
     );
