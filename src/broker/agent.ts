@@ -139,6 +139,7 @@ export class Agent extends EventEmitter<AgentEvents> {
     this.reader = new AgentReader({
       screen: this.screen,
       catchUp: () => this.intake.catchUp(),
+      isAwaited: () => this.messages.length > 0,
       source: this.source,
       launch: this.record,
       userKinds: () => options.config().kinds,
@@ -417,6 +418,7 @@ export class Agent extends EventEmitter<AgentEvents> {
     if (refusal) return Promise.reject(new AgentsError('conflict', refusal));
     this.emit('keys', bytes);
     const written = this.write(bytes);
+    this.reader.stir();
     this.followKeys(bytes, true);
     return written;
   }

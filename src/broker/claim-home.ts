@@ -1,5 +1,5 @@
 // One broker for each home: how a starting broker gets the home, and how a running one keeps it whole.
-import { chmodSync, existsSync, mkdirSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FileWatch } from '../config/file-watch';
@@ -19,7 +19,8 @@ const RETRY_MS = 25;
 export function makeFolders(home: Home): void {
   for (const folder of [home.state, home.runtime]) makeFolder(folder);
   checkRuntimeOwner(home);
-  chmodSync(home.runtime, 0o700);
+  // Even a chmod that changes nothing would wake the watch that has called this.
+  if ((statSync(home.runtime).mode & 0o777) !== 0o700) chmodSync(home.runtime, 0o700);
 }
 
 /** True if this process now owns the home; false if another broker does, and is listening. */

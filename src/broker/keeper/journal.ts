@@ -1,6 +1,6 @@
 // What the next broker needs to carry on with an agent: its screen, and the notes that the broker
 // keeps on it. Output is appended before it is parsed, so a crash loses at most the read in flight.
-import { createCipheriv, randomBytes } from 'node:crypto';
+import { type Cipher, createCipheriv, randomBytes } from 'node:crypto';
 import type { StreamFacts } from '../../kinds/read/stream-facts';
 import { Size } from '../../protocol/agent';
 import { KIB, MIB } from '../../protocol/limits';
@@ -25,7 +25,9 @@ const QUIET_MS = 1000;
 const RETRY_MS = 1000;
 /** One replay that never ended may have been killed. After two, it is the journal that kills. */
 const MAX_FAILED_REPLAYS = 2;
+/** A nonce is one block: random bytes, and then a count of the blocks before. */
 const NONCE_BYTES = 16;
+const COUNTER_BYTES = 6;
 
 /** Plain data, compared by identity two levels deep: what changes has to be replaced. */
 export type Notes = Record<string, unknown>;
@@ -53,12 +55,15 @@ export class Journal {
   private due?: NodeJS.Timeout;
   private dueAtOnce?: NodeJS.Immediate;
   private quiet?: NodeJS.Timeout;
+  private readonly nonce = randomBytes(NONCE_BYTES).fill(0, NONCE_BYTES - COUNTER_BYTES);
+  private readonly cipher: Cipher;
 
   constructor(
     readonly files: JournalFiles,
     private readonly subject: Subject,
-    private readonly key: string,
+    key: string,
   ) {
+    this.cipher = cipherFrom(key, this.nonce);
     // Files that have just been replayed hold all that the screen does.
     if (files.checkpointBytes === 0) this.checkpoint();
     else {
@@ -167,10 +172,20 @@ export class Journal {
     );
   }
 
-  /** The notes hold what a person has typed, which may be a password. Only the keeper has the key. */
+  /**
+   * The notes hold what a person has typed, which may be a password. Only the keeper has the key.
+   * Starting a cipher costs more than a key's echo, so one runs on, and its counter is each nonce.
+   */
   private seal(changes: Change[]): Buffer {
-    const nonce = randomBytes(NONCE_BYTES);
-    return Buffer.concat([nonce, cipher(this.key, nonce, Buffer.from(JSON.stringify(changes)))]);
+    const json = JSON.stringify(changes);
+    const blocks = Math.ceil(Buffer.byteLength(json) / NONCE_BYTES);
+    const text = Buffer.alloc(blocks * NONCE_BYTES, ' ');
+    text.write(json);
+    const { nonce } = this;
+    const sealed = Buffer.concat([nonce, this.cipher.update(text)]);
+    const at = NONCE_BYTES - COUNTER_BYTES;
+    nonce.writeUIntBE(nonce.readUIntBE(at, COUNTER_BYTES) + blocks, at, COUNTER_BYTES);
+    return sealed;
   }
 }
 
@@ -204,7 +219,9 @@ export class Replay {
     const notes: Notes = {};
     for (const { type, bytes } of this.entries) {
       if (type !== NOTES) continue;
-      const text = cipher(key, bytes.subarray(0, NONCE_BYTES), bytes.subarray(NONCE_BYTES));
+      const text = cipherFrom(key, bytes.subarray(0, NONCE_BYTES)).update(
+        bytes.subarray(NONCE_BYTES),
+      );
       for (const { name, field, value } of JSON.parse(text.toString()) as Change[]) {
         const table = notes[name];
         if (field === undefined) notes[name] = value;
@@ -260,7 +277,7 @@ function differences(before: Notes, now: Notes): [name: string, old: unknown, va
   return found;
 }
 
-/** In counter mode, the same call encrypts and decrypts. */
-function cipher(key: string, nonce: Buffer, bytes: Buffer): Buffer {
-  return createCipheriv('aes-128-ctr', Buffer.from(key, 'base64'), nonce).update(bytes);
+/** In counter mode, the same cipher encrypts and decrypts. */
+function cipherFrom(key: string, nonce: Buffer): Cipher {
+  return createCipheriv('aes-128-ctr', Buffer.from(key, 'base64'), nonce);
 }

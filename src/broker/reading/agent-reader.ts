@@ -38,11 +38,13 @@ interface ReaderOptions extends WatchOptions {
   screen: Screen;
   /** Gives the screen any output that is waiting, and for a while all further output at once. */
   catchUp?: () => void;
+  /** Whether a message waits for the input line. */
+  isAwaited?: () => boolean;
 }
 
 /** An agent's kind and the reading of its screen, kept up to date by its output. Idle, it does nothing. */
 export class AgentReader extends EventEmitter<ReaderEvents> {
-  /** At most a few tens of milliseconds behind the screen. To act on it, use `fresh`. */
+  /** At most a fifth of a second behind the screen. To act on it, use `fresh`. */
   current: Seen;
   readonly facts: StreamFacts;
 
@@ -50,7 +52,7 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
   private readonly catchUp?: () => void;
   private readonly process: ProcessWatch;
   private readonly frame: FrameWatch;
-  private readonly schedule = new ReadSchedule((settled) => this.refresh(settled));
+  private readonly schedule: ReadSchedule;
   private handedOver = true;
   private writes = 0;
   /** Updates run one at a time, so that an older look at the process never replaces a newer one. */
@@ -58,11 +60,12 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
   private queued: { settled: boolean } | null = null;
   private stopped = false;
 
-  constructor({ screen, catchUp, ...options }: ReaderOptions) {
+  constructor({ screen, catchUp, isAwaited, ...options }: ReaderOptions) {
     super();
     this.setMaxListeners(0);
     this.screen = screen;
     this.catchUp = catchUp;
+    this.schedule = new ReadSchedule((settled) => this.refresh(settled), isAwaited);
     this.process = new ProcessWatch(options);
     this.current = {
       kind: this.process.kind,
@@ -95,6 +98,11 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
   /** We have written something, so its echo is read at once, however lately the screen was read. */
   hurry(): void {
     this.schedule.hurry();
+  }
+
+  /** A person has typed, so the screen is read at the full rate for a while. */
+  stir(): void {
+    this.schedule.stir();
   }
 
   /** The reading as of now, with the process and the flags looked up again. It never rejects. */
@@ -196,6 +204,7 @@ export class AgentReader extends EventEmitter<ReaderEvents> {
     const before = this.current;
     this.current = seen;
     if (before.kind.name !== seen.kind.name || !isDeepStrictEqual(before.reading, seen.reading)) {
+      if (!this.stopped) this.schedule.stir();
       this.emit('change');
     }
     this.emit('read');
