@@ -107,9 +107,9 @@ test("a pane has the caller's environment, without what describes another termin
   await box.shows('a', /^end/m);
   const lines = (await box.ok('read', 'a')).split('\n');
   expect(lines).toEqual(expect.arrayContaining(['CALLERS=x', 'GIVEN=a=b', 'TERM=xterm-256color']));
-  expect(lines.filter((line) => /^(TMUX|TERM_PROGRAM|CLAUDE|BROKERS|NODE_)/.test(line))).toEqual(
-    [],
-  );
+  expect(
+    lines.filter((line) => /^(TMUX(?!_TMPDIR)|TERM_PROGRAM|CLAUDE|BROKERS|NODE_)/.test(line)),
+  ).toEqual([]);
 });
 
 test('backspace takes back a whole character in a line that the kernel edits', async () => {

@@ -10,7 +10,7 @@ export function define(command: Command): void {
   command
     .description('list the worktrees that rm has kept; diff, merge and rm take their names')
     .option('--json', 'print an array of {name, host, path, branch, reason}')
-    .addHelpText('after', example('agents worktrees', 'agents rm api --force'))
+    .addHelpText('after', example('agents worktrees'))
     .action(({ json }: JsonOption) =>
       withFleet(async (fleet) => {
         const boxes = (await fleet.boxes()).map((box) => [box.transport.host.name, box] as const);
