@@ -16,7 +16,7 @@ const VERBS = verbsOf(await programFor());
 
 /** Parses the `agents` command in a line of shell without running it, and gives its verb. */
 async function verbOf(line) {
-  const words = splitWords(line);
+  const words = splitWords(line.replace(/ {2,}# .*/, ''));
   const rest = words.slice(words.lastIndexOf('agents') + 1);
   const end = rest.findIndex((word) => /^([|>#&]|&&|\|\|)$/.test(word));
   const args = end < 0 ? rest : rest.slice(0, end);
