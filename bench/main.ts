@@ -17,6 +17,7 @@ import { sidebar } from './sections/sidebar';
 import { hook } from './sections/hook';
 import { tmuxHost } from './sections/tmux-host';
 import { startup } from './sections/startup';
+import { takeover } from './sections/takeover';
 
 const SECTIONS: Section[] = [
   race,
@@ -27,6 +28,7 @@ const SECTIONS: Section[] = [
   reading,
   release,
   startup,
+  takeover,
   hook,
   search,
   events,

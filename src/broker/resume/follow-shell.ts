@@ -15,7 +15,7 @@ const MIN_INTERVAL_MS = process.platform === 'linux' ? 0 : 250;
 export function followShell(agent: Agent): void {
   const { reader } = agent;
   /** The agent last seen in this instance. The record may name one that has yet to be resumed. */
-  let innerPid: number | undefined;
+  let innerPid = agent.record.process ? agent.record.inner?.process?.pid : undefined;
   let shellPid: number | undefined;
   let lastLook = -Infinity;
   let timer: NodeJS.Timeout | undefined;

@@ -1,7 +1,7 @@
 import type { EventFrame } from '../../protocol/frames';
 import { MIB } from '../../protocol/limits';
 import type { Agent } from '../agent';
-import type { SocketRoute } from './server';
+import type { SocketRoute } from './socket-route';
 
 /** A client this far behind is dropped. It reconnects, and starts from the whole list. */
 const MAX_BACKLOG_BYTES = 8 * MIB;

@@ -12,7 +12,7 @@ import { endProcessGroups } from '../../system/process-group';
 import { parseFrame } from '../../system/websocket';
 import { logged } from '../log';
 import { PtySource, type Launch } from '../pty/pty-source';
-import type { SocketRoute } from './server';
+import type { SocketRoute } from './socket-route';
 
 /** A running command, whichever way it is joined to us. */
 interface Command {

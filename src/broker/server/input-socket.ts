@@ -2,7 +2,7 @@ import { messageOf } from '../../protocol/errors';
 import { DriverFrame, type InputFrame } from '../../protocol/frames';
 import { parseFrame } from '../../system/websocket';
 import { isPassive } from '../key-decoder';
-import type { SocketRoute } from './server';
+import type { SocketRoute } from './socket-route';
 
 /** Bound to one instance for good: it says so, and closes, when another takes its place. */
 export const inputSocket: SocketRoute = (broker, query) => (socket) => {

@@ -1,7 +1,7 @@
 import type { Size } from '../../protocol/agent';
 import { ViewerFrame } from '../../protocol/frames';
 import { parseFrame } from '../../system/websocket';
-import type { SocketRoute } from './server';
+import type { SocketRoute } from './socket-route';
 import { Viewer } from './viewer';
 
 export const outputSocket: SocketRoute = (broker, query) => {

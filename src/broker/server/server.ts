@@ -16,9 +16,7 @@ import { eventsSocket } from './events-socket';
 import { execSocket } from './exec-socket';
 import { inputSocket } from './input-socket';
 import { outputSocket } from './output-socket';
-
-/** Throws to refuse the upgrade, or gives what to do with the socket. */
-export type SocketRoute = (broker: Broker, query: URLSearchParams) => (socket: WebSocket) => void;
+import type { SocketRoute } from './socket-route';
 
 const SOCKETS = new Map<string, SocketRoute>([
   ['/events', eventsSocket],

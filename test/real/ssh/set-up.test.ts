@@ -1,9 +1,10 @@
 // `host add` and `host install`.
 import { execFileSync, spawn } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../../../src/config/find-program';
+import { releasedBin } from '../../support/released';
 import { AGENTS_BIN, Sandbox } from '../../support/sandbox';
 import { DevBox } from '../support/dev-box';
 
@@ -179,4 +180,32 @@ test('a shared connection that the person has opened spares the passphrase, and 
   await laptop.spawn('a@box');
   expect(box.network.attempts).toBe(1);
   await expect.poll(() => [box.clients(), box.running('bridge')]).toEqual([[master.pid], []]);
+});
+
+test("install asks before it ends the agents of a first release's broker, and restarts a later one", async () => {
+  const laptop = new Sandbox();
+  const box = await DevBox.create();
+  const { machine } = box;
+  machine.bin = releasedBin();
+  const first = await machine.spawn('a');
+  machine.bin = AGENTS_BIN;
+  await laptop.ok(...box.addArgs());
+  const { stderr } = await laptop.run(['host', 'install', 'box']);
+  expect(stderr).toContain('warning: the broker on box was left running');
+  expect(await machine.agent('a')).toMatchObject({ pid: first.pid });
+
+  const terminal = laptop.terminal(['host', 'install', 'box']);
+  await terminal.waitFor('replace it? [y/N]');
+  terminal.type('y\r');
+  expect(await terminal.exited).toBe(0);
+  const resumed = await machine.agent('a');
+  expect(resumed).toMatchObject({ id: first.id, pid: expect.any(Number) });
+
+  const entry = join(machine.env.HOME, '.local/share/agents/build/dist/broker.js');
+  const { version } = await machine.json('broker', 'status');
+  writeFileSync(entry, readFileSync(entry, 'utf8').replaceAll(version, '0.0.9'));
+  execFileSync(join(machine.env.HOME, '.local/bin/agents'), ['broker', 'restart'], { env: machine.env, stdio: 'pipe' });
+  expect(await laptop.ok('host', 'install', 'box')).toContain('its agents carry on');
+  expect(await machine.json('broker', 'status')).toMatchObject({ version });
+  expect(await laptop.json('ls')).toMatchObject([{ pid: resumed.pid, instance: resumed.instance }]);
 });
