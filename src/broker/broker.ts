@@ -8,6 +8,7 @@ import { AgentsError } from '../protocol/errors';
 import type { Happening } from '../protocol/events';
 import type { EventFrame } from '../protocol/frames';
 import type { TerminalFacts } from '../protocol/routes/broker';
+import { platform } from '../system/platform';
 import { pollUntil } from '../system/wait';
 import { Agent, type Earlier } from './agent';
 import type { AgentRecord } from './agent-record';
@@ -73,6 +74,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
   readonly checkpoints: TurnCheckpoints;
   /** Of the terminal that attached last. */
   private terminal: TerminalFacts = {};
+  private readonly sessionWarning = [platform.sessionWarning() ?? []].flat();
   private stopping?: Promise<void>;
 
   constructor(
@@ -145,7 +147,7 @@ export class Broker extends EventEmitter<BrokerEvents> {
   get warnings(): string[] {
     const { problem } = this.liveConfig;
     const config = problem ? [`${problem.message} (the last good config stays in force)`] : [];
-    return [...this.store.warnings, ...config, ...this.keeper.warnings];
+    return [...this.store.warnings, ...config, ...this.keeper.warnings, ...this.sessionWarning];
   }
 
   /** Makes an instance of an agent, in place of any earlier one with its id. */

@@ -1,4 +1,5 @@
 import { KIB, MIB } from '../protocol/limits';
+import { platform } from '../system/platform';
 import type { Screen } from '../terminal/screen';
 import { log } from './log';
 import type { Source } from './source';
@@ -35,6 +36,8 @@ export class Intake {
     private readonly source: Pick<Source, 'setPaused' | 'poll'> | undefined,
     /** Gets what the screen has parsed. `costly` output is cheaper to pass on as a snapshot. */
     private readonly parsed: (bytes: Uint8Array, costly: boolean) => void,
+    /** How much output the terminal holds. */
+    private readonly capacity = platform.outputBytes,
   ) {}
 
   push(bytes: Uint8Array): void {
@@ -87,6 +90,8 @@ export class Intake {
   private isTrickle({ length }: Uint8Array): boolean {
     const [now, before] = [performance.now(), this.heardAt];
     this.heardAt = now;
+    // A rest is filling the terminal, and would soon make the program wait.
+    if (length >= this.capacity / 2) this.hurriedAt = now;
     if (now - this.hurriedAt < HURRY_MS) return false;
     return length < TRICKLE.bytes && now - before < TRICKLE.gapMs;
   }

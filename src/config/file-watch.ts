@@ -1,5 +1,6 @@
-import { existsSync, realpathSync, watch, type FSWatcher } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, watch, type FSWatcher } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { platform } from '../system/platform';
 
 /** A save is several steps, between which the file may be missing or empty. */
 const SETTLE_MS = 100;
@@ -40,6 +41,8 @@ export class FileWatch {
     // A folder that is itself deleted or moved is reported under its own name.
     const names = [basename(path), basename(folder), null];
     try {
+      // The nearest folder that exists may be the home folder, with all that happens in it.
+      if (platform.watchesWholeTree) mkdirSync(folder, { recursive: true, mode: 0o700 });
       const watcher = watch(folder, { persistent: false }, (_event, name) => {
         if (names.includes(name)) this.settle();
       });

@@ -19,3 +19,8 @@ function isExecutable(file: string): boolean {
     return false;
   }
 }
+
+/** Homebrew, nvm and mise delete the Node that we run on when they upgrade it. */
+export function findNode(): string {
+  return findProgram(process.execPath) ?? findProgram('node', process.env.PATH) ?? 'node';
+}

@@ -21,3 +21,13 @@ export function checkFolder(folder: string): void {
   }
   throw new AgentsError('failed', `${folder} is not a folder`);
 }
+
+/** By what they are, since one folder has many names: through links, and on macOS in any case. */
+export function isSameFolder(a: string, b: string): boolean {
+  try {
+    const [first, second] = [statSync(a, { bigint: true }), statSync(b, { bigint: true })];
+    return first.dev === second.dev && first.ino === second.ino;
+  } catch {
+    return a === b;
+  }
+}

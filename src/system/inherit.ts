@@ -3,7 +3,7 @@
 // that asked for them, so the client describes its own settings and the broker applies them.
 import { getPriority } from 'node:os';
 import { askProgramSync } from './child';
-import { procFile } from './proc-file';
+import { procFile } from './platform/linux';
 
 /** The description travels in the caller's environment, so it goes just where that goes. */
 const VARIABLE = 'AGENTS_CALLER_SETTINGS';

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Intake } from '../../src/broker/intake';
 import { Screen } from '../../src/terminal/screen';
 import { clientOf, drive, view } from '../support/clients';
@@ -101,4 +101,28 @@ test('no output is lost from the scrollback when a program floods and exits', as
   await expect.poll(async () => (await box.agent('seq')).status).toBe('exited');
   const lines = (await box.ok('read', 'seq', '--lines', '10000')).trimEnd().split('\n');
   expect(lines).toEqual(Array.from({ length: 10_000 }, (_, n) => String(290_001 + n)));
+});
+
+test('a build that prints line by line is not held back by a terminal of 1 KiB, as on macOS', () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const line = Buffer.alloc(64, 'x');
+  /** The share of ten seconds' lines that a program gets out, if it has one each millisecond. */
+  const shareWritten = (assumedCapacity) => {
+    let [paused, waiting, written] = [false, [], 0];
+    const poll = () => waiting.length > 0 && intake.push(Buffer.concat(waiting.splice(0)));
+    const source = { setPaused: (now) => (paused = now), poll };
+    const screen = { writeUntil: (bytes) => ({ whole: bytes, taken: bytes.length }) };
+    const intake = new Intake(screen, source, () => {}, assumedCapacity);
+    for (let ms = 0; ms < 10_000; ms++) {
+      if (waiting.length * line.length < 1024) written += Math.sign(waiting.push(line));
+      if (!paused) poll();
+      vi.advanceTimersByTime(1);
+    }
+    waiting = [];
+    vi.advanceTimersByTime(1000);
+    return written / 10_000;
+  };
+  expect(shareWritten(65_536)).toBeLessThan(0.5);
+  expect(shareWritten(1024)).toBeGreaterThan(0.95);
 });

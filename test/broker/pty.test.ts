@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { PtySource } from '../../src/broker/pty/pty-source';
+import { WriteQueue } from '../../src/broker/pty/write-queue';
 import { askProgram } from '../../src/system/child';
 import { clientOf } from '../support/clients';
 import { ended } from '../support/processes';
@@ -140,4 +141,19 @@ test('under a hard limit of 64 open files, an agent too many is refused by name,
   await box.shows('a0', /^42$/m);
   await box.ok('rm', 'a1');
   await spawn('again');
+});
+
+test('a paste into a terminal that takes 1,022 bytes at a time, as on macOS, waits for no timer', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  let [taken, isFull] = [0, true];
+  const writeSome = ({ length }) => {
+    isFull = !isFull;
+    if (isFull) throw Object.assign(new Error(), { code: 'EAGAIN' });
+    const count = Math.min(length, 1022);
+    taken += count;
+    return count;
+  };
+  await new WriteQueue(writeSome, () => {}).write(Buffer.alloc(100_000));
+  expect(taken).toBe(100_000);
 });

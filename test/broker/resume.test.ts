@@ -3,7 +3,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeFromPs, groupOf } from '../../src/system/process-identity';
+import { darwin } from '../../src/system/platform/darwin';
+import { groupOf } from '../../src/system/process-identity';
 import { clientOf, drive } from '../support/clients';
 import { crashBroker, ended, isRunningPid, killAfterTest } from '../support/processes';
 import { BASH, Sandbox } from '../support/sandbox';
@@ -197,7 +198,7 @@ test.each([
     await box.shows('a', /pid \d+/);
     const pid = Number(/pid (\d+)/.exec(await box.ok('read', 'a'))[1]);
     killAfterTest(pid);
-    expect(describeFromPs(pid).group).toBe(groupOf(pid));
+    expect(darwin.describe(pid).group).toBe(groupOf(pid));
     await crashBroker(box);
 
     await expect

@@ -6,7 +6,6 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { freeName } from '../../src/client/names';
-import { processesFromPs } from '../../src/system/process-tree';
 import { addBox } from '../support/local-box';
 import { isRunningPid } from '../support/processes';
 import { Sandbox } from '../support/sandbox';
@@ -127,11 +126,6 @@ test('on a terminal the list fits and shows a server as running, and resources c
   expect(first).toMatch(/^ {2}a-dev-server.*… +unknown +▸ running +\d+s +timeout 600.*…$/);
   expect([second.trim().split(' ')[0], after]).toEqual(['quiet', '']);
   expect(await box.ok('ls')).toMatch(/^NAME +KIND +STATUS +COMPOSER +HELD +PID +FOLDER\n.* idle /);
-});
-
-test('ps, which macOS is asked through, gives a process with its parent and memory', async () => {
-  const self = (await processesFromPs()).find(({ pid }) => pid === process.pid);
-  expect([self.parent, self.memoryBytes() > 1e7]).toEqual([process.ppid, true]);
 });
 
 /** Runs its arguments under a seccomp filter that fails every `connect` with EPERM, as Codex's sandbox does. */

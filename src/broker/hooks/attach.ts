@@ -1,6 +1,7 @@
 // Gives the command of a coding agent its hooks, whether it is spawned or typed into a shell.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { findNode } from '../../config/find-program';
 import type { Hooks } from '../../kinds/hooks';
 import type { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
@@ -31,7 +32,9 @@ export interface Attached {
 
 /** The user's own flags for Node could slow or break a script of ours. */
 export function nodeCommand(script: string): string {
-  return `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${shellQuote(process.execPath)} ${shellQuote(script)}`;
+  // An upgrade may delete this Node while the agent runs.
+  const node = `"$(command -v ${shellQuote(findNode())} || echo node)"`;
+  return `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${node} ${shellQuote(script)}`;
 }
 
 function readIfFile(path: string): string | undefined {
@@ -63,7 +66,7 @@ export async function attach(request: AttachRequest): Promise<Attached | undefin
       folder: folder.view,
       hook: request.facts.reports ? hook : undefined,
       mcp: request.mcp
-        ? { command: process.execPath, args: [installedFile('cli.js'), 'mcp'] }
+        ? { command: findNode(), args: [installedFile('cli.js'), 'mcp'] }
         : undefined,
       read: readIfFile,
       freePort,

@@ -20,6 +20,8 @@ const MAGIC = Buffer.from('agents1\n');
 const HEADER_BYTES = MAGIC.length + 8;
 /** An entry starts with its length, its checksum and its type. */
 const ENTRY_HEAD_BYTES = 9;
+/** A checkpoint below this holds little but the screen, which is also saved by itself. */
+const SMALL_BYTES = 16_384;
 
 export interface Entry<Bytes = Buffer> {
   type: number;
@@ -103,7 +105,8 @@ export class JournalFiles {
     const { generation } = this;
     const descriptor = this.descriptorAt(this.current);
     this.syncs++;
-    const failure = await new Promise((resolve) => fdatasync(descriptor, resolve));
+    const isWorthASync = this.checkpointBytes > SMALL_BYTES;
+    const failure = isWorthASync && (await new Promise((resolve) => fdatasync(descriptor, resolve)));
     try {
       if (failure || generation !== this.generation) return;
       ftruncateSync(descriptor, this.end);

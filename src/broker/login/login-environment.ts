@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { delimiter } from 'node:path';
+import { findNode } from '../../config/find-program';
 import { MIB } from '../../protocol/limits';
 import { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
@@ -35,7 +36,7 @@ export async function loginEnvironment(session: Environment): Promise<Environmen
 }
 
 function askShell(env: Environment): Promise<Environment | undefined> {
-  const command = [process.execPath, '-e', PRINT].map(shellQuote).join(' ');
+  const command = [findNode(), '-e', PRINT].map(shellQuote).join(' ');
   const child = spawnChild('/bin/sh', ['-c', inLoginShell(command)], {
     cwd: homedir(),
     env,

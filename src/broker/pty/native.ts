@@ -13,6 +13,8 @@ interface Binding {
   fork(
     ...program: [file: string, args: string[], env: string[], cwd: string, ...rest: ForkOptions]
   ): { fd: number; pid: number };
+  /** The name of the foreground group's leader. Only Linux takes the device. */
+  process(master: number, tty?: string): string | undefined;
   resize(master: number, cols: number, rows: number, width: 0, height: 0): void;
 }
 
@@ -50,4 +52,8 @@ export function openTerminal({ cols, rows }: Size): { master: number; slave: num
   } catch (error) {
     throw new AgentsError('limit', `the system has no terminal left: ${messageOf(error)}`);
   }
+}
+
+export function foregroundName(master: number, tty: string): string | undefined {
+  return process.platform === 'darwin' ? native.process(master) : native.process(master, tty);
 }

@@ -15,6 +15,8 @@ import { AgentsError } from '../../protocol/errors';
 import type { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
 import { printableLine } from '../../protocol/text';
+import { platform } from '../../system/platform';
+import { toolPath } from '../../system/platform/platform';
 import { identify, type ProcessIdentity } from '../../system/process-identity';
 import { waitUntil } from '../../system/wait';
 import { binaries, native } from './native';
@@ -76,7 +78,8 @@ export class Parent extends EventEmitter<{ heard: [] }> {
       'exec <&3 >&3 2>&3 3>&-',
       `eval "unset ${names.join(' ')}; exec $${names.join('$')}"`,
     ].join('; ');
-    const waiter = [...newSession(), '/bin/sh', '-c', script, 'agents', tty, tool('stty')];
+    const [newSession, ...options] = platform.newSession;
+    const waiter = [tool(newSession), ...options, '/bin/sh', '-c', script, 'agents', tty, tool('stty')];
     const { fd } = native.fork(
       '/bin/sh',
       ['-c', PARENT, 'agents-parent', ...waiter],
@@ -126,15 +129,9 @@ function commandLine(command: string[], restored: string[][]): string {
   return words.map(shellQuote).join(' ');
 }
 
-/** Runs the words after it as the leader of a new session, under the same pid. */
-function newSession(): string[] {
-  if (process.platform === 'linux') return [tool('setsid')];
-  return [tool('perl'), '-MPOSIX', '-e', 'POSIX::setsid(); exec @ARGV'];
-}
-
 /** The program's own PATH may hold none of the system's folders. */
 function tool(name: string): string {
-  const found = findProgram(name, `/usr/bin:/bin:${process.env.PATH}`);
+  const found = findProgram(name, toolPath());
   if (found) return found;
   throw new AgentsError('failed', `${name}, which starts a program on a terminal, was not found`);
 }

@@ -7,7 +7,7 @@ import { endProcessGroups, signalGroup } from '../../system/process-group';
 import { isAlive, type ProcessIdentity } from '../../system/process-identity';
 import { pollUntil, waitUntil } from '../../system/wait';
 import type { Condition, Source, SourceEvents } from '../source';
-import { native, openTerminal } from './native';
+import { foregroundName, native, openTerminal } from './native';
 import { Parent, type Launch } from './parent';
 import { PtyReader } from './pty-reader';
 import { WriteQueue } from './write-queue';
@@ -129,6 +129,10 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
     this.once('data', () => set({}));
     resize(1);
     setTimeout(resize, LINGER_MS, 0).unref();
+  }
+
+  foregroundName(): string | undefined {
+    return this.exited ? undefined : foregroundName(this.terminal.master, this.tty);
   }
 
   /** See `PtyReader.keepNonBlocking`. */

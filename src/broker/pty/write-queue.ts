@@ -3,6 +3,8 @@ import { PendingInput } from '../../system/pending-input';
 
 /** Node cannot wait for a PTY to become writable, so a full one is retried with backoff. */
 const MAX_RETRY_MS = 100;
+/** A program that is reading makes room within this. macOS takes 1 KiB at a time, so a timer would be too slow. */
+const EAGER_MS = 1;
 /** A program that is merely slow to take a paste is not reported. */
 const BACKPRESSURE_AFTER_MS = 500;
 
@@ -20,7 +22,10 @@ interface Write {
 export class WriteQueue {
   private readonly writes = new PendingInput<Write>();
   private timer?: NodeJS.Timeout;
+  private immediate?: NodeJS.Immediate;
   private stalledMs = 0;
+  /** Since when there has been no room. */
+  private fullSince?: number;
   private backpressure = false;
 
   constructor(
@@ -42,6 +47,7 @@ export class WriteQueue {
       for (let write; (write = this.writes.waiting[0]);) {
         write.written += this.writeSome(write.bytes.subarray(write.written));
         this.stalledMs = 0;
+        this.fullSince = undefined;
         if (write.written === write.bytes.length) this.writes.take(1)[0]?.resolve();
       }
     } catch (error) {
@@ -54,12 +60,18 @@ export class WriteQueue {
   /** Fails whatever is waiting: the terminal has closed. */
   abandon(): void {
     clearTimeout(this.timer);
+    clearImmediate(this.immediate);
     const ended = new AgentsError('not_running', 'the program has ended');
     for (const write of this.writes.take()) write.reject(ended);
     this.setBackpressure(false);
   }
 
   private retryLater(): void {
+    const now = performance.now();
+    if (now - (this.fullSince ??= now) < EAGER_MS) {
+      this.immediate = setImmediate(() => this.flush());
+      return;
+    }
     if (this.stalledMs >= BACKPRESSURE_AFTER_MS) this.setBackpressure(true);
     const delay = Math.min(Math.max(this.stalledMs, 1), MAX_RETRY_MS);
     this.timer = setTimeout(() => {

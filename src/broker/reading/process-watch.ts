@@ -2,24 +2,24 @@ import { findKind } from '../../kinds';
 import type { Kind, UserKinds } from '../../kinds/kind';
 import type { ProcessView, TerminalFlags } from '../../kinds/read/reading';
 import { unknown } from '../../kinds/unknown';
+import { platform } from '../../system/platform';
+import type { Process, Terminal } from '../../system/platform/platform';
+import { exists } from '../../system/process-identity';
 import type { Source } from '../source';
 import { foregroundOf, type Foreground } from './foreground';
-import {
-  foregroundGroup,
-  innerTerminal,
-  terminalFlags,
-  type Process,
-  type Terminal,
-} from './terminal-probe';
 
 /** Programs that run a shell on a second terminal, and pass everything through in both directions. */
 const WRAPPERS =
   /^(script|asciinema|figterm|qterm|cwterm|kiro-cli-term|inshellisense)$| \(\S*term\)$/;
 const MAX_WRAPPERS = 4;
+const PSEUDO_TERMINAL = /^\/dev\/(pts\/|ttys)\d+$/;
 
 export interface WatchOptions {
   /** None for an agent that isn't running. Without `tty`, there is no process to look at. */
-  source?: Pick<Source, 'pid' | 'tty'>;
+  source?: Pick<Source, 'pid' | 'tty'> & {
+    /** The name of the foreground group's leader, which costs no subprocess. */
+    foregroundName?(): string | undefined;
+  };
   launch: { kind: string; kindIsExplicit: boolean };
   userKinds: () => UserKinds;
 }
@@ -34,8 +34,10 @@ export class ProcessWatch {
   host: Kind;
   /** The terminal that `foreground` reads. Behind a wrapper it is not the agent's own. */
   private tty?: string;
+  /** What led the foreground group at the last look. */
+  private leaderName?: string;
 
-  constructor(private readonly options: WatchOptions) {
+  constructor(private readonly options: WatchOptions, private readonly system = platform) {
     const { launch, userKinds } = options;
     // A user's kind may have left the config file since the agent was started.
     this.host = findKind(launch.kind, userKinds()) ?? { ...unknown, name: launch.kind };
@@ -49,6 +51,7 @@ export class ProcessWatch {
   async look(): Promise<boolean> {
     const { source, launch, userKinds } = this.options;
     if (!source?.tty || source.pid === null) return false;
+    if (this.system.looksAreCostly && this.isSameAgent(source.foregroundName?.())) return false;
     const group = await this.groupOn({ pid: source.pid, tty: source.tty }).catch(() => []);
     const before = this.foreground;
     const now = (this.foreground = foregroundOf(group, userKinds()));
@@ -60,7 +63,7 @@ export class ProcessWatch {
 
   async flags(): Promise<TerminalFlags | null> {
     const tty = this.tty ?? this.options.source?.tty;
-    return tty ? terminalFlags(tty).catch(() => null) : null;
+    return tty ? this.system.terminalFlags(tty).catch(() => null) : null;
   }
 
   view(flags: TerminalFlags | null): ProcessView | null {
@@ -70,16 +73,26 @@ export class ProcessWatch {
     return foreground && !tunnelled ? { ...foreground, flags } : null;
   }
 
+  /** An agent that ends, execs a shell or is suspended changes the leader's name, or its own pid goes. */
+  private isSameAgent(leaderName: string | undefined): boolean {
+    const { foreground, leaderName: before } = this;
+    this.leaderName = leaderName;
+    // Behind a wrapper, the name is the wrapper's.
+    if (!foreground?.kind?.isAgent || this.tty !== this.options.source?.tty) return false;
+    return leaderName !== undefined && leaderName === before && exists(foreground.pid);
+  }
+
   /**
    * Looks through wrappers: the known ones, and whatever a shell's start-up file has put in the
    * shell's place. Not through others, since an editor can have a shell in a hidden window.
    */
   private async groupOn({ pid, tty }: Terminal, depth = 0): Promise<Process[]> {
-    const group = await foregroundGroup(pid, tty);
+    const group = await this.system.foregroundGroup({ pid, tty });
     const found = foregroundOf(group, this.options.userKinds());
     const replacesShell = found?.pid === pid && this.host.name === 'shell';
     const mayWrap = found && !found.kind && (replacesShell || WRAPPERS.test(found.program));
-    const inner = mayWrap && depth < MAX_WRAPPERS && (await innerTerminal(found.pid, tty));
+    const children = mayWrap && depth < MAX_WRAPPERS ? await this.system.childTerminals(found.pid) : [];
+    const inner = children.find((child) => PSEUDO_TERMINAL.test(child.tty) && child.tty !== tty);
     if (inner) return this.groupOn(inner, depth + 1);
     this.tty = tty;
     return group;

@@ -1,15 +1,17 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { readLaunch } from '../../kinds/resume';
+import { isSameFolder } from '../../config/folders';
+import { platform } from '../../system/platform';
 import { identify } from '../../system/process-identity';
 import type { Agent } from '../agent';
 import type { AgentRecord } from '../agent-record';
 import { logged } from '../log';
-import { workingFolder } from '../reading/terminal-probe';
+import { repeatableCommand } from '../reading/foreground';
 import { storeEnvironmentOfProcess } from './store-environment';
 
 /** A `cd` shows only as a new prompt. This bounds the looks, each a subprocess on macOS. */
-const MIN_INTERVAL_MS = process.platform === 'linux' ? 0 : 250;
+const MIN_INTERVAL_MS = platform.looksAreCostly ? 250 : 0;
 
 /** Keeps a shell's folder, and the agent that runs in it, in its record. Only output makes it look. */
 export function followShell(agent: Agent): void {
@@ -27,18 +29,18 @@ export function followShell(agent: Agent): void {
     if (foreground.kind?.isAgent === false) shellPid = foreground.pid;
     // A command may go anywhere, so in `cd api && make` it is the shell behind it that counts.
     const where = foreground.kind ? foreground.pid : shellPid;
-    const folder = where && (await workingFolder(where).catch(() => undefined));
+    const folder = where && (await platform.workingFolder(where).catch(() => undefined));
     if (!folder || !agent.source || agent.killed || reader.foreground?.pid !== foreground.pid)
       return;
 
     const changes: Partial<AgentRecord> = {};
     if (existsSync(folder))
-      changes.lastFolder = isSame(agent.record.cwd, folder) ? undefined : folder;
+      changes.lastFolder = isSameFolder(agent.record.cwd, folder) ? undefined : folder;
     const pid = foreground.kind?.isAgent ? foreground.pid : undefined;
     if (foreground.kind && pid !== innerPid) {
       changes.inner = pid
         ? {
-            command: foreground.argv,
+            command: repeatableCommand(foreground),
             process: identify(pid) ?? null,
             storeEnv: storeEnvironmentOfProcess(foreground.kind, pid),
           }
@@ -63,9 +65,4 @@ export function followShell(agent: Agent): void {
     timer ??= setTimeout(lookNow, Math.max(0, lastLook + MIN_INTERVAL_MS - performance.now()));
   });
   agent.on('dispose', () => clearTimeout(timer));
-}
-
-/** The system names a folder by its real path, and the person may have named it through a link. */
-function isSame(given: string, real: string): boolean {
-  return existsSync(given) && realpathSync(given) === real;
 }

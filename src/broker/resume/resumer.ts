@@ -1,3 +1,4 @@
+import { isSameFolder } from '../../config/folders';
 import { AgentsError, messageOf } from '../../protocol/errors';
 import type { Request, Response } from '../../protocol/routes';
 import type { Environment } from '../../protocol/routes/agents';
@@ -109,7 +110,7 @@ export class Resumer {
       if (other === agent || other.record.exit || other.record.host !== agent.record.host)
         return false;
       const { binding } = this.comeback(other.record);
-      return binding?.kind === kind && binding.folder === folder;
+      return binding?.kind === kind && isSameFolder(binding.folder, folder);
     });
   }
 

@@ -2,7 +2,7 @@
 // stored as they were at its first start, since whoever resumes it may have others.
 import type { Kind } from '../../kinds/kind';
 import type { Environment } from '../../protocol/routes/agents';
-import { variablesOf } from '../../system/process-identity';
+import { platform } from '../../system/platform';
 import type { StoreEnvironment } from '../agent-record';
 import { withoutLaunchVariables } from '../hooks/launch-variables';
 
@@ -19,7 +19,7 @@ export function storeEnvironmentOf(
 
 /** Of an agent that was typed into a shell. Nothing where the system does not show its variables. */
 export function storeEnvironmentOfProcess(kind: Kind, pid: number): StoreEnvironment | undefined {
-  const pairs = variablesOf(pid).map((each) => each.split(/=(.*)/s, 2) as [string, string]);
+  const pairs = platform.variablesOf(pid).map((each) => each.split(/=(.*)/s, 2) as [string, string]);
   return pairs.length > 0 ? storeEnvironmentOf(kind, Object.fromEntries(pairs)) : undefined;
 }
 

@@ -3,6 +3,7 @@ import { Size } from '../../protocol/agent';
 import type { Agent } from '../agent';
 import { AgentRecord } from '../agent-record';
 import { logged } from '../log';
+import { writeAtomically } from './atomic-file';
 import type { Collection } from './collection';
 import type { Store } from './store';
 
@@ -29,7 +30,7 @@ export class AgentStore {
 
   constructor(store: Store) {
     this.records = store.collection('agents', AgentRecord);
-    this.screens = store.collection('screens', SavedScreen);
+    this.screens = store.collection('screens', SavedScreen, writeAtomically);
   }
 
   /** In creation order. */

@@ -8,17 +8,27 @@ export const TEMPORARY_SUFFIX = '.tmp';
  * write-file-atomic would not do: it takes a short write, as on a full disk, for a whole one.
  */
 export async function writeDurably(file: string, content: string): Promise<void> {
-  const temporary = file + TEMPORARY_SUFFIX;
   const made = await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   if (made) await syncFolder(dirname(made));
+  await replace(file, content, true);
+  await syncFolder(dirname(file));
+}
+
+/** The same, but a power cut may take it back. On macOS each sync empties the whole disk's cache. */
+export async function writeAtomically(file: string, content: string): Promise<void> {
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  await replace(file, content, false);
+}
+
+async function replace(file: string, content: string, flush: boolean): Promise<void> {
+  const temporary = file + TEMPORARY_SUFFIX;
   try {
-    await writeFile(temporary, content, { mode: 0o600, flush: true });
+    await writeFile(temporary, content, { mode: 0o600, flush });
     await rename(temporary, file);
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => {});
     throw error;
   }
-  await syncFolder(dirname(file));
 }
 
 export async function removeDurably(file: string): Promise<void> {

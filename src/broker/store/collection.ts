@@ -35,6 +35,7 @@ export class Collection<T> {
     private readonly folder: string,
     private readonly schema: z.ZodType<T>,
     private readonly warn: (warning: string) => void,
+    private readonly writeFile = writeDurably,
   ) {}
 
   /** Every value by its key. For the start of the broker: it clears what a crash left half written. */
@@ -126,7 +127,7 @@ export class Collection<T> {
   private async write(key: string, content: string | undefined): Promise<void> {
     const file = this.fileOf(key);
     try {
-      await (content === undefined ? removeDurably(file) : writeDurably(file, content));
+      await (content === undefined ? removeDurably(file) : this.writeFile(file, content));
     } catch (error) {
       if (content !== undefined || codeOf(error) !== 'ENOENT')
         throw new AgentsError('storage', `cannot write to ${this.folder}: ${messageOf(error)}`);

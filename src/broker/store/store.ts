@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import type { ZodType } from 'zod';
 import { log } from '../log';
+import { writeDurably } from './atomic-file';
 import { Collection } from './collection';
 
 /** All that outlasts the broker. Each part of the broker opens its own collection. */
@@ -13,11 +14,12 @@ export class Store extends EventEmitter<{ restore: [] }> {
     super();
   }
 
-  collection<T>(name: string, schema: ZodType<T>): Collection<T> {
-    const collection = new Collection(join(this.folder, name), schema, (warning) => {
+  collection<T>(name: string, schema: ZodType<T>, writeFile = writeDurably): Collection<T> {
+    const warn = (warning: string) => {
       this.warnings.push(warning);
       log(warning);
-    });
+    };
+    const collection = new Collection(join(this.folder, name), schema, warn, writeFile);
     this.collections.push(collection);
     return collection;
   }
