@@ -109,7 +109,8 @@ export class Agent extends EventEmitter<AgentEvents> {
   private remembered?: AgentState;
   private isShutdown = false;
   private saving = Promise.resolve();
-  private published: { status?: Status; since: number; json?: string } = { since: Date.now() };
+  /** What clients were last told, and since when the status has been that. */
+  readonly published: { status?: Status; since: number; json?: string } = { since: Date.now() };
   private publishing = false;
 
   constructor(private readonly options: AgentOptions) {

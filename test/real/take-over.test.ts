@@ -1,7 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readOwner } from '../../src/config/owner';
 import { killBroker } from '../support/processes';
+import { filesOf } from '../support/resources';
 import { answerTo, RealSandbox } from './support/real-sandbox';
 
 test.each(['claude', 'codex', 'opencode'] as const)(
@@ -28,8 +29,9 @@ test.each(['claude', 'codex', 'opencode'] as const)(
       const { broker } = readOwner(box.home);
       process.kill(broker.pid, 'SIGSTOP');
       release();
-      // Without a broker nothing shows that the turn has ended. If it has not, that must work too.
-      await sleep(2000);
+      // OpenCode leaves no trace of a turn's end. The others' hooks leave a file.
+      const spooled = () => filesOf(box).filter((file) => /\/event-/.test(file)).map((file) => readFileSync(file, 'utf8')).join();
+      if (kind !== 'opencode') await expect.poll(spooled).toContain(answerTo('the second'));
       process.kill(broker.pid, 'SIGKILL');
     });
 
@@ -45,7 +47,10 @@ test.each(['claude', 'codex', 'opencode'] as const)(
 test('Claude Code carries on after Ctrl+Z', async () => {
   const box = await RealSandbox.create();
   await box.spawnReal('a', 'claude');
+  // It says so on the normal screen, which it leaves again as soon as it is woken.
+  const recording = box.terminal(['record', 'a']);
+  await expect.poll(() => recording.output).toContain('Claude');
   await box.ok('keys', 'a', 'C-z');
-  await expect.poll(() => box.ok('read', 'a', '--lines', '200')).toContain('suspended');
+  await expect.poll(() => recording.output).toContain('suspended');
   expect(await box.ok('send', 'a', 'still there', '--wait', '--timeout', '60')).toBe(`${answerTo('still there')}\n`);
 });

@@ -90,7 +90,7 @@ export class KeptAgent implements Holding {
     source.kept = true;
     source.prependListener('data', (bytes) => this.journal?.output(bytes));
     agent.on('resize', (size) => this.journal?.resized(size));
-    agent.on('state', () => this.note());
+    agent.on('state', () => this.note()).on('change', () => this.note());
     if (earlier?.files) this.journal = new Journal(earlier.files, this.subject, this.key);
     if (!this.checkJournal()) keeper.hold(this);
   }
@@ -158,6 +158,7 @@ export class KeptAgent implements Holding {
         ...agent.state,
         record: agent.record,
         reportIds: agent.reportIds,
+        published: { status: agent.published.status, since: agent.published.since },
         drawn: agent.looks.times,
         terminal: { colours: screen.colours, cellPixels: screen.cellPixels },
       }),

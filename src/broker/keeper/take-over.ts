@@ -54,6 +54,7 @@ function carryOn(held: HeldAgent, stored: Stored | undefined, context: TakeOverC
   const {
     record: noted,
     reportIds = [],
+    published,
     drawn,
     terminal: facts,
     ...state
@@ -75,6 +76,7 @@ function carryOn(held: HeldAgent, stored: Stored | undefined, context: TakeOverC
   }
   replay?.end();
   if (facts) context.describeTerminal(facts as TerminalFacts);
+  Object.assign(agent.published, published);
   agent.reportIds = reportIds as string[];
   agent.looks.times = { ...agent.looks.times, ...(drawn as object) };
   if (replay?.endsInOutput) agent.looks.drawn();

@@ -12,8 +12,11 @@ const QUIET_MS = 1000;
 /** A screen that is never still, such as one with a spinner, is saved this often. */
 const BUSY_SAVE_MS = 30_000;
 
-/** SIGHUP, SIGKILL and SIGTERM: how a shutdown ends the agents, often just before the broker. */
-const SHUTDOWN_EXIT_CODES = [129, 137, 143];
+/**
+ * SIGHUP, SIGKILL and SIGTERM: how a shutdown ends the agents, often just before the broker.
+ * It ends their parents too, and then there is no code.
+ */
+const SHUTDOWN_EXIT_CODES = [129, 137, 143, null];
 /** An agent that died of those is stored as running for this long, in case the broker is next. */
 const SHUTDOWN_GRACE_MS = 5000;
 
@@ -82,7 +85,7 @@ export class AgentStore {
       clearTimeout(quiet);
       if (this.closing) return;
       this.saveScreen(agent);
-      if (agent.killed || !SHUTDOWN_EXIT_CODES.includes(agent.record.exit?.code ?? 0))
+      if (agent.killed || !SHUTDOWN_EXIT_CODES.includes(agent.record.exit?.code ?? null))
         return saveExit();
       this.maybeLost.add(agent.instance);
       grace = setTimeout(() => this.closing || saveExit(), SHUTDOWN_GRACE_MS);

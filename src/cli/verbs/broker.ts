@@ -81,6 +81,8 @@ async function restart(home: Home, { yes }: Options): Promise<void> {
   if (await broker.canHandOver()) return broker.restart();
   const running = await broker.runningAgents();
   if (!yes && !(await mayEndAgents('the broker', running, 'agents broker restart --yes'))) return;
+  // This command may be running in one of the panes that are about to end.
+  process.on('SIGHUP', () => {});
   await broker.stop();
   await ensureBroker(home);
   for (const line of await resumeEnded(broker.client, LOCAL_HOST, running)) printError(line);

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { readScreen } from '../../../src/client/read-screen';
 import { postMessage, sendTo } from '../../../src/client/send-message';
-import { readOwner } from '../../../src/config/owner';
+import { isBrokerComing, readOwner } from '../../../src/config/owner';
 import { isStopped, processesWith } from '../../../src/system/process-identity';
 import { clientOf, view } from '../../support/clients';
 import { addBox } from '../../support/local-box';
@@ -16,11 +16,11 @@ import { keyLogger, openTui, paneShows, PREFIX } from '../../tui/view';
 const REPORTER = fileURLToPath(new URL('../../support/reporter.js', import.meta.url));
 
 /** A running broker, and short ways to its agents that cost no process. */
-async function start(config = '') {
+async function start(config = '', env = {}) {
   const box = new Sandbox();
   mkdirSync(box.home.state);
   writeFileSync(box.home.configFile, config);
-  await box.ok('broker', 'start');
+  expect((await box.run(['broker', 'start'], { env })).code).toBe(0);
   const broker = clientOf(box);
   const at = (name) => ({ broker, agent: { name } });
   const get = (name) => broker.call('get', { agent: { name } });
@@ -193,25 +193,52 @@ test('an agent runs on when its journal is torn or ruined, or its record damaged
 });
 
 test('when no broker can start, the keeper holds the agents until a command finds one that can', async () => {
-  const { box, get, spawn, left } = await start();
-  const agent = await spawn('a');
+  const { box, spawn } = await start();
+  const { pid, instance } = await spawn('a');
   const future = join(box.home.state, 'agents/future.json');
-  const crash = async () => {
-    writeFileSync(future, '{"version":2}');
-    const { broker, keeper } = readOwner(box.home);
-    process.kill(broker.pid, 'SIGKILL');
-    await expect.poll(() => isStopped(keeper.pid)).toBe(true);
-  };
-  await crash();
+  writeFileSync(future, '{"version":2}');
+  process.kill(readOwner(box.home).broker.pid, 'SIGKILL');
   const { code, stderr } = await box.run(['ls']);
   expect([code, stderr]).toEqual([1, expect.stringMatching(/newer version[^]*still running/)]);
   rmSync(future);
-  expect(await box.json('ls')).toMatchObject([{ pid: agent.pid }]);
-  expect((await get('a')).instance).toBe(agent.instance);
+  expect(await box.json('ls')).toMatchObject([{ pid, instance }]);
+});
 
-  await crash();
+test('brokers that each die just after their start are not started for ever, and a stop leaves nothing', async () => {
+  // Once this has been armed, a broker dies as soon as it listens, or else before it has loaded.
+  const fault = `import fs from 'node:fs'; import net from 'node:net';
+    const isArmed = (name) => process.argv[1].endsWith('broker.js') && fs.existsSync(process.env.HOME + name);
+    if (isArmed('/early')) process.exit(1);
+    const { emit } = net.Server.prototype;
+    if (isArmed('/late')) net.Server.prototype.emit = function (event, ...args) {
+      if (event === 'listening') setImmediate(() => process.kill(process.pid, 'SIGKILL'));
+      return emit.call(this, event, ...args);
+    };`;
+  const { box, spawn, left } = await start('', {
+    NODE_OPTIONS: `--import=data:text/javascript;base64,${btoa(fault)}`,
+  });
+  const agent = await spawn('a');
+  writeFileSync(join(box.env.HOME, 'late'), '');
+  process.kill(readOwner(box.home).broker.pid, 'SIGKILL');
+  await expect.poll(() => isBrokerComing(box.home), { timeout: 90_000 }).toBe(false);
+  expect(readFileSync(box.home.log, 'utf8').match(/taking over 1 /g)).toHaveLength(8);
+  expect(isRunningPid(agent.pid)).toBe(true);
+
+  writeFileSync(join(box.env.HOME, 'early'), '');
   expect(await box.json('broker', 'stop')).toEqual({ stopped: true });
   await expect.poll(left).toEqual([]);
+});
+
+test('agents that a shutdown ends together with their parents are gone, not exited', async () => {
+  const { box, spawn, reaches, left } = await start();
+  await spawn('a', ['cat']);
+  const { pid } = readOwner(box.home).broker;
+  const parentsFirst = left().sort((a, b) => a - b);
+  for (const each of parentsFirst) if (each !== pid) process.kill(each, 'SIGTERM');
+  await reaches('a', { status: 'exited' });
+  process.kill(pid, 'SIGTERM');
+  await ended(pid);
+  expect(await box.agent('a')).toMatchObject({ status: 'gone' });
 });
 
 test('after a reboot the scrollback is above the resumed program, and it goes with `rm`', async () => {
