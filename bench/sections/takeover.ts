@@ -48,8 +48,10 @@ function measure(count: number, floodSeconds: number) {
     const fill = async (from: number, to: number) => {
       for (let n = from; n < to; n++) {
         const { id } = await spawn(`a${n}`, 'cat log; echo end; cat');
-        const isFull = async () => (await broker.call('read', { agent: { id } })).text.includes('end');
-        if (!(await pollUntil(isFull, 60_000))) throw new Error('an agent did not fill its scrollback');
+        const isFull = async () =>
+          (await broker.call('read', { agent: { id } })).text.includes('end');
+        if (!(await pollUntil(isFull, 60_000)))
+          throw new Error('an agent did not fill its scrollback');
       }
       await sleep(SETTLE_MS);
     };

@@ -64,7 +64,9 @@ export class BrokerClient {
   ): Promise<Response<R>> {
     // A request with a deadline of its own is asked again by whoever knows how much of that is left.
     const mayRepeat =
-      !this.transport.remote && (isRepeatable(route) || 'once' in body) && !('timeoutMs' in body && body.timeoutMs);
+      !this.transport.remote &&
+      (isRepeatable(route) || 'once' in body) &&
+      !('timeoutMs' in body && body.timeoutMs);
     for (let tries = 1; ; tries++) {
       try {
         return await this.callOnce(route, body, options);

@@ -16,7 +16,10 @@ export interface Resources {
 /** By each root, in their order. It takes two looks, a moment apart. */
 export async function measureTrees(roots: number[]): Promise<Resources[]> {
   if (roots.length === 0) return [];
-  const look = async () => ({ at: performance.now(), trees: treesOf(roots, await platform.allProcesses()) });
+  const look = async () => ({
+    at: performance.now(),
+    trees: treesOf(roots, await platform.allProcesses()),
+  });
   const before = await look();
   await sleep(SPAN_MS);
   const after = await look();

@@ -30,7 +30,11 @@ test.each(['claude', 'codex', 'opencode'] as const)(
       process.kill(broker.pid, 'SIGSTOP');
       release();
       // OpenCode leaves no trace of a turn's end. The others' hooks leave a file.
-      const spooled = () => filesOf(box).filter((file) => /\/event-/.test(file)).map((file) => readFileSync(file, 'utf8')).join();
+      const spooled = () =>
+        filesOf(box)
+          .filter((file) => /\/event-/.test(file))
+          .map((file) => readFileSync(file, 'utf8'))
+          .join();
       if (kind !== 'opencode') await expect.poll(spooled).toContain(answerTo('the second'));
       process.kill(broker.pid, 'SIGKILL');
     });
@@ -40,7 +44,9 @@ test.each(['claude', 'codex', 'opencode'] as const)(
     await killBroker(box);
     expect(await box.run(['send', 'a', 'the third'])).toMatchObject({ code: 3 });
     await box.ok('keys', 'a', 'C-u');
-    await expect.poll(() => box.model.prompts().map((prompt) => prompt.trim())).toEqual(['the first', 'the second', 'the third']);
+    await expect
+      .poll(() => box.model.prompts().map((prompt) => prompt.trim()))
+      .toEqual(['the first', 'the second', 'the third']);
   },
 );
 
@@ -52,5 +58,7 @@ test('Claude Code carries on after Ctrl+Z', async () => {
   await expect.poll(() => recording.output).toContain('Claude');
   await box.ok('keys', 'a', 'C-z');
   await expect.poll(() => recording.output).toContain('suspended');
-  expect(await box.ok('send', 'a', 'still there', '--wait', '--timeout', '60')).toBe(`${answerTo('still there')}\n`);
+  expect(await box.ok('send', 'a', 'still there', '--wait', '--timeout', '60')).toBe(
+    `${answerTo('still there')}\n`,
+  );
 });

@@ -1,6 +1,8 @@
 // The macOS side runs on Linux too, as far as the two systems' tools agree.
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { PtySource } from '../../src/broker/pty/pty-source';
@@ -25,8 +27,11 @@ async function shell() {
   return { bin, source, shows, type: (text) => source.write(Buffer.from(text)) };
 }
 
-describe.each([...new Set([platform, darwin])].map((side) => [side === darwin ? 'darwin' : 'linux', side]))('%s', (_, side) => {
-  const programsOn = async (source) => (await side.foregroundGroup(source)).map(({ argv }) => argv[0]);
+describe.each(
+  [...new Set([platform, darwin])].map((side) => [side === darwin ? 'darwin' : 'linux', side]),
+)('%s', (_, side) => {
+  const programsOn = async (source) =>
+    (await side.foregroundGroup(source)).map(({ argv }) => argv[0]);
 
   test('describes a process, and finds its folder, its memory and its terminal', async () => {
     const { bin, source } = await shell();
@@ -40,10 +45,26 @@ describe.each([...new Set([platform, darwin])].map((side) => [side === darwin ? 
     expect(side.describe(pid)).toBeUndefined();
   });
 
+  test('knows what a process has open, and which connection it has accepted', async () => {
+    const { source } = await shell();
+    expect(side.openFiles(source.pid)).toContain(source.tty);
+    const server = createServer().listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const client = connect(server.address().port, '127.0.0.1');
+    onTestFinished(() => void (client.destroy(), server.close()));
+    await Promise.all([once(server, 'connection'), once(client, 'connect')]);
+    const ports = { server: client.remotePort, client: client.localPort };
+    expect(await side.isAcceptedBy([process.pid], ports)).toBe(true);
+    expect(await side.isAcceptedBy([source.pid], ports)).toBe(false);
+  });
+
   test('has a way to start a new session', () => {
     const [tool, ...args] = side.newSession;
     const script = '"$@" sh -c \'echo $$ $(ps -o pgid= -p $$)\'; :';
-    const [pid, group] = execFileSync('sh', ['-c', script, 'sh', tool, ...args]).toString().trim().split(' ');
+    const [pid, group] = execFileSync('sh', ['-c', script, 'sh', tool, ...args])
+      .toString()
+      .trim()
+      .split(' ');
     expect(group).toBe(pid);
   });
 
@@ -77,7 +98,9 @@ test("a terminal's flags say whether the kernel collects its lines", async () =>
   const { source, type } = await shell();
   expect(await platform.terminalFlags(source.tty)).toEqual({ canonical: false, echo: false });
   await type('sleep 600\r');
-  await expect.poll(() => platform.terminalFlags(source.tty)).toEqual({ canonical: true, echo: true });
+  await expect
+    .poll(() => platform.terminalFlags(source.tty))
+    .toEqual({ canonical: true, echo: true });
 });
 
 test('on macOS an agent costs no subprocess while it keeps the terminal', async () => {

@@ -6,8 +6,8 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { createParser } from 'eventsource-parser';
 import type { EventSource } from '../../kinds/hooks';
 import { MAX_HOOK_EVENT_BYTES } from '../../protocol/turns';
+import { platform } from '../../system/platform';
 import { processesWith } from '../../system/process-identity';
-import { isAcceptedBy } from '../../system/socket-owner';
 import { pollUntil } from '../../system/wait';
 
 const LOOPBACK = '127.0.0.1';
@@ -50,7 +50,7 @@ async function open(
     await once(socket, 'connect', { signal: AbortSignal.timeout(OPEN_MS) });
     const ours = processesWith(`AGENTS_INSTANCE=${instance}`);
     const ports = { server: port, client: socket.localPort ?? 0 };
-    if (!(await pollUntil(() => isAcceptedBy(ours, ports), OPEN_MS, RETRY_MS)))
+    if (!(await pollUntil(() => platform.isAcceptedBy(ours, ports), OPEN_MS, RETRY_MS)))
       throw new Error(`port ${port} is not the agent's`);
     const request = get({ host: LOOPBACK, port, path, auth, createConnection: () => socket });
     request.on('error', () => {});

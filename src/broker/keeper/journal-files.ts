@@ -106,7 +106,8 @@ export class JournalFiles {
     const descriptor = this.descriptorAt(this.current);
     this.syncs++;
     const isWorthASync = this.checkpointBytes > SMALL_BYTES;
-    const failure = isWorthASync && (await new Promise((resolve) => fdatasync(descriptor, resolve)));
+    const failure =
+      isWorthASync && (await new Promise((resolve) => fdatasync(descriptor, resolve)));
     try {
       if (failure || generation !== this.generation) return;
       ftruncateSync(descriptor, this.end);

@@ -79,7 +79,16 @@ export class Parent extends EventEmitter<{ heard: [] }> {
       `eval "unset ${names.join(' ')}; exec $${names.join('$')}"`,
     ].join('; ');
     const [newSession, ...options] = platform.newSession;
-    const waiter = [tool(newSession), ...options, '/bin/sh', '-c', script, 'agents', tty, tool('stty')];
+    const waiter = [
+      tool(newSession),
+      ...options,
+      '/bin/sh',
+      '-c',
+      script,
+      'agents',
+      tty,
+      tool('stty'),
+    ];
     const { fd } = native.fork(
       '/bin/sh',
       ['-c', PARENT, 'agents-parent', ...waiter],

@@ -37,7 +37,10 @@ export class ProcessWatch {
   /** What led the foreground group at the last look. */
   private leaderName?: string;
 
-  constructor(private readonly options: WatchOptions, private readonly system = platform) {
+  constructor(
+    private readonly options: WatchOptions,
+    private readonly system = platform,
+  ) {
     const { launch, userKinds } = options;
     // A user's kind may have left the config file since the agent was started.
     this.host = findKind(launch.kind, userKinds()) ?? { ...unknown, name: launch.kind };
@@ -91,7 +94,8 @@ export class ProcessWatch {
     const found = foregroundOf(group, this.options.userKinds());
     const replacesShell = found?.pid === pid && this.host.name === 'shell';
     const mayWrap = found && !found.kind && (replacesShell || WRAPPERS.test(found.program));
-    const children = mayWrap && depth < MAX_WRAPPERS ? await this.system.childTerminals(found.pid) : [];
+    const children =
+      mayWrap && depth < MAX_WRAPPERS ? await this.system.childTerminals(found.pid) : [];
     const inner = children.find((child) => PSEUDO_TERMINAL.test(child.tty) && child.tty !== tty);
     if (inner) return this.groupOn(inner, depth + 1);
     this.tty = tty;

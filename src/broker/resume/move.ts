@@ -1,17 +1,18 @@
 // Moves a coding agent from a pane of tmux to a PTY of ours: it ends there, and resumes here.
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { openConversation } from '../../kinds/open-conversation';
 import { LOCAL_HOST } from '../../protocol/address';
 import { AgentsError } from '../../protocol/errors';
 import type { Request } from '../../protocol/routes';
 import type { Environment } from '../../protocol/routes/agents';
-import { identify, isAlive, variablesOf } from '../../system/process-identity';
+import { platform } from '../../system/platform';
+import { identify, isAlive } from '../../system/process-identity';
 import { pollUntil } from '../../system/wait';
 import type { Agent } from '../agent';
 import { foundRecord, type AgentRecord } from '../agent-record';
 import type { LaunchContext } from '../launcher';
 import { checkLaunch } from '../pty/check-launch';
-import { foregroundGroup, workingFolder } from '../reading/terminal-probe';
+import { repeatableCommand } from '../reading/foreground';
 import { comebackOf } from './binding';
 import type { Resumer } from './resumer';
 import { storeEnvironmentOf } from './store-environment';
@@ -75,14 +76,16 @@ async function plan({ config }: Context, agent: Agent, callerEnv: Environment) {
   const { pid: root, tty } = agent.running();
   const { foreground } = agent.reader;
   if (!root || !tty || !foreground?.kind) throw refusal(agent, 'its process cannot be seen');
-  const { kind, pid, argv: command } = foreground;
-  const group = (await foregroundGroup(root, tty)).map((each) => each.pid);
+  const { kind, pid } = foreground;
+  const command = repeatableCommand(foreground);
+  const group = (await platform.foregroundGroup({ pid: root, tty })).map((each) => each.pid);
   const pids = group.includes(pid) ? group.slice(group.indexOf(pid)) : [];
   // Its own variables hold its keys and its account. macOS does not show them.
-  const own = variablesOf(pid).map((each) => each.split(/=(.*)/s, 2) as [string, string]);
+  const own = platform.variablesOf(pid).map((each) => each.split(/=(.*)/s, 2) as [string, string]);
   const env = own.length > 0 ? Object.fromEntries(own) : callerEnv;
+  const openFiles = (each: number) => platform.openFiles(each);
   const conversation = openConversation(kind.name, { pids, env, readJson, openFiles });
-  const cwd = await workingFolder(pid);
+  const cwd = await platform.workingFolder(pid);
   const processes = pids.flatMap((each) => identify(each) ?? []);
   const doubt = refusal(agent, `${kind.name} does not show which conversation it has open`);
   if (!conversation || !cwd) throw doubt;
@@ -109,14 +112,5 @@ function readJson(path: string): unknown {
     return JSON.parse(readFileSync(path, 'utf8'));
   } catch {
     return undefined;
-  }
-}
-
-/** None where there is no /proc, or if they change while they are read. */
-function openFiles(pid: number): string[] {
-  try {
-    return readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
-  } catch {
-    return [];
   }
 }

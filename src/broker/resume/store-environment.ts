@@ -19,7 +19,9 @@ export function storeEnvironmentOf(
 
 /** Of an agent that was typed into a shell. Nothing where the system does not show its variables. */
 export function storeEnvironmentOfProcess(kind: Kind, pid: number): StoreEnvironment | undefined {
-  const pairs = platform.variablesOf(pid).map((each) => each.split(/=(.*)/s, 2) as [string, string]);
+  const pairs = platform
+    .variablesOf(pid)
+    .map((each) => each.split(/=(.*)/s, 2) as [string, string]);
   return pairs.length > 0 ? storeEnvironmentOf(kind, Object.fromEntries(pairs)) : undefined;
 }
 

@@ -33,7 +33,7 @@ async function filesOf(pids: number[], descriptor: string): Promise<Map<number, 
 /** Puts together again the words of a path that holds spaces, if there is such a file. */
 function rejoinPaths(words: string[]): string[] {
   const joined: string[] = [];
-  for (let at = 0; at < words.length; ) {
+  for (let at = 0; at < words.length;) {
     const spanning = (count: number) => words.slice(at, at + count).join(' ');
     const mayGoOn = words[at]?.startsWith('/') && !existsSync(spanning(1));
     const count = (mayGoOn && [2, 3, 4, 5].find((each) => existsSync(spanning(each)))) || 1;
@@ -56,7 +56,9 @@ export const darwin: Platform = {
   describe(pid) {
     const line = askNow('ps', [...columns('state', 'pgid', 'lstart'), '-p', String(pid)]);
     const [, group, startedAt] = /^[^Z]\S*\s+(\d+)\s+(.+)$/.exec(line) ?? [];
-    return startedAt ? { group: Number(group), startedAt, stopped: line.startsWith('T') } : undefined;
+    return startedAt
+      ? { group: Number(group), startedAt, stopped: line.startsWith('T') }
+      : undefined;
   },
 
   processesWith: (variable) =>
@@ -78,6 +80,24 @@ export const darwin: Platform = {
   },
 
   workingFolder: async (pid) => (await filesOf([pid], 'cwd')).get(pid),
+  openFiles: (pid) =>
+    [...askNow('lsof', ['-w', '-p', String(pid), '-Fn']).matchAll(/^n(\/.*)/gm)].map(
+      ([, path = '']) => path,
+    ),
+
+  async isAcceptedBy(pids, { server, client }) {
+    if (pids.length === 0) return false;
+    // It fails when it finds nothing.
+    const names = await ask('lsof', [
+      '-nP',
+      '-a',
+      '-p',
+      pids.join(),
+      `-iTCP:${server}`,
+      '-Fn',
+    ]).catch(() => '');
+    return names.split('\n').includes(`n127.0.0.1:${server}->127.0.0.1:${client}`);
+  },
 
   async foregroundGroup({ tty }) {
     const onTerminal = ['-ww', '-t', tty.replace('/dev/', '')];
@@ -87,12 +107,17 @@ export const darwin: Platform = {
     const members = rows
       .filter(([, , group]) => Number(group) === leader)
       .map(([pid, parent, , , ...words]) => ({ pid: Number(pid), parent: Number(parent), words }));
-    const others = members.flatMap(({ pid }) => (pid === leader ? [] : pid)).slice(0, MAX_GROUP_SIZE);
+    const others = members
+      .flatMap(({ pid }) => (pid === leader ? [] : pid))
+      .slice(0, MAX_GROUP_SIZE);
     // `lsof` fails if one of them has just ended. Taking a helper for the program is the worse mistake.
-    const inputs = others.length > 0 ? await filesOf(others, '0').catch(() => undefined) : undefined;
+    const inputs =
+      others.length > 0 ? await filesOf(others, '0').catch(() => undefined) : undefined;
     const pids = [leader];
     for (const pid of pids) {
-      const readers = members.filter((each) => each.parent === pid && inputs?.get(each.pid) === tty);
+      const readers = members.filter(
+        (each) => each.parent === pid && inputs?.get(each.pid) === tty,
+      );
       pids.push(...readers.map((each) => each.pid));
     }
     return pids.map((pid) => {

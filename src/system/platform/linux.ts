@@ -1,5 +1,5 @@
 // Linux says nearly everything in /proc.
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { readlink } from 'node:fs/promises';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { codeOf } from '../../protocol/errors';
@@ -31,12 +31,22 @@ function childrenOf(pid: number): number[] {
   return procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean).map(Number);
 }
 
-/** A program's helpers share its group, but read a pipe. */
-function inputOf(pid: number): string {
+function targetOf(pid: number, descriptor: string): string {
   try {
-    return readlinkSync(`/proc/${pid}/fd/0`);
+    return readlinkSync(`/proc/${pid}/fd/${descriptor}`);
   } catch {
     return '';
+  }
+}
+
+/** A program's helpers share its group, but read a pipe. */
+const inputOf = (pid: number) => targetOf(pid, '0');
+
+function openFiles(pid: number): string[] {
+  try {
+    return readdirSync(`/proc/${pid}/fd`).map((descriptor) => targetOf(pid, descriptor));
+  } catch {
+    return [];
   }
 }
 
@@ -53,7 +63,9 @@ export const linux: Platform = {
     try {
       const fields = fieldsOf(readFileSync(`/proc/${pid}/stat`, 'utf8'));
       const { [STATE]: state, [GROUP]: group, [STARTED_AT]: startedAt = '' } = fields;
-      return state === 'Z' ? undefined : { group: Number(group), startedAt, stopped: state === 'T' };
+      return state === 'Z'
+        ? undefined
+        : { group: Number(group), startedAt, stopped: state === 'T' };
     } catch (error) {
       if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ESRCH') return undefined;
       throw error;
@@ -71,7 +83,8 @@ export const linux: Platform = {
       const fields = fieldsOf(stat).map(Number);
       const { [PARENT]: parent = 0, [SESSION]: session = 0 } = fields;
       const ticks = fields.slice(CPU_TIMES, CPU_TIMES + 4).reduce((sum, each) => sum + each, 0);
-      const memoryBytes = () => KIB * Number(/^VmRSS:\s*(\d+)/m.exec(procFile(pid, 'status'))?.[1] ?? 0);
+      const memoryBytes = () =>
+        KIB * Number(/^VmRSS:\s*(\d+)/m.exec(procFile(pid, 'status'))?.[1] ?? 0);
       all.push({ pid, parent, session, cpuMs: TICK_MS * ticks, memoryBytes });
       if (all.length % READS_AT_ONCE === 0) await yieldToOthers();
     }
@@ -79,13 +92,28 @@ export const linux: Platform = {
   },
 
   workingFolder: (pid) => readlink(`/proc/${pid}/cwd`),
+  openFiles,
+
+  isAcceptedBy(pids, { server, client }) {
+    const end = (port: number) => `0100007F:${port.toString(16).toUpperCase().padStart(4, '0')}`;
+    const tables = ['/proc/net/tcp', '/proc/net/tcp6'].filter((file) => existsSync(file));
+    const inode = tables
+      .flatMap((file) => readFileSync(file, 'utf8').split('\n'))
+      .map((row) => row.trim().split(/\s+/))
+      .find(
+        ([, local, remote]) => local?.endsWith(end(server)) && remote?.endsWith(end(client)),
+      )?.[9];
+    return Promise.resolve(pids.some((pid) => openFiles(pid).includes(`socket:[${inode}]`)));
+  },
 
   foregroundGroup({ pid: root, tty }) {
     const leader = field(root, FOREGROUND);
     const pids = leader > 0 ? [leader] : [];
     for (const pid of pids) {
       const children = childrenOf(pid).slice(0, MAX_GROUP_SIZE - pids.length);
-      pids.push(...children.filter((child) => field(child, GROUP) === leader && inputOf(child) === tty));
+      pids.push(
+        ...children.filter((child) => field(child, GROUP) === leader && inputOf(child) === tty),
+      );
     }
     const argvOf = (pid: number) => procFile(pid, 'cmdline').replace(/\0+$/, '').split('\0');
     return Promise.resolve(pids.map((pid) => ({ pid, argv: argvOf(pid) })));

@@ -35,6 +35,12 @@ export interface Terminal {
   tty: string;
 }
 
+/** A TCP connection within 127.0.0.1. */
+export interface Ports {
+  server: number;
+  client: number;
+}
+
 export interface Platform {
   /** Whether each look at a process costs a subprocess. */
   readonly looksAreCostly: boolean;
@@ -56,6 +62,10 @@ export interface Platform {
   variablesOf(pid: number): string[];
   allProcesses(): Promise<Measured[]>;
   workingFolder(pid: number): Promise<string | undefined>;
+  /** The paths of what it has open. Empty if that cannot be known. */
+  openFiles(pid: number): string[];
+  /** Whether one of these has accepted the connection. Any user can listen on a loopback port. */
+  isAcceptedBy(pids: number[], ports: Ports): Promise<boolean>;
 
   /** The leader of the terminal's foreground group, and then those of its descendants that read the terminal. */
   foregroundGroup(terminal: Terminal): Promise<Process[]>;

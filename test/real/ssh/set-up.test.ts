@@ -204,7 +204,10 @@ test("install asks before it ends the agents of a first release's broker, and re
   const entry = join(machine.env.HOME, '.local/share/agents/build/dist/broker.js');
   const { version } = await machine.json('broker', 'status');
   writeFileSync(entry, readFileSync(entry, 'utf8').replaceAll(version, '0.0.9'));
-  execFileSync(join(machine.env.HOME, '.local/bin/agents'), ['broker', 'restart'], { env: machine.env, stdio: 'pipe' });
+  execFileSync(join(machine.env.HOME, '.local/bin/agents'), ['broker', 'restart'], {
+    env: machine.env,
+    stdio: 'pipe',
+  });
   expect(await laptop.ok('host', 'install', 'box')).toContain('its agents carry on');
   expect(await machine.json('broker', 'status')).toMatchObject({ version });
   expect(await laptop.json('ls')).toMatchObject([{ pid: resumed.pid, instance: resumed.instance }]);

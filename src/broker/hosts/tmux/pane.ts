@@ -5,9 +5,9 @@ import { formatAddress } from '../../../protocol/address';
 import type { Size } from '../../../protocol/agent';
 import { AgentsError } from '../../../protocol/errors';
 import { MAX_PENDING_INPUT_BYTES } from '../../../protocol/limits';
+import { platform } from '../../../system/platform';
 import { logged } from '../../log';
 import { foregroundOf } from '../../reading/foreground';
-import { foregroundGroup } from '../../reading/terminal-probe';
 import type { Condition, Driver, Source, SourceEvents } from '../../source';
 import type { AgentView } from '../host';
 import type { ControlClient } from './control-client';
@@ -246,7 +246,7 @@ export class TmuxPane extends EventEmitter<SourceEvents> implements Source {
 
   private async runsCodingAgent(): Promise<boolean> {
     const { facts } = this.reached();
-    const group = await foregroundGroup(this.pid, facts.tty).catch(() => []);
+    const group = await platform.foregroundGroup({ pid: this.pid, tty: facts.tty }).catch(() => []);
     return foregroundOf(group, this.options.userKinds())?.kind?.isAgent ?? false;
   }
 }

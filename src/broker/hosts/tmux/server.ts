@@ -6,10 +6,10 @@ import type { UserKinds } from '../../../kinds/kind';
 import { AgentsError, messageOf } from '../../../protocol/errors';
 import type { HostStatus, TmuxHost } from '../../../protocol/host';
 import { printableLine } from '../../../protocol/text';
+import { platform } from '../../../system/platform';
 import { oneAtATime } from '../../../system/serial-queue';
 import { waitUntil, withDeadline } from '../../../system/wait';
 import { foregroundOf } from '../../reading/foreground';
-import { foregroundGroup } from '../../reading/terminal-probe';
 import { ControlClient, runTmux } from './control-client';
 import {
   LIST_CLIENTS,
@@ -75,7 +75,7 @@ export async function countAgents(address: TmuxHost, kinds: UserKinds): Promise<
     isThere && (await askOnce(address, ['list-panes', '-a', '-F', '#{pane_pid} #{pane_tty}']));
   const terminals = new Map((rows || []).map(([pid, tty = '']) => [Number(pid), tty]));
   const groups = await Promise.all(
-    [...terminals].map(([pid, tty]) => foregroundGroup(pid, tty).catch(() => [])),
+    [...terminals].map(([pid, tty]) => platform.foregroundGroup({ pid, tty }).catch(() => [])),
   );
   return groups.filter((group) => foregroundOf(group, kinds)?.kind?.isAgent).length;
 }

@@ -2,10 +2,10 @@ import { basename } from 'node:path';
 import { AgentsError } from '../../../protocol/errors';
 import type { HostStatus, TmuxHost as TmuxAddress } from '../../../protocol/host';
 import { MAX_AGENTS } from '../../../protocol/limits';
+import { platform } from '../../../system/platform';
 import { withDeadline } from '../../../system/wait';
 import type { AgentRecord } from '../../agent-record';
 import { logged } from '../../log';
-import { foregroundGroup } from '../../reading/terminal-probe';
 import { CATCH_UP_MS, LINGER_MS, type AddedHost, type HostContext } from '../host';
 import type { HostRecords } from '../host-records';
 import type { ControlClient } from './control-client';
@@ -199,7 +199,10 @@ export class TmuxHost implements AddedHost {
 
 /** A TUI that showed its own pane would show itself without end. */
 async function showsOurTui({ alternate, pid, tty }: PaneFacts): Promise<boolean> {
-  const group = alternate === '1' ? await foregroundGroup(Number(pid), tty).catch(() => []) : [];
+  const group =
+    alternate === '1'
+      ? await platform.foregroundGroup({ pid: Number(pid), tty }).catch(() => [])
+      : [];
   return group.some(({ argv }) => {
     const at = argv.findIndex((word) => /^agents(\.js)?$/.test(basename(word)));
     const isOurs = at > 0 && basename(argv[0] ?? '').startsWith('node');
