@@ -14,7 +14,7 @@ import { review } from './sections/review';
 import { scrollback } from './sections/scrollback';
 import { search } from './sections/search';
 import { sidebar } from './sections/sidebar';
-import { hook } from './sections/hook';
+import { hook, shells } from './sections/hook';
 import { tmuxHost } from './sections/tmux-host';
 import { startup } from './sections/startup';
 import { takeover } from './sections/takeover';
@@ -30,6 +30,7 @@ const SECTIONS: Section[] = [
   startup,
   takeover,
   hook,
+  shells,
   search,
   events,
   history,

@@ -10,7 +10,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { crashBroker } from '../support/processes';
+import { crashBroker, killBroker } from '../support/processes';
+import { TOKENS } from './support/model/api';
 import { answerTo, KINDS, RealSandbox } from './support/real-sandbox';
 
 const READY = { status: expect.stringMatching(/idle|done/), composer: 'empty' };
@@ -118,16 +119,37 @@ test('after /clear, Claude Code resumes the newest conversation, with its flags 
   expect(request).not.toContain('heron');
 });
 
-test('Claude Code that was typed into a shell comes back there', async () => {
+test.each([
+  ['claude', 'bash', ['heron', 'otter']],
+  ['codex', 'fish', ['heron']],
+  ['gemini', 'zsh', ['heron']],
+  ['opencode', 'bash', ['heron']],
+])('%s, typed into %s, answers across a restart of the broker, and comes back there', async (kind, shell, names) => {
   const box = await create({ hooks: true });
-  const { command, cwd } = box.prepare('claude');
-  await box.spawn('sh');
-  await box.ok('keys', 'sh', `cd ${cwd}; ${command.join(' ')}`, 'Enter');
-  await box.reaches('sh', { kind: 'claude', ...READY });
-  await turn(box, 'sh', 'remember the heron');
-  await crashAndResume(box, 'sh', 'remember the heron');
-  await box.reaches('sh', { kind: 'claude', ...READY });
-  expect(await turn(box, 'sh', 'which bird')).toContain('remember the heron');
+  const { command, cwd } = box.prepare(kind);
+  mkdirSync(join(box.env.HOME, '.local/share/fish/generated_completions'), { recursive: true });
+  box.env.SHELL = `/usr/bin/${shell}`;
+  for (const name of names) {
+    await box.spawn(name, [shell], ['--cwd', cwd]);
+    await box.ok('send', name, command.join(' '));
+    await box.reaches(name, { kind, ...READY, noHooks: null });
+    const prompt = `remember the ${name}`;
+    const held = box.model.hold(prompt);
+    await box.ok('send', name, prompt);
+    await held.reached;
+    await killBroker(box);
+    held.release();
+    await box.reaches(name, { summary: answerTo(prompt), usage: { outputTokens: TOKENS.output } });
+    await expect.poll(() => isSaved(box, answerTo(prompt)), { interval: 500 }).toBe(true);
+  }
+  await crashAndResume(box, names[0]);
+  for (const name of names) {
+    await box.reaches(name, { kind, ...READY });
+    const prompt = `which animal, ${name[0]}`;
+    const request = await turn(box, name, prompt);
+    expect(names.filter((it) => request.includes(`remember the ${it}`))).toEqual([name]);
+    await box.reaches(name, { summary: answerTo(prompt), usage: { outputTokens: 2 * TOKENS.output } });
+  }
 });
 
 test('Claude Code comes back in its own account and its own worktree', async () => {

@@ -1,4 +1,5 @@
 import type { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../config/config';
 import type { Home } from '../../config/home';
 import { findKind, hookedCommands, recognise } from '../../kinds';
@@ -201,8 +202,8 @@ export class AttachedHooks {
     if (!attached) return unchanged;
     if (!agent.source) return (this.close(), unchanged);
     this.add(folder, attached.facts);
-    await agent.report({ event: 'session', usage: NO_USAGE });
-    await agent.update({ inner: typed, conversation: null }).catch(logged('saving a typed agent'));
+    agent.update({ inner: typed, conversation: null }).catch(logged('saving a typed agent'));
+    this.pass(agent, { event: 'session', usage: NO_USAGE });
     return attached;
   }
 
@@ -244,18 +245,19 @@ export class AttachedHooks {
     const { agent } = this;
     const hooks = findKind(facts.kind, this.settings.config.kinds)?.hooks;
     if (!agent || !hooks) return;
-    const launch = new LaunchReports(folder, facts, hooks, async (report) => {
-      await agent.report(report);
-      // An agent may name its conversation before it has drawn anything, while the pane is still a shell.
-      const pid = agent.record.inner?.process?.pid;
-      const conversation = pid && this.typedAs(pid)?.conversation;
-      const stored = agent.record.conversation;
-      if (conversation && (conversation.id !== stored?.id || conversation.kind !== stored.kind))
-        await agent.update({ conversation });
-    });
+    const launch = new LaunchReports(folder, facts, hooks, (report) => this.pass(agent, report));
     this.launches.push(launch);
     if (facts.reports) agent.dispatch({ type: 'hooked', kind: facts.kind });
     launch.start(this.instance);
+  }
+
+  private pass(agent: HookedAgent, report: Report): void {
+    agent.report(report).catch(logged('storing a report'));
+    // An agent may name its conversation before it has drawn anything, while the pane is still a shell.
+    const { inner, conversation: stored } = agent.record;
+    const conversation = inner?.process && this.typedAs(inner.process.pid)?.conversation;
+    if (conversation && !isDeepStrictEqual(conversation, stored))
+      agent.update({ conversation }).catch(logged('storing a conversation'));
   }
 
   private followForeground(): void {

@@ -33,7 +33,7 @@ export interface StreamOptions {
   signal: AbortSignal;
   /** That of the latest turn in this launch. If there is one when we connect, we have missed events. */
   conversation: () => string | undefined;
-  onData: (data: string) => Promise<void>;
+  onData: (data: string) => void;
 }
 
 async function open(
@@ -74,23 +74,19 @@ async function catchUp(options: StreamOptions): Promise<void> {
     text += piece;
     if (text.length > MAX_HOOK_EVENT_BYTES) return;
   }
-  await options.onData(text);
+  options.onData(text);
 }
 
-/** Until the stream ends, or an event passes the limit. The server waits while an event is handled. */
+/** Until the stream ends, or an event passes the limit. */
 async function read(stream: AsyncIterable<string>, { onData }: StreamOptions): Promise<void> {
-  const events: string[] = [];
   const parser = createParser({
     maxBufferSize: MAX_HOOK_EVENT_BYTES,
-    onEvent: ({ data }) => events.push(data),
+    onEvent: ({ data }) => onData(data),
     onError(error) {
       if (error.type === 'max-buffer-size-exceeded') throw error;
     },
   });
-  for await (const piece of stream) {
-    parser.feed(piece);
-    for (const data of events.splice(0)) await onData(data);
-  }
+  for await (const piece of stream) parser.feed(piece);
 }
 
 /** Passes on the data of each event, reconnecting as needed, until the signal or the server's end. */

@@ -26,7 +26,7 @@ export class LaunchReports {
     readonly folder: LaunchFolder,
     readonly facts: LaunchFacts,
     private readonly hooks: Hooks,
-    private readonly onReport: (report: Report) => Promise<void>,
+    private readonly onReport: (report: Report) => void,
   ) {
     this.decoder = hooks.decoder();
     this.view = folder.homeView(facts);
@@ -76,9 +76,9 @@ export class LaunchReports {
     await this.readTranscript();
     const decoded = this.decode(text);
     if (this.transcript && decoded?.transcript && decoded.transcript !== this.transcript.path)
-      await this.report({ event: 'session', usage: NO_USAGE });
+      this.report({ event: 'session', usage: NO_USAGE });
     this.follow(decoded?.transcript);
-    await this.report(decoded);
+    this.report(decoded);
     return decoded;
   }
 
@@ -109,12 +109,12 @@ export class LaunchReports {
       for await (const line of this.transcript.newLines()) {
         const report = wanted.test(line) ? this.decode(line) : undefined;
         if (report?.event === 'session') totals = report;
-        else await this.report(report && { usage: totals?.usage, ...report });
+        else this.report(report && { usage: totals?.usage, ...report });
       }
     } catch (error) {
       log('reading a transcript failed', error);
     }
-    await this.report(totals);
+    this.report(totals);
   }
 
   private decode(text: string | undefined): Decoded | undefined {
@@ -127,13 +127,13 @@ export class LaunchReports {
     return this.decoder(payload);
   }
 
-  private async report(decoded: Decoded | undefined): Promise<void> {
+  private report(decoded: Decoded | undefined): void {
     if (!decoded || this.ended.signal.aborted) return;
     this.isHeard = true;
     const conversation = ConversationId.safeParse(decoded.conversation).data;
     if (conversation && !decoded.unproven && conversation !== this.facts.conversation)
       this.note({ conversation });
-    await this.onReport({ ...decoded, conversation }).catch(logged('storing a report'));
+    this.onReport({ ...decoded, conversation });
   }
 
   private note(changes: Partial<LaunchFacts>): void {

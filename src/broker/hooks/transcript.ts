@@ -1,7 +1,26 @@
-import { createReadStream, existsSync, watch, type FSWatcher } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync, watch, type FSWatcher } from 'node:fs';
+import { setImmediate as otherWork } from 'node:timers/promises';
+import { KIB } from '../../protocol/limits';
 import { MAX_HOOK_EVENT_BYTES } from '../../protocol/turns';
 
 const NEWLINE = 0x0a;
+const PIECE_BYTES = 128 * KIB;
+
+/** Not through the thread pool, where a turn's stop would wait behind every save to a slow disk. */
+async function* piecesOf(path: string, start: number): AsyncGenerator<Buffer> {
+  const descriptor = openSync(path, 'r');
+  try {
+    for (let position = start; ; position += PIECE_BYTES) {
+      const piece = Buffer.allocUnsafe(PIECE_BYTES);
+      const length = readSync(descriptor, piece, { position });
+      yield piece.subarray(0, length);
+      if (length < PIECE_BYTES) return;
+      await otherWork();
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
 
 /** A file of lines that an agent appends to. It need not exist yet. */
 export class Transcript {
@@ -21,8 +40,7 @@ export class Transcript {
     this.watcher ??= this.watch();
     let pieces: Buffer[] = [];
     let length = 0;
-    const stream: AsyncIterable<Buffer> = createReadStream(this.path, { start: this.offset });
-    for await (let rest of stream) {
+    for await (let rest of piecesOf(this.path, this.offset)) {
       for (let end; (end = rest.indexOf(NEWLINE)) >= 0; rest = rest.subarray(end + 1)) {
         this.offset += length + end + 1;
         if (length <= MAX_HOOK_EVENT_BYTES)

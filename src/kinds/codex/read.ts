@@ -115,7 +115,8 @@ function readWithoutComposer(screen: Screen, titled: boolean): Reading {
     const activity = announced ?? (titled || !hasOptions ? 'idle' : 'blocked');
     return {
       ...reading('dialog', activity, 'a dialog or a picker has the keyboard', rows),
-      dialog: numberedDialog(screen, DIALOG),
+      // Only those of a turn take a digit. That for trust does not.
+      dialog: numberedDialog(screen, { ...DIALOG, needsEnter: announced !== 'blocked' }),
     };
   }
   return reading('none', announced ?? 'idle', 'the cursor is not in a prompt', rows);

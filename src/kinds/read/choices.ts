@@ -17,6 +17,8 @@ export interface DialogStyle {
   top: Pick<RegExp, 'test'>;
   /** The current choice has only a colour, and no pointer. */
   unpointed?: boolean;
+  /** A digit only moves the pointer, or does nothing. */
+  needsEnter?: boolean;
   /** The program keeps its cursor on the caret even while it hides it. */
   parksCursor?: boolean;
   /** The first column that is not the dialog's, where something is drawn beside it. */
@@ -110,10 +112,11 @@ export function numberedDialog(screen: Screen, style: DialogStyle): Dialog | und
   // In a field for one's own words, a digit is text.
   if ((visible || style.parksCursor) && y >= first.y && x >= first.column)
     return { text, choices: [] };
-  const choices = rows.slice(0, 9).map((row) => ({
-    label: dialog.label(row.column, row.y),
-    keys: [String(row.number)],
-  }));
+  const labels = rows.map((row) => dialog.label(row.column, row.y));
+  const current = rows.findIndex((row) => row.pointed);
+  const choices = style.needsEnter
+    ? byArrows(labels, current, 'Up', 'Down')
+    : labels.slice(0, 9).map((label, index) => ({ label, keys: [String(index + 1)] }));
   return { text, choices };
 }
 

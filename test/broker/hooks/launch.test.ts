@@ -209,7 +209,7 @@ test("Gemini's sign-in and sign-out reach the real home at once, and also after 
   const { pid } = await box.json('broker', 'status');
   process.kill(pid, 'SIGSTOP');
   replace('google_accounts.json', 'a first sign-in');
-  await killWithKeeper(pid);
+  await killWithKeeper(box.home);
   await box.ok('rm', 'a');
   await holds('google_accounts.json', 'a first sign-in');
   await holds('oauth_creds.json', 'third account');
