@@ -60,7 +60,11 @@ export const hook: Section = {
 function shellStart(shell: string, hooks: boolean) {
   return Workspace.use(async (workspace) => {
     const home = findHome(workspace.env);
-    for (const folder of [home.state, join(workspace.dir, '.config/fish'), join(workspace.dir, '.local/share/fish/generated_completions')])
+    for (const folder of [
+      home.state,
+      join(workspace.dir, '.config/fish'),
+      join(workspace.dir, '.local/share/fish/generated_completions'),
+    ])
       mkdirSync(folder, { recursive: true });
     workspace.file('agents/config.toml', `hooks = ${hooks}`);
     for (const file of ['.bashrc', '.zshrc']) workspace.file(file, `PS1='ready> '`);
@@ -87,7 +91,10 @@ export const shells: Section = {
   async run({ runs }) {
     const figures = [];
     for (const shell of ['bash', 'zsh', 'fish']) {
-      const measures = { hooks: () => shellStart(shell, true), plain: () => shellStart(shell, false) };
+      const measures = {
+        hooks: () => shellStart(shell, true),
+        plain: () => shellStart(shell, false),
+      };
       const values = fieldOf(await mediansOf(runs, measures), 'ms');
       const goal = atMost(values.hooks - values.plain, SHELL_GOAL_MS, `${SHELL_GOAL_MS} more`);
       figures.push({ name: `The first prompt of ${shell}`, unit: 'ms', values, goal });

@@ -79,7 +79,8 @@ export type Spent = Partial<
 export class UsageTotals {
   private readonly latest = new Map<string, Spent>();
 
-  constructor(private readonly totals: Spent = {}) {}
+  /** It may be set to the agent's own figure for the messages so far. */
+  totals: Spent = {};
 
   get isEmpty(): boolean {
     return this.latest.size === 0;

@@ -55,8 +55,8 @@ export interface EventSource {
   port: number;
   path: string;
   auth?: string;
-  /** The JSON at this path makes up for a gap in the stream. `{id}` stands for the conversation. */
-  missed?: string;
+  /** The JSON at these paths makes up for a gap in the stream. `{id}` stands for the conversation. */
+  missed?: string[];
 }
 
 /** Makes the launch's folder a view of another, with the launch's files added. */

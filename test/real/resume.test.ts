@@ -124,33 +124,42 @@ test.each([
   ['codex', 'fish', ['heron']],
   ['gemini', 'zsh', ['heron']],
   ['opencode', 'bash', ['heron']],
-])('%s, typed into %s, answers across a restart of the broker, and comes back there', async (kind, shell, names) => {
-  const box = await create({ hooks: true });
-  const { command, cwd } = box.prepare(kind);
-  mkdirSync(join(box.env.HOME, '.local/share/fish/generated_completions'), { recursive: true });
-  box.env.SHELL = `/usr/bin/${shell}`;
-  for (const name of names) {
-    await box.spawn(name, [shell], ['--cwd', cwd]);
-    await box.ok('send', name, command.join(' '));
-    await box.reaches(name, { kind, ...READY, noHooks: null });
-    const prompt = `remember the ${name}`;
-    const held = box.model.hold(prompt);
-    await box.ok('send', name, prompt);
-    await held.reached;
-    await killBroker(box);
-    held.release();
-    await box.reaches(name, { summary: answerTo(prompt), usage: { outputTokens: TOKENS.output } });
-    await expect.poll(() => isSaved(box, answerTo(prompt)), { interval: 500 }).toBe(true);
-  }
-  await crashAndResume(box, names[0]);
-  for (const name of names) {
-    await box.reaches(name, { kind, ...READY });
-    const prompt = `which animal, ${name[0]}`;
-    const request = await turn(box, name, prompt);
-    expect(names.filter((it) => request.includes(`remember the ${it}`))).toEqual([name]);
-    await box.reaches(name, { summary: answerTo(prompt), usage: { outputTokens: 2 * TOKENS.output } });
-  }
-});
+])(
+  '%s, typed into %s, answers across a restart of the broker, and comes back there',
+  async (kind, shell, names) => {
+    const box = await create({ hooks: true });
+    const { command, cwd } = box.prepare(kind);
+    mkdirSync(join(box.env.HOME, '.local/share/fish/generated_completions'), { recursive: true });
+    box.env.SHELL = `/usr/bin/${shell}`;
+    for (const name of names) {
+      await box.spawn(name, [shell], ['--cwd', cwd]);
+      await box.ok('send', name, command.join(' '));
+      await box.reaches(name, { kind, ...READY, noHooks: null });
+      const prompt = `remember the ${name}`;
+      const held = box.model.hold(prompt);
+      await box.ok('send', name, prompt, '--queue');
+      await held.reached;
+      await killBroker(box);
+      held.release();
+      await box.reaches(name, {
+        summary: answerTo(prompt),
+        usage: { outputTokens: TOKENS.output },
+      });
+      await expect.poll(() => isSaved(box, answerTo(prompt)), { interval: 500 }).toBe(true);
+    }
+    await crashAndResume(box, names[0]);
+    for (const name of names) {
+      await box.reaches(name, { kind, ...READY });
+      const prompt = `which animal, ${name[0]}`;
+      const request = await turn(box, name, prompt);
+      expect(names.filter((it) => request.includes(`remember the ${it}`))).toEqual([name]);
+      await box.reaches(name, {
+        summary: answerTo(prompt),
+        usage: { outputTokens: 2 * TOKENS.output },
+      });
+    }
+  },
+);
 
 test('Claude Code comes back in its own account and its own worktree', async () => {
   const box = await create({ hooks: true });

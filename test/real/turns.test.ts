@@ -39,8 +39,10 @@ function ownHooks(kind, log) {
 }
 
 async function answersEachPrompt(box) {
-  const ask = async (prompt) =>
-    expect(await box.ok('send', 'a', prompt, '--wait')).toBe(`${answerTo(prompt)}\n`);
+  const ask = async (prompt) => {
+    const { stdout, stderr } = await box.run(['send', 'a', prompt, '--wait']);
+    expect(stdout, stderr).toBe(`${answerTo(prompt)}\n`);
+  };
 
   const prompts = Array.from({ length: 10 }, (_, i) => `question ${i}`);
   for (const prompt of prompts) await ask(prompt);

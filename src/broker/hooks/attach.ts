@@ -2,7 +2,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { findNode } from '../../config/find-program';
-import type { Hooks } from '../../kinds/hooks';
+import type { Kind } from '../../kinds/kind';
+import { messageOf } from '../../protocol/errors';
 import type { Environment } from '../../protocol/routes/agents';
 import { shellQuote } from '../../protocol/shell-quote';
 import { installedFile } from '../keeper/own-build';
@@ -15,12 +16,14 @@ import { additionsTo } from './refusal';
 
 export interface AttachRequest {
   plan: Launch;
-  /** The agent's own arguments, which are the end of the plan's command. */
-  args: string[];
-  hooks: Hooks;
-  mcp: boolean;
-  facts: Pick<LaunchFacts, 'kind' | 'reports' | 'typed'>;
+  /** The coding agent in that command. `args` is the command's end. */
+  found: { kind: Kind; args: string[] };
   folder: LaunchFolder;
+  /** Whether it is to have hooks, and the MCP server. */
+  reports: boolean;
+  mcp: boolean;
+  /** Why it is known that hooks cannot be had. */
+  refusal?: string;
 }
 
 export interface Attached {
@@ -51,23 +54,22 @@ export function assignedIn(program: string[]): Environment {
   return Object.fromEntries(pairs);
 }
 
-/** Nothing for a command that is best left as it is. An error says why it cannot have hooks. */
-export async function attach(request: AttachRequest): Promise<Attached | undefined> {
-  const { plan, args, folder } = request;
+/** Nothing for a command that is best left as it is. An error says why it cannot have what is asked for. */
+async function tryToAttach(request: AttachRequest): Promise<Attached | undefined> {
+  const { plan, folder, reports, mcp } = request;
+  const { kind, args } = request.found;
   const program = plan.command.slice(0, plan.command.length - args.length);
   const own = { ...plan.env, ...assignedIn(program) };
   // Whatever it printed could reach the model.
   const hook = `${nodeCommand(folder.hookScript)} $PPID >/dev/null 2>&1 || true`;
   try {
-    const attachment = await request.hooks.attach({
+    const attachment = await kind.hooks?.attach({
       args,
       env: own,
       cwd: plan.cwd,
       folder: folder.view,
-      hook: request.facts.reports ? hook : undefined,
-      mcp: request.mcp
-        ? { command: findNode(), args: [installedFile('cli.js'), 'mcp'] }
-        : undefined,
+      hook: reports ? hook : undefined,
+      mcp: mcp ? { command: findNode(), args: [installedFile('cli.js'), 'mcp'] } : undefined,
       read: readIfFile,
       freePort,
       ask(query) {
@@ -78,7 +80,15 @@ export async function attach(request: AttachRequest): Promise<Attached | undefin
     if (!attachment) return undefined;
     const { files = {}, mirror, events, env } = attachment;
     const additions = additionsTo(args, attachment.args ?? args);
-    const facts = { ...request.facts, files: Object.keys(files), additions, mirror, events };
+    const facts = {
+      kind: kind.name,
+      reports,
+      mcp,
+      files: Object.keys(files),
+      additions,
+      mirror,
+      events,
+    };
     folder.fill(files, facts);
     // An assignment on the command line would undo ours, which has taken it into account.
     const kept = program.filter(
@@ -93,4 +103,21 @@ export async function attach(request: AttachRequest): Promise<Attached | undefin
     folder.remove();
     throw error;
   }
+}
+
+/** Gives a command as much of what is asked for as it can have. Its facts say what it lacks, and why. */
+export async function attach(request: AttachRequest): Promise<Attached> {
+  const { plan, found, mcp, refusal } = request;
+  const reports = request.reports && !refusal;
+  let attached: Attached | undefined;
+  try {
+    if (reports || mcp) attached = await tryToAttach({ ...request, reports });
+  } catch (error) {
+    // A parser's message goes on to quote the file.
+    const cause = messageOf(error).split('\n')[0] || 'it failed';
+    return attach({ ...request, mcp: mcp && reports, refusal: cause });
+  }
+  const facts = { kind: found.kind.name, reports: false, mcp: false, files: [], additions: [] };
+  attached ??= { command: plan.command, env: {}, facts };
+  return { ...attached, facts: { ...attached.facts, refusal } };
 }

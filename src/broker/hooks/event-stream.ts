@@ -65,16 +65,18 @@ async function open(
 }
 
 async function catchUp(options: StreamOptions): Promise<void> {
-  const [path, id] = [options.source.missed, options.conversation()];
-  if (!path || !id) return;
-  const response = await open(options, path.replace('{id}', id));
-  response.setTimeout(OPEN_MS, () => response.destroy());
-  let text = '';
-  for await (const piece of response as AsyncIterable<string>) {
-    text += piece;
-    if (text.length > MAX_HOOK_EVENT_BYTES) return;
+  const id = options.conversation();
+  if (!id) return;
+  for (const path of options.source.missed ?? []) {
+    const response = await open(options, path.replace('{id}', id));
+    response.setTimeout(OPEN_MS, () => response.destroy());
+    let text = '';
+    for await (const piece of response as AsyncIterable<string>) {
+      text += piece;
+      if (text.length > MAX_HOOK_EVENT_BYTES) return;
+    }
+    options.onData(text);
   }
-  options.onData(text);
 }
 
 /** Until the stream ends, or an event passes the limit. */

@@ -19,8 +19,11 @@ const LAST_START = 'last-start';
 /** What another broker needs to carry on with a launch. */
 const Facts = z.object({
   kind: z.string(),
-  /** False when the launch has only the MCP server. */
+  /** Whether it has our hooks, and our MCP server. */
   reports: z.boolean(),
+  mcp: z.boolean(),
+  /** Why it could not have hooks. One that needs none, such as a subcommand, has no reason. */
+  refusal: z.string().optional(),
   files: z.array(z.string()),
   /** What we added to its command line, as a complaint would name it. */
   additions: z.array(z.string()),
@@ -83,7 +86,7 @@ export class LaunchFolder {
     for (const [name, text] of Object.entries(files)) this.write(join('view', name), text);
     this.homeView(facts)?.link();
     this.write(HOOK, HOOK_SOURCE);
-    this.write(FACTS, JSON.stringify(facts));
+    this.save(facts);
   }
 
   /** After somebody has deleted it. Of a launch that an earlier broker began, only the hook comes back. */
@@ -93,17 +96,13 @@ export class LaunchFolder {
     if (facts) this.fill({}, facts);
   }
 
-  /** Replaces a file that only a later broker would miss, so a failure stops nothing. */
-  tryWrite(name: string, text: string): void {
-    try {
-      fs.renameSync(this.write(`${name}.new`, text), join(this.path, name));
-    } catch (error) {
-      log(`saving ${name} of a launch failed`, error);
-    }
-  }
-
+  /** Only a later broker would miss them, so a failure stops nothing. */
   save(facts: LaunchFacts): void {
-    this.tryWrite(FACTS, JSON.stringify(facts));
+    try {
+      fs.renameSync(this.write(`${FACTS}.new`, JSON.stringify(facts)), join(this.path, FACTS));
+    } catch (error) {
+      log('saving the facts of a launch failed', error);
+    }
   }
 
   /** Nothing for a launch without hooks, or whose file a power cut has spoilt. */

@@ -9,6 +9,9 @@ import type { HomeView } from './home-view';
 import type { LaunchFacts, LaunchFolder } from './launch-folder';
 import { Transcript } from './transcript';
 
+/** The hook of a last turn may still be starting when its agent exits. */
+export const LINGER_MS = 2000;
+
 /** Turns all that one launch of an agent tells into reports: its hooks, its transcript and its stream. */
 export class LaunchReports {
   /** Reads what hooks have left, and what is new in the transcript. */

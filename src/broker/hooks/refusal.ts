@@ -1,5 +1,6 @@
 // A version of an agent that we have never seen may refuse what we add to its command line.
 import type { Screen } from '../../terminal/screen';
+import type { LaunchReports } from './launch-reports';
 
 /** A complaint may be followed by the whole of the program's help. */
 const MAX_ROWS = 200;
@@ -15,7 +16,11 @@ export function additionsTo(plain: string[], hooked: string[]): string[] {
 }
 
 /** Why there are no hooks, if the program that has just ended complained of one of those additions. */
-export function refusalOn(screen: Screen, additions: string[]): string | undefined {
+export function refusalOn(
+  screen: Screen,
+  { isHeard, facts: { additions } }: LaunchReports,
+): string | undefined {
+  if (isHeard || additions.length === 0) return undefined;
   const last = screen.topRow + screen.cursor.y;
   const first = Math.max(screen.firstRow, last - MAX_ROWS);
   const rows = screen.lines(first, last - first + 1);

@@ -48,7 +48,7 @@ export function followShell(agent: Agent): void {
       const style = foreground.kind.resume;
       changes.ownWorktree = style && readLaunch(style, foreground.args)?.ownWorktree;
       if (innerPid) changes.conversation = null;
-      if (pid) Object.assign(changes, agent.hooks?.typedAs(pid));
+      if (pid) Object.assign(changes, agent.hooks?.typed?.recordOf(pid));
       innerPid = pid;
     }
     const { lastFolder } = agent.record;

@@ -155,7 +155,7 @@ export class Resumer {
     const { binding, takenBy } = choice;
     const variables = storeEnvironmentPrefix(env ?? process.env, shell.record.inner?.storeEnv);
     // The command has what an alias added to it, which must not be added again.
-    const prefix = [...(shell.hooks?.runner ? [shell.hooks.runner] : []), ...variables];
+    const prefix = [...(shell.hooks?.typed ? [shell.hooks.typed.runner] : []), ...variables];
     const command = [...prefix, ...(takenBy ? binding.fresh : binding.resume)];
     let touched = false;
     shell.once('keys', () => (touched = true));

@@ -26,7 +26,7 @@ export const turnHandlers: Handlers<typeof turnRoutes> = {
 
   async typed(request, { broker }) {
     const { hooks } = broker.registry.get({ instance: request.instance });
-    return (await hooks?.attachTyped(request)) ?? { command: request.command, env: {} };
+    return (await hooks?.typed?.attach(request)) ?? { command: request.command, env: {} };
   },
 
   async wait({ agent: ref, ...request }, { broker, signal }) {

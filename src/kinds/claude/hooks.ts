@@ -125,7 +125,7 @@ export const claudeHooks: Hooks = {
     const { hook, mcp } = launch;
     if (SUBCOMMANDS.test(launch.args[0] ?? '')) return undefined;
     const bare = launch.args.find((arg) => /^--(bare|safe-mode)$/.test(arg));
-    if (bare && !mcp) throw new Error(`${bare} turns them off`);
+    if (bare && hook) throw new Error(`${bare} turns them off`);
     const { args, files } = hook ? withHooks(launch, hook) : { args: launch.args, files: {} };
     // Otherwise the model is given only the names of the tools, and has to search for them.
     const mcpServers = { [OWN_NAME]: { ...mcp, alwaysLoad: true } };

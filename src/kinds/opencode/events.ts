@@ -62,7 +62,8 @@ const Event = z.discriminatedUnion('type', [
   event('message.part.updated', { part: TextPart }),
 ]);
 
-/** The latest messages of a session, fetched after a gap in the stream. */
+/** What is fetched after a gap in the stream: a session, and its latest messages. */
+const Fetched = Session.required({ tokens: true });
 const Missed = z.array(z.object({ info: Message, parts: z.array(z.unknown()) }));
 
 export function spentOn({ cost, tokens }: z.infer<typeof Cost>): Spent {
@@ -79,7 +80,7 @@ function reasonOf(error: unknown): string | undefined {
 
 interface Conversation {
   folder?: string;
-  totals: UsageTotals;
+  usage: UsageTotals;
   /** Why the latest turn has failed, unless it still recovers, as it does from a full context. */
   failure?: string;
   isSubagent?: boolean;
@@ -119,7 +120,7 @@ export class OpenCodeEvents {
       case 'session.idle':
         return this.onIdle(this.session(data.properties.sessionID));
       case undefined:
-        return undefined;
+        return this.onFetched(Fetched.safeParse(payload).data);
     }
   }
 
@@ -128,7 +129,7 @@ export class OpenCodeEvents {
     session.isSubagent = !!info.parentID;
     session.folder = info.directory;
     // What was spent before this launch. From here on the messages tell, and sooner.
-    if (session.totals.isEmpty) session.totals = new UsageTotals(spentOn(info));
+    if (session.usage.isEmpty) session.usage.totals = spentOn(info);
   }
 
   /** All that ends a turn after a rejection, an interrupt or an error. */
@@ -137,21 +138,27 @@ export class OpenCodeEvents {
     return reason ? { event: 'failed', turn, reason } : { event: 'stop', turn };
   }
 
-  /** Only the last of them can still matter. What they cost comes with the session's next update. */
+  /** Only the last of them can still matter. What they cost is only a part of the session's totals. */
   private onMissed(messages: z.infer<typeof Missed>): Report | undefined {
     let report: Report | undefined;
     for (const { info, parts } of messages) {
-      const uncounted = { ...info, tokens: undefined };
-      this.onMessage({ ...uncounted, time: {} });
+      this.onMessage({ ...info, time: {} });
       for (const part of parts.flatMap((it) => TextPart.safeParse(it).data ?? []))
         report = this.onText(part) ?? report;
-      report = this.onMessage(uncounted) ?? report;
+      const end = this.onMessage(info);
+      if (end?.event === 'stop') report = { ...end, usage: undefined };
     }
     const last = messages.at(-1)?.info;
     if (!last?.error) return report;
     return this.onIdle(
       Object.assign(this.session(last.sessionID), { failure: reasonOf(last.error) }),
     );
+  }
+
+  private onFetched(info: z.infer<typeof Fetched> | undefined): Report | undefined {
+    if (!info) return undefined;
+    this.session(info.id).usage.totals = spentOn(info);
+    return { event: 'session', usage: spentOn(info) };
   }
 
   private onMessage(message: z.infer<typeof Message>): Report | undefined {
@@ -164,7 +171,7 @@ export class OpenCodeEvents {
     const isNew = session.reply?.id !== message.id;
     if (isNew && message.time.completed && message.summary !== true) return undefined;
     const counts = message.tokens && message.time.completed;
-    const usage = counts ? session.totals.add(message.id, spentOn(message)) : undefined;
+    const usage = counts ? session.usage.add(message.id, spentOn(message)) : undefined;
     const progress: Report | undefined = usage && { event: 'session', usage };
     if (message.summary === true) return progress;
     if (isNew) {
@@ -198,7 +205,7 @@ export class OpenCodeEvents {
 
   /** Keeps the sessions in the order of their last use. */
   private session(id: string): Conversation {
-    const session = this.sessions.get(id) ?? { totals: new UsageTotals() };
+    const session = this.sessions.get(id) ?? { usage: new UsageTotals() };
     this.sessions.delete(id);
     this.sessions.set(id, session);
     const [oldest = id] = this.sessions.keys();

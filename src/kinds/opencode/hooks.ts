@@ -33,14 +33,13 @@ async function withServer(launch: Launch, { prefix, user }: Brand): Promise<Atta
   const events = (port: number, password?: string) => ({
     port,
     path: '/event',
-    missed: '/session/{id}/message?limit=8',
+    missed: ['/session/{id}/message?limit=8', '/session/{id}'],
     auth: password && `${env[`${prefix}_SERVER_USERNAME`] || user}:${password}`,
   });
   // A server that the user asked for stays as they set it up.
   const own = Number(usesOf(args, '--port').at(-1)?.value);
   if (own > 0) return { events: events(own, env[passwordVariable]) };
   if (args.some((arg) => /^--(port|hostname|mdns)\b/.test(arg))) {
-    if (launch.mcp) return {};
     throw new Error('its own server has no fixed --port');
   }
 

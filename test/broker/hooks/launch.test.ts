@@ -294,6 +294,23 @@ test("OpenCode's port is on loopback, with a password for each launch", async ()
   expect(a.env.OPENCODE_SERVER_PASSWORD).not.toBe(b.env.OPENCODE_SERVER_PASSWORD);
 });
 
+test('an agent that cannot have hooks says why, and still gets the MCP server', async () => {
+  const box = new Sandbox();
+  const { args } = await launch(box, ['claude', '--bare'], { flags: ['--mcp'] });
+  expect(args).toEqual([expect.stringMatching(/^--mcp-config=/), '--bare']);
+  await box.spawn('b', ['sh', '-c', `${box.dir}/bin/claude; true`]);
+  await box.shows('b', 'recorded');
+  await killBroker(box);
+  await expect
+    .poll(() => box.json('ls'))
+    .toMatchObject([
+      { notice: 'no hooks: --bare turns them off' },
+      { notice: 'no hooks: claude runs behind another program' },
+    ]);
+  const { stderr } = await box.run(['wait', 'b']);
+  expect(stderr).toContain('since it has no hooks: claude runs behind');
+});
+
 test('hooks = false leaves a launch alone, but for --mcp', async () => {
   const box = new Sandbox();
   write(box.home.configFile, 'hooks = false');
