@@ -39,7 +39,7 @@ export function openBeside(
 
   const start = async () => {
     const command = program?.command ?? [await shellOn(ui, host)];
-    const options = { command, cwd: agent.cwd };
+    const options = { command, cwd };
     await startAgent(ui, {
       address: formatAddress(address),
       options,
