@@ -86,6 +86,10 @@ test('from the overview one answers, replies, reads, searches and kills, without
   await terminal.waitFor(/History of all agents.* 1 turn[^]*\/ INDEX[^]*The index is missing/);
   terminal.type('es');
   await terminal.waitFor('nothing matches');
+  terminal.type('\x03h');
+  await terminal.waitFor(/History of api[^]*The index is missing/);
+  terminal.type('\x03g');
+  await terminal.waitFor(/not (in )?a git|repository/);
   terminal.type('\x03j');
   await terminal.waitFor(/› deploy[^]*Ship it\?[^]*2 +No/);
   terminal.type(clickOn(terminal, '2  No'));

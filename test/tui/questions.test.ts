@@ -3,6 +3,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { key } from '../../src/terminal/input/events';
 import { nextAgeChange } from '../../src/tui/chrome/status';
 import { chooseTheme } from '../../src/tui/chrome/theme';
+import { Overview } from '../../src/tui/overview/overview';
 import { Questions, READING_MS } from '../../src/tui/overview/questions';
 
 afterEach(() => vi.useRealTimers());
@@ -69,6 +70,23 @@ test('however the list shifts, a digit answers only a question that the person h
   });
   fc.assert(property, { seed: 16, numRuns: 60 });
   expect(answers).toBeGreaterThan(50);
+});
+
+test('the overview asks for CPU and memory only while it is on the screen', async () => {
+  vi.useFakeTimers();
+  const broker = { call: vi.fn(async () => []) };
+  const tabs = { agents: [{ id: 'a', status: 'idle' }] };
+  const ui = { tabs, board: {}, live: { brokerOf: () => broker }, attempt() {}, dialog: undefined };
+  const overview = (ui.dialog = new Overview(ui));
+  const callsAfter = async (ms) => (
+    await vi.advanceTimersByTimeAsync(ms),
+    broker.call.mock.calls.length
+  );
+  expect(await callsAfter(4500)).toBe(3);
+  ui.dialog = 'one that covers it';
+  expect(await callsAfter(10_000)).toBe(3);
+  overview.closed();
+  expect(vi.getTimerCount()).toBe(0);
 });
 
 test.each([
