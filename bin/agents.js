@@ -1,2 +1,4 @@
 #!/usr/bin/env node
-import '../dist/cli.js';
+// The verbs that open the TUI have a bundle of their own, in few files, so that it starts sooner.
+const opensTui = ['tui', 'attach', 'demo'].includes(process.argv[2] ?? 'tui');
+await import(opensTui ? '../dist/session.js' : '../dist/cli.js');

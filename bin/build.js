@@ -34,17 +34,27 @@ const shared = {
   },
 };
 
-/** Imports src/cli/core.ts into each of our files. `inject` would also wrap them, and deadlock the TUI. */
-const corePlugin = {
+/** Imports `core` into each of our files. `inject` would also wrap them, and deadlock the TUI. */
+const corePlugin = (core) => ({
   name: 'core',
   setup(bundler) {
-    const core = JSON.stringify(resolve('src/cli/core.ts'));
-    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
-      contents: `import ${core};${readFileSync(path, 'utf8')}`,
-      loader: 'ts',
+    bundler.onLoad({ filter: /\.tsx?$/ }, ({ path }) => ({
+      contents: `import ${JSON.stringify(resolve(core))};${readFileSync(path, 'utf8')}`,
+      loader: 'default',
     }));
   },
-};
+});
+
+/** Leaves out the lazy imports that bin/agents.js sends to the other bundle. */
+const leaveOut = (filter) => ({
+  name: 'leave-out',
+  setup: (bundler) =>
+    bundler.onResolve({ filter }, ({ path, kind }) =>
+      kind === 'dynamic-import' && !/\/(tui|attach|demo)$/.test(path)
+        ? { external: true }
+        : undefined,
+    ),
+});
 
 rmSync('dist', { recursive: true, force: true });
 const builds = await Promise.all([
@@ -53,7 +63,15 @@ const builds = await Promise.all([
     ...shared,
     entryPoints: { cli: 'src/cli/main.ts', demo: 'src/cli/demo/main.ts' },
     splitting: true,
-    plugins: [inkPlugin, corePlugin],
+    alias: { 'string-width': './src/tui/render/string-width.ts' },
+    plugins: [corePlugin('src/cli/core.ts'), leaveOut(/\/tui\/run$/)],
+  }),
+  build({
+    ...shared,
+    entryPoints: { session: 'src/cli/main.ts' },
+    splitting: true,
+    minifyIdentifiers: true,
+    plugins: [inkPlugin, corePlugin('src/cli/session-core.ts'), leaveOut(/^\.\/verbs\//)],
   }),
   // One file, so that replacing the package cannot pull code from under a running broker.
   build({ ...shared, entryPoints: { broker: 'src/broker/main.ts' } }),

@@ -41,8 +41,8 @@ export async function openSession(
   checkNotNested();
   checkIsTerminal();
   const addresses = names.map(parseAddress);
-  // The TUI loads while the broker starts.
-  const tui = import('../tui/run');
+  // Not a plain import, since the help reads these verbs too, in a bundle that has no TUI.
+  const { runSession } = await import('../tui/run');
   try {
     const farewell = await withFleet(async (fleet) => {
       // A grid never waits for another host; a bare pane has nothing else to show.
@@ -50,7 +50,7 @@ export async function openSession(
         const { broker, agent } = await fleet.locate(formatAddress(address));
         await broker.call('get', { agent });
       }
-      return (await tui).runSession(fleet, addresses.map(formatAddress), options);
+      return runSession(fleet, addresses.map(formatAddress), options);
     });
     // Where it is all cleared up, nothing goes on running.
     if (farewell && !clearUp) print(printableLine(farewell));
