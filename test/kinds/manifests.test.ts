@@ -27,7 +27,9 @@ const NONE = { composer: 'none' };
 
 describe('finders', () => {
   const line = kindWith(`prompt = '^> '\nworking = 'esc to cancel'\nblocked = '\\(y/n\\)'`);
-  const rules = kindWith(`finder = "rules"\nprompt = '^> '\nplaceholder = '^Ask me'`);
+  const rules = kindWith(
+    `finder = "rules"\nprompt = '^> '\nplaceholder = '^Ask me'\nfailure = '^Error'`,
+  );
   const bare = kindWith(`finder = "rules"\nhidden_cursor = true\ndraft_hint = '^@ files'`);
   const gutter = kindWith(`finder = "gutter"\nprompt = '^> '\ncontinuation = '^: '`);
   const box = kindWith(`finder = "box"\nprompt = '^│ > '\nplaceholder = '^Ask me'`);
@@ -45,6 +47,18 @@ describe('finders', () => {
 
     ['the placeholder', rules, [RULE, `> ¦${grey('Ask me')}`, RULE], EMPTY],
     ['the placeholder, typed', rules, [RULE, '> ¦Ask me', RULE], draft('Ask me')],
+    [
+      'an error',
+      rules,
+      ['Error: too', 'long', '', RULE, '> ¦', RULE],
+      { failure: 'Error: too long' },
+    ],
+    [
+      'an old error',
+      rules,
+      ['Error', '', 'Hi', RULE, '> ¦', RULE],
+      expect.not.objectContaining({ failure: 'Error' }),
+    ],
     ['no placeholder, so spaces', rules, [RULE, '> ¦', RULE], draft(' ')],
     ['a hidden cursor', rules, [HIDE + RULE, `> ¦${grey('Ask me')}`, RULE], NONE],
     ['a cursor elsewhere', rules, [RULE, `> ${grey('Ask me')}`, RULE, 'Search: ¦'], NONE],

@@ -136,8 +136,6 @@ const STEPS: { name: string; lacking?: string[]; run(it: Started): Promise<void>
         text: /Blue/.test(results[0]) ? 'Chose two.' : results[0],
       });
       box.model.when('ask me', program.question, repeat);
-      // Cline passes a choice on as the next prompt.
-      box.model.when('Blue', { text: 'Chose two.' });
       expect(await end('send', 'a', 'ask me', '--wait')).toMatchObject({ outcome: 'blocked' });
       const { question } = await box.agent('a');
       expect(question.text).toContain(QUESTION.question);

@@ -18,7 +18,7 @@ const SETS = {
     crush 80x24 dark, crush 50x18 256, crush 130x36 light,
     cn 80x24 dark, cn 44x18 256, cn 130x36 light`,
   e: `
-    kilo 64x20 dark gruvbox, kilo 100x28 256,
+    kilo 64x20 256 gruvbox,
     qwen 60x20 dark Dracula, qwen 110x30 256 Ayu Light,
     pi 56x12 256 dark, pi 110x30 nocolor,
     copilot 60x20 dark high-contrast, copilot 110x30 256 dim,
@@ -130,8 +130,6 @@ async function turns(it: Recorder, { model }: RealSandbox, program) {
   await ended('tool-done', /Second\./);
 
   if (program.question) {
-    // Cline passes a choice on as the next prompt.
-    model.when('Red', { text: 'Third.' });
     (await submit('ask me', program.question, { text: 'Third.' })).release();
     await it.until(/Blue/);
     await it.mark('question', 'dialog', 'blocked');

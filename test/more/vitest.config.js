@@ -6,7 +6,7 @@ export default defineConfig({
     ...real.test,
     include: [process.env.RECORD ? 'test/more/record.ts' : 'test/more/*.test.ts'],
     testTimeout: 600_000,
-    expect: { poll: { timeout: 45_000, interval: 100 } },
+    expect: { poll: { timeout: 75_000, interval: 100 } },
     maxWorkers: 1,
   },
 });

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readSync, watch, type FSWatcher } from 'node:fs';
+import { closeSync, openSync, readSync, statSync, watch, type FSWatcher } from 'node:fs';
 import { setImmediate as otherWork } from 'node:timers/promises';
 import { KIB } from '../../protocol/limits';
 import { MAX_HOOK_EVENT_BYTES } from '../../protocol/turns';
@@ -26,6 +26,7 @@ async function* piecesOf(path: string, start: number): AsyncGenerator<Buffer> {
 export class Transcript {
   /** Just after the last whole line that was read. */
   private offset = 0;
+  private inode?: number;
   private watcher?: FSWatcher;
   private isClosed = false;
 
@@ -36,7 +37,13 @@ export class Transcript {
 
   /** The lines that have come since the last call. Reading in pieces keeps a long file from stalling us. */
   async *newLines(): AsyncGenerator<string> {
-    if (this.isClosed || !existsSync(this.path)) return;
+    const file = statSync(this.path, { throwIfNoEntry: false });
+    if (this.isClosed || !file) return;
+    // Copilot writes the file anew when a prompt is taken back.
+    if (file.ino !== this.inode || file.size < this.offset) {
+      this.watcher?.close();
+      [this.watcher, this.inode, this.offset] = [undefined, file.ino, 0];
+    }
     this.watcher ??= this.watch();
     let pieces: Buffer[] = [];
     let length = 0;

@@ -12,6 +12,9 @@ const SYSTEM_DEFAULTS =
     ? '/Library/Application Support/QwenCode/system-defaults.json'
     : '/etc/qwen-code/system-defaults.json';
 
+/** What it reports as the answer of a turn that had none. */
+const NO_RESPONSE = '[no response text]';
+
 const Settings = z.looseObject({
   hooks: z.record(z.string(), z.unknown()).default({}),
   mcpServers: z.looseObject({}).optional(),
@@ -44,6 +47,7 @@ export const qwenHooks: Hooks = {
     const report = decodeHookEvent(payload);
     const used = Context.safeParse(payload).data?.context_usage;
     const usage = used === undefined ? undefined : { contextPercent: Math.min(100, used * 100) };
-    return report && { ...report, usage, transcript: undefined };
+    const answer = report?.answer === NO_RESPONSE ? undefined : report?.answer;
+    return report && { ...report, answer, usage, transcript: undefined };
   },
 };

@@ -16,6 +16,8 @@ export const qwen: Manifest = {
   suggestions: true,
   shellMode: /^! |^ +shell mode enabled/,
   working: /^title: ◐|^ +[\u2800-\u28ff] \S/,
+  // Its hook for a failure goes through a second process, which a busy machine starts late.
+  failure: /^ {2}✕ \[API Error/,
   blocked: /^title: ✳|^ +[\u2800-\u28ff] Waiting for user|Do you trust/,
   picker: /^ *[╭╰]─/,
   choices: ['numbered'],

@@ -40,7 +40,7 @@ export interface ScreenDescription extends FinderOptions, ChoicesDescription {
   shellMode?: Pattern;
   /** Something is typed, although it may be only spaces. */
   draftHint?: Pattern;
-  /** The last row above the input line, when it says that the turn has failed. */
+  /** The start of an error, in the last paragraph above the input line. */
   failure?: Pattern;
   /** These two are looked for on the whole screen, when no input line has the keyboard. */
   blocked?: Pattern;
@@ -64,7 +64,7 @@ const ROWS_BELOW = 6;
 const NEVER_WRAPS = 0.6;
 /** The side of a box around the input line. */
 const BORDER = /[│┃║]/;
-const SCROLL_BAR = /\s*[│┃█▄▀]$/;
+const SCROLL_BAR = /[│┃█▄▀]/;
 
 function inputIn(screen: Screen, area: InputArea): Input {
   const ahead = !area.scrolled && isAtStart(screen, area) ? inkIn(screen, area) : undefined;
@@ -116,15 +116,29 @@ function rowsOf(screen: Screen, first: number, last: number): string[] {
   return Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => textAt(screen, first + i));
 }
 
+function withoutScrollBar(text: string): string {
+  return SCROLL_BAR.test(text.slice(-1)) ? text.slice(0, -1).trimEnd() : text;
+}
+
 /** The nearest rows above row `y` that hold text, the nearest first. */
 function rowsAbove(screen: Screen, y: number): string[] {
   const rows: string[] = [];
   while (--y >= 0 && rows.length < ROWS_ABOVE) {
-    const text = textAt(screen, y);
-    const bare = SCROLL_BAR.test(text.slice(-1)) ? text.slice(0, -1).trimEnd() : text;
-    if (bare !== '') rows.push(bare);
+    const text = withoutScrollBar(textAt(screen, y));
+    if (text !== '') rows.push(text);
   }
   return rows;
+}
+
+/** The last paragraph above row `y`, from its row that matches. */
+function failureAbove(screen: Screen, y: number, pattern?: Pattern): Pick<Reading, 'failure'> {
+  if (pattern === undefined) return {};
+  const holdsText = (text: string) => withoutScrollBar(text) !== '';
+  const last = findRow(screen, y - 1, -1, holdsText) ?? -1;
+  const blank = findRow(screen, last, -1, (text) => !holdsText(text)) ?? -1;
+  const rows = rowsOf(screen, blank + 1, last).map(withoutScrollBar);
+  const found = search(pattern, rows);
+  return found ? { failure: rows.slice(found.index).join(' ').replace(/\s+/g, ' ').trim() } : {};
 }
 
 const titleOf = ({ title }: Screen) => `title: ${title}`;
@@ -132,18 +146,16 @@ const titleOf = ({ title }: Screen) => `title: ${title}`;
 function readInput(screen: Screen, input: Input, it: ScreenDescription, said?: Activity): Reading {
   const { frame, typed } = input;
   const evidence = evidenceOfEmpty(screen, input, it);
-  const above = rowsAbove(screen, frame.first);
   const around = [
     titleOf(screen),
-    ...above,
+    ...rowsAbove(screen, frame.first),
     // What a person has typed says nothing about the program.
     ...rowsOf(screen, frame.first, evidence ? typed.last : typed.first - 1),
     ...rowsOf(screen, typed.last + 1, frame.last + ROWS_BELOW),
   ];
   const activity = search(it.working, around) ? 'working' : (said ?? 'idle');
   const draft = evidence ? { text: '', complete: true } : input.draft;
-  const failed = activity === 'idle' && search(it.failure, above.slice(0, 1));
-  const failure = failed ? { failure: above[0]?.trim() } : {};
+  const failure = activity === 'idle' && failureAbove(screen, frame.first, it.failure);
   if (search(it.shellMode, around))
     return draftReading(inShellMode(draft), activity, 'the prompt is in shell mode', frame);
   if (evidence && !search(it.draftHint, around))

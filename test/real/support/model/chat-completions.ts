@@ -1,7 +1,7 @@
 import { textsOf, TOKENS, type Api } from './api';
 
-/** What Kilo and Qwen Code put beside a prompt. */
-const ADDED = /^\s*<(environment_details|system-reminder)>/;
+/** What Kilo, Qwen Code and Cline add in the person's name. */
+const ADDED = /^\s*<(environment_details|system-reminder|hook_context)\b/;
 
 export const chatCompletions: Api = {
   kind: 'opencode',
