@@ -214,6 +214,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       exitCode: exit?.code ?? null,
       ...{ id, command, createdAt, team: this.record.team, since: this.published.since },
       branch: this.record.worktree?.branch ?? null,
+      port: this.record.worktree?.port ?? null,
       survivor: survivor !== undefined,
       noHooks,
       notice: survivor

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import type { WebSocket } from 'ws';
 import { checkFolder } from '../config/folders';
+import type { AgentInfo } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
 import { ExecEndFrame, type ExecRequestFrame } from '../protocol/frames';
 import { MAX_COLS, MAX_ROWS } from '../protocol/limits';
@@ -11,9 +12,10 @@ import type { BrokerClient } from './broker-client';
 import { dialBroker } from './socket';
 
 /** As a child of this process, so it has the caller's terminal and all else that a child inherits. */
-export function execHere([program = '', ...args]: string[], cwd: string): Promise<ExecEndFrame> {
+export function execHere([program = '', ...args]: string[], { cwd, port }: Pick<AgentInfo, 'cwd' | 'port'>): Promise<ExecEndFrame> {
   checkFolder(cwd);
-  const child = spawn(program, args, { cwd, env: { ...process.env, PWD: cwd }, stdio: 'inherit' });
+  const env = { ...process.env, PWD: cwd, AGENTS_PORT: port?.toString() };
+  const child = spawn(program, args, { cwd, env, stdio: 'inherit' });
   for (const signal of ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP'] as const) {
     // A terminal sends its own signals to both of us.
     const isTyped = process.stdin.isTTY && (signal === 'SIGINT' || signal === 'SIGQUIT');

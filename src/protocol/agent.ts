@@ -120,6 +120,8 @@ export const AgentInfo = z.object({
   /** Why a coding agent reports no answers, although its kind could. */
   noHooks: z.string().nullable().default(null),
   changes: Changes.nullable().default(null),
+  /** Its worktree's `AGENTS_PORT`. */
+  port: z.int().nullable().default(null),
   /** When the newest of its changed files was written. */
   changedAt: z.number().nullable().default(null),
   /** The agents whose work would not merge with this one's. */

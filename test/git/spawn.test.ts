@@ -220,4 +220,5 @@ test("each worktree has a port of its own, and its hooks have the caller's PATH 
     ports.add(work.read('port'));
   }
   expect(ports.size).toBe(2);
+  expect(ports).toContain(await box.ok('exec', 'a', '--', 'printenv', 'AGENTS_PORT'));
 });

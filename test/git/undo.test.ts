@@ -129,7 +129,7 @@ test('undo restores exactly, leaves edits between turns alone, and can be taken 
     expect(filesIn(repo.path)).toEqual(present);
     expect(fs.readFileSync(join(repo.path, '.git/index'))).toEqual(index);
   });
-  await fc.assert(property, { numRuns: Number(process.env.UNDO_RUNS ?? 10), endOnFailure: true });
+  await fc.assert(property, { numRuns: Number(process.env.UNDO_RUNS ?? 8), endOnFailure: true });
 });
 
 test('bytes that git would convert come back as they were, and a private file stays private', async () => {

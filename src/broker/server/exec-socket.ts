@@ -36,6 +36,7 @@ export const execSocket: SocketRoute = (broker, query) => {
     const env = {
       ...(await broker.logins.environmentFor(undefined)),
       ...broker.home.env,
+      ...broker.worktrees.variablesAt(cwd),
       PWD: cwd,
     };
     checkFolder(cwd);

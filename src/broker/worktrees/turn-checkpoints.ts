@@ -143,16 +143,20 @@ export class TurnCheckpoints {
         this.end(agent, record);
       }
     });
-    // Its process ended unseen, at who knows what state of the files.
-    if (!agent.source || agent.state.turns.ledger.turns.every(({ listed }) => !listed))
-      for (const turn of this.turns.get(agent.id) ?? [])
-        if (!turn.end)
-          Object.assign(turn, {
-            endedAt: turn.endedAt ?? Date.now(),
-            missed: turn.missed ?? 'the broker ended meanwhile',
-          });
+    this.closeLost(agent);
     // The first checkpoint of a checkout reads all its files, so it is not left for the first message.
     if (agent.source && agent.reader.current.kind.isAgent) this.shoot(agent);
+  }
+
+  /** For a new instance. A turn that is over and has no end ended unseen, at who knows what state of the files. */
+  private closeLost({ id, source, state }: Agent): void {
+    const isOpen = ({ turn }: TurnRecord) =>
+      state.turns.ledger.turns.some(({ listed }) => listed?.turn === turn && !listed.endedAt);
+    for (const record of this.turns.get(id) ?? []) {
+      if (record.end || (source && isOpen(record))) continue;
+      record.endedAt ??= Date.now();
+      record.missed ??= 'the broker ended meanwhile';
+    }
   }
 
   private shoot(agent: Agent, top = locate(checkoutFolderOf(agent.record))?.top): Shot | undefined {

@@ -37,9 +37,9 @@ export async function compareTurn<T>(
   const notes = [
     !record.end && 'the turn has not ended',
     shared.length > 0 &&
-      `it overlapped a turn of ${shared.join(', ')} in the same folder, so some of this may be another agent's change`,
+      `turn ${record.turn} overlapped a turn of ${shared.join(', ')} in the same folder, so some of this may be another agent's change`,
     unknown.length > 0 && leftOut(unknown),
-    record.undone && 'it has been undone',
+    record.undone && `turn ${record.turn} has been undone`,
   ];
   return read(comparison, record.turn, notes.filter(Boolean).join('; ') || undefined);
 }

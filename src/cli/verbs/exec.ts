@@ -16,14 +16,14 @@ export function define(command: Command): void {
     )
     .action((address: string, argv: string[]) =>
       withAgent(address, async ({ broker, agent }, fleet) => {
-        const { id, cwd, host } = await broker.call('get', { agent });
+        const { id, cwd, host, port } = await broker.call('get', { agent });
         if ((await fleet.knownHosts()).some(({ name, type }) => name === host && type === 'relay'))
           throw new AgentsError(
             'unsupported',
             `${address} is a Relay worker, whose folder cannot be reached`,
           );
         const { code, error } = await (broker === fleet.local
-          ? execHere(argv, cwd)
+          ? execHere(argv, { cwd, port })
           : execOnBox(argv, broker, id));
         if (error) printError(error);
         process.exitCode = code;

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { MAX_CHECKPOINTED_TURNS } from '../../../src/protocol/limits';
 import { clientOf } from '../../support/clients';
 import { addBox } from '../../support/local-box';
+import { crashBroker, killBroker } from '../../support/processes';
 import { Checkout } from '../../support/repository';
 import { Sandbox } from '../../support/sandbox';
 
@@ -155,4 +156,20 @@ test("on a box: a coding agent's next message says what was undone, and merging 
   expect(await answer('as it is', '--raw')).toBe('AS IT IS');
   expect(await answer('next')).toMatch(/^\[YOUR LAST TURN WAS UNDONE.*: A\.TXT\.\] NEXT$/);
   expect(await answer('again')).toBe('AGAIN');
+});
+
+test('a turn keeps its checkpoints through a crash of the broker, and one that died with it is missed', async () => {
+  const box = new Sandbox();
+  const repo = Checkout.create(box);
+  await box.spawn('api', ['cat'], ['--cwd', repo.path]);
+  await turn(box, 'api', async () => {
+    repo.write({ before: '' });
+    await killBroker(box);
+    repo.write({ after: 'x' });
+  });
+  expect(listed(await box.json('diff', 'api', '--turn', '1'))).toEqual(['added after', 'added before']);
+  await report(box, 'api', 'start');
+  await crashBroker(box);
+  repo.write({ 'days later': '' });
+  expect(await refusal(box, 'undo', 'api')).toContain('was missed: the broker ended meanwhile');
 });
