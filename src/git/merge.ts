@@ -27,6 +27,7 @@ import {
 } from './trees';
 import { squashedTip, tipForMerging, type Worktree } from './worktree';
 
+const FINISH = 'Finish or abort it, then try again.';
 const UNMERGED = /U|AA|DD/;
 const CONFLICT_MARKER = '^(<{7}|>{7}) ';
 
@@ -51,7 +52,7 @@ export async function mergeWorktree(
   { message, squash = false, journal }: MergeOptions,
 ): Promise<Merged> {
   const branch = await finishedBranch(git, message !== undefined);
-  const { base, ours } = await freeBase(git, worktree, branch);
+  const { base, ours, folder } = await freeBase(git, worktree, branch);
   if (message) await commitEverything(git, worktree.copy, message);
 
   const theirs = await git.run(['rev-parse', 'HEAD']);
@@ -65,7 +66,6 @@ export async function mergeWorktree(
   }
   if (commits === 0) return result;
 
-  const folder = await checkoutOf(git, base, worktree.source);
   const there = folder ? git.in(folder) : git;
   const diverged = (await countCommits(git, [ours], [theirs])) > 0;
   const { tree, clean, conflicts } = diverged
@@ -106,8 +106,6 @@ async function finishedBranch(git: Git, committing: boolean): Promise<string> {
   throw new AgentsError('failed', `${git.folder} is on no branch`, 'Check one out.');
 }
 
-const FINISH = 'Finish or abort it, then try again.';
-
 /** The files of an unfinished merge that were marked as resolved, with markers that neither side had. */
 async function withMarkers(git: Git, operation: string | undefined): Promise<string[]> {
   if (operation !== 'merge') return [];
@@ -118,7 +116,7 @@ async function withMarkers(git: Git, operation: string | undefined): Promise<str
   return (await since('HEAD')).filter((name) => theirs.has(name));
 }
 
-async function freeBase(git: Git, { base }: Worktree, branch: string) {
+async function freeBase(git: Git, { base, source }: Worktree, branch: string) {
   const ours = await tipOf(git, base);
   if (base === null || !ours) {
     const cause = base
@@ -126,8 +124,11 @@ async function freeBase(git: Git, { base }: Worktree, branch: string) {
       : `${branch} has no base branch`;
     throw new AgentsError('failed', cause, `Merge it where you want it: git merge ${branch}`);
   }
-  const operation = operationOn(locateOrFail(git.folder), base);
-  if (!operation) return { base, ours };
+  const folder = await checkoutOf(git, base, source);
+  const operation =
+    (folder && operationIn(locateOrFail(folder).gitFolder)) ??
+    operationOn(locateOrFail(git.folder), base);
+  if (!operation) return { base, ours, folder };
   const cause = `a ${operation} of ${base} is unfinished; nothing was merged`;
   throw new AgentsError('failed', cause, FINISH);
 }

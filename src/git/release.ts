@@ -91,11 +91,11 @@ export async function saveWork(git: Git, worktree: Worktree): Promise<string | u
 }
 
 /** Deletes the folder, whatever is in it, and the branch if we made it. */
-export async function deleteWorktree(git: Git, { path, branch, borrowed }: Worktree) {
+export async function deleteWorktree(git: Git, { path, branch, base, borrowed }: Worktree) {
   // Git would refuse any worktree that has a submodule. One `--force` still respects a lock.
   const remove = ['worktree', 'remove', '--force', path];
   await (existsSync(path) ? git.run(remove) : git.attempt(remove));
-  if (!borrowed) await git.attempt(['branch', '-D', '--', branch]);
+  if (!borrowed && branch !== base) await git.attempt(['branch', '-D', '--', branch]);
   // The repository's other worktrees may be in it.
   await rmdir(dirname(path)).catch(() => {});
 }

@@ -129,12 +129,12 @@ export function branchAt(top: string): string | undefined {
   return /^ref: refs\/heads\/([^.].*)/.exec(head)?.[1];
 }
 
-/** The name that a branch has now. Its log moves with it, and says what it was called. */
-export async function renamedBranch(git: Git, branch: string): Promise<string | undefined> {
+/** The branches that once had this name, the latest first. A branch's log moves with it. */
+export async function renamedBranches(git: Git, branch: string): Promise<string[]> {
   const renaming = `--grep-reflog=Branch: renamed refs/heads/${branch} to `;
   const flags = ['--walk-reflogs', '--branches', '--no-show-signature', '--format=%gD', '-F'];
   const found = await git.ask(['log', ...flags, renaming, '--']);
-  return /^(?:refs\/heads\/)?(.*)@\{/.exec(found ?? '')?.[1];
+  return found?.match(/^.*(?=@\{)/gm)?.map((ref) => ref.replace(/^refs\/heads\//, '')) ?? [];
 }
 
 /** The folder in which a branch is checked out, if any. `known` is one checkout of the repository. */

@@ -52,7 +52,7 @@ export const isNested = ({ name }: Uncommitted): boolean => name.endsWith('/');
 
 /** Makes the index agree with these files. */
 export async function stage(git: Git, files: Uncommitted[]): Promise<void> {
-  const isDeleted = ({ state }: Uncommitted) => state.endsWith('D') || state === 'D ';
+  const isDeleted = ({ state }: Uncommitted) => /^[^U]D|^D /.test(state);
   const update = async (names: string[], ...flags: string[]) => {
     if (names.length > 0)
       await git.run(['update-index', ...flags, '-z', '--stdin'], { input: terminated(names) });

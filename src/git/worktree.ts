@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Git } from './git';
-import { commitOf, countCommits, renamedBranch, tipOf } from './repository';
+import { branchAt, commitOf, countCommits, renamedBranches, tipOf } from './repository';
 import { commitTree } from './trees';
 
 /** What is stored of an agent's worktree. */
@@ -32,10 +32,11 @@ export interface Base {
 
 /** The worktree with the names that its branch and its base have now. */
 export async function followRenames(git: Git, worktree: Worktree): Promise<Worktree> {
-  const follow = async (name: string) =>
-    (await tipOf(git, name)) ? name : ((await renamedBranch(git, name)) ?? name);
-  const { branch, base } = worktree;
-  return { ...worktree, branch: await follow(branch), base: base && (await follow(base)) };
+  const renamed = async (name: string) => ((await tipOf(git, name)) ? [] : renamedBranches(git, name));
+  const { path, branch, base } = worktree;
+  // An earlier agent's branch may have had the same name.
+  const own = (await renamed(branch)).find((name) => name === branchAt(path));
+  return { ...worktree, branch: own ?? branch, base: base && ((await renamed(base))[0] ?? base) };
 }
 
 /** The commit of the branch up to which the base has its work, though not its commits. */

@@ -92,6 +92,8 @@ test('an unlocked git-crypt repository gives an unlocked worktree', async () => 
 test('a renamed branch and a renamed base are followed, and any file name is merged', async () => {
   const box = new Sandbox();
   const repo = Checkout.create(box);
+  repo.git('branch', 'agents/api');
+  repo.git('branch', '--move', 'agents/api', 'earlier');
   const work = await repo.spawn('api');
   work.git('branch', '--move', 'first');
   work.git('branch', '--move', 'feature/paging');
@@ -102,5 +104,5 @@ test('a renamed branch and a renamed base are followed, and any file name is mer
   expect(merged).toMatchObject({ branch: 'feature/paging', base: 'trunk', uncommitted: 0 });
   expect(existsSync(latin1(repo.path))).toBe(true);
   expect(await box.json('rm', 'api')).toEqual({ note: null });
-  expect(repo.git('branch', '--format=%(refname:short)')).toBe('trunk');
+  expect(repo.git('branch', '--format=%(refname:short)')).toBe('earlier\ntrunk');
 });

@@ -161,7 +161,7 @@ async function stalledMerge() {
   repo.write({ 'a.txt': 'unsaved' });
   const [hold, group] = [join(box.env.HOME, 'hold'), join(box.env.HOME, 'group')];
   writeFileSync(hold, '');
-  const stall = 'ps -o pgid= $$ > ~/group; while [ -e ~/hold ]; do sleep 0.05; done; echo on >&2';
+  const stall = 'ps -o pgid= $$ > ~/group; while [ -e ~/hold ]; do sleep 0.05; done; sleep 0.2; echo on >&2';
   repo.git('config', 'filter.slow.smudge', `if [ %f = 4.dat ]; then ${stall}; fi; cat`);
   const before = repo.state();
   const { done } = box.start(['merge', 'api']);
@@ -175,8 +175,10 @@ test.each(['SIGTERM', 'SIGKILL'])(
   async (signal) => {
     const { box, repo, done, merged, hold, group } = await stalledMerge();
     const { pid } = await box.json('broker', 'status');
+    const agent = await box.agent('api');
     process.kill(pid, signal);
     if (signal === 'SIGKILL') await done;
+    else await ended(agent.pid);
     rmSync(hold);
     await Promise.all([ended(pid), ended(group)]);
     expect([merged(), repo.git('status', '--short')]).toEqual([10, ' M a.txt']);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { crashBroker, ended, killAfterTest } from '../support/processes';
+import { crashBroker, ended, killAfterTest, killBroker } from '../support/processes';
 import { Checkout } from '../support/repository';
 import { Sandbox } from '../support/sandbox';
 
@@ -138,20 +138,18 @@ test("a process that a git hook leaves behind holds neither the spawn nor an age
   await ended(pid);
 });
 
-test.each(['SIGTERM', 'SIGKILL'])(
-  'a set-up during which the broker gets %s leaves nothing',
-  async (signal) => {
+test.each([['is stopped', (box) => box.ok('broker', 'stop')], ['crashes', killBroker]])('a set-up during which the broker %s leaves nothing', async (_, end) => {
     const box = new Sandbox();
     const repo = Checkout.create(box, {
-      'agents.toml': `[worktree]\ncopy = ".env"\nsetup = 'pwd > ~/folder; exec sleep 600'`,
+      'agents.toml': `[worktree]\ncopy = ".env"\nsetup = 'echo $$ > ~/pid; pwd > ~/folder; exec sleep 600'`,
     });
     repo.write({ '.env': 'KEY=1' });
     const { done } = box.start(spawnIn(repo.path, 'slow', '--approve-setup'));
     const folder = () => readFileSync(join(box.env.HOME, 'folder'), 'utf8').trim();
     await expect.poll(folder).toMatch(/slow$/);
-    await crashBroker(box, signal);
+    await end(box);
     expect((await done).code).toBe(1);
-    if (signal === 'SIGKILL') expect(await box.json('ls')).toEqual([]);
+    await ended(Number(readFileSync(join(box.env.HOME, 'pid'), 'utf8')));
     await expect.poll(() => repo.git('branch', '--list', 'agents/*')).toBe('');
     expectNoWorktree(repo);
     expect(existsSync(folder())).toBe(false);

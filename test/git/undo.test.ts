@@ -197,3 +197,12 @@ test('a store that a crash has left broken mends itself, and keeps its checkpoin
   await undoSpans(store, [span]);
   expect(repo.read('a.txt')).toBe('two\n');
 });
+
+test('a repository with no commit and no file has checkpoints too', async () => {
+  const { repo, store, turn, shell } = start({});
+  const span = await turn(() => repo.write({ first: 'x' }));
+  const { restore } = await undoSpans(store, [span]);
+  expect(filesIn(repo.path)).toEqual({});
+  shell(restore);
+  expect(repo.read('first')).toBe('x');
+});

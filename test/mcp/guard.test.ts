@@ -61,6 +61,7 @@ test('git runs nothing that the repository names, until the person starts an age
     new Checkout(box, spawned.at(-1).cwd).write({ 'a.txt': text });
   }
   await box.ok('diff', spawned[0].name);
+  expect(readdirSync(marks)).toEqual([]);
   const agent = { name: spawned[0].name };
   for (const event of ['start', 'stop'] as const)
     await clientOf(box).call('report', { agent, event });
