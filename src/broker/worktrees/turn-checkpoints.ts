@@ -106,9 +106,9 @@ export class TurnCheckpoints {
     });
   }
 
-  save({ id }: Agent): void {
+  async save({ id }: Agent): Promise<void> {
     const turns = this.turns.get(id);
-    if (turns) this.stored.save(id, turns).catch(logged('saving checkpoints'));
+    if (turns) await this.stored.save(id, turns).catch(logged('saving checkpoints'));
   }
 
   private follow(agent: Agent): void {
@@ -185,7 +185,7 @@ export class TurnCheckpoints {
     for (const { other, turns } of this.sharing(agent, record)) {
       record.shared = [...new Set([...record.shared, other.record.name])];
       for (const each of turns) each.shared = [...new Set([...each.shared, agent.record.name])];
-      this.save(other);
+      void this.save(other);
     }
     const shot = this.shoot(agent, record.top);
     if (!shot) return;
@@ -204,7 +204,7 @@ export class TurnCheckpoints {
         record.missed ??= `files changed again before its ${side} had been read`;
       else Object.assign(record, { [side]: taken.commit, bytes: record.bytes + taken.bytes });
       this.dropOldest(agent);
-      this.save(agent);
+      return this.save(agent);
     });
     this.pending.set(agent, filled);
   }

@@ -89,7 +89,7 @@ export async function undoTurns(
       }
       if (files.length > 0) {
         for (const record of records) record.undone = true;
-        checkpoints.save(agent);
+        await checkpoints.save(agent);
         // Git deletes a folder that has become empty.
         await mkdir(folderOf(agent.record), { recursive: true }).catch(() => {});
         const note = [agent.record.note, noteOf(records.length, files)].filter(Boolean).join(' ');

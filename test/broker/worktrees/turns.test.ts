@@ -14,10 +14,14 @@ const REPORTER = fileURLToPath(new URL('../../support/reporter.js', import.meta.
 
 const report = (box, name, event) => clientOf(box).call('report', { agent: { name }, event });
 
+/** On a busy machine a checkpoint can take longer than a report waits for it. */
+const checkpointsOf = (box, name) => clientOf(box).call('checkpoints', { agent: { name } });
+const reportTurn = (box, name, event) => report(box, name, event).then(() => checkpointsOf(box, name));
+
 async function turn(box, name, work) {
-  await report(box, name, 'start');
+  await reportTurn(box, name, 'start');
   await work();
-  await report(box, name, 'stop');
+  await reportTurn(box, name, 'stop');
 }
 
 const listed = ({ files }) => files.map(({ status, path }) => `${status} ${path}`);
@@ -103,7 +107,7 @@ test('turns that overlap in one folder are marked and not undone, and a missed c
   );
 
   for (let count = 0; count < MAX_CHECKPOINTED_TURNS - 1; count++) await turn(box, 'a', () => {});
-  const kept = await clientOf(box).call('checkpoints', { agent: { name: 'a' } });
+  const kept = await checkpointsOf(box, 'a');
   expect([kept.length, kept[0].turn]).toEqual([MAX_CHECKPOINTED_TURNS, 2]);
 });
 
@@ -144,6 +148,7 @@ test("on a box: a coding agent's next message says what was undone, and merging 
   await expect
     .poll(() => clientOf(box).call('get', { agent: { name: 'api' } }))
     .toMatchObject({ turns: 1 });
+  await checkpointsOf(box, 'api');
   work.commit({ 'a.txt': 'a\n' });
   expect((await laptop.run(['merge', 'api@box'])).stderr).toContain('api is still working');
   work.write({ go: '' });
@@ -168,7 +173,7 @@ test('a turn keeps its checkpoints through a crash of the broker, and one that d
     repo.write({ after: 'x' });
   });
   expect(listed(await box.json('diff', 'api', '--turn', '1'))).toEqual(['added after', 'added before']);
-  await report(box, 'api', 'start');
+  await reportTurn(box, 'api', 'start');
   await crashBroker(box);
   repo.write({ 'days later': '' });
   expect(await refusal(box, 'undo', 'api')).toContain('was missed: the broker ended meanwhile');
