@@ -56,7 +56,7 @@ async function measure(workspace: Workspace) {
   await checkpoint('stop');
   const [status, starts, ends]: number[][] = [[], [], []];
   for (let turn = 0; turn < TURNS; turn++) {
-    await broker.call('wait', { agent, timeoutMs: 60_000 });
+    await broker.call('wait', { agent, timeoutMs: 10_000 });
     await sleep(SETTLE_MS);
     status.push(await timed(() => git('status', '--porcelain')));
     starts.push(await checkpoint('start'));

@@ -106,17 +106,23 @@ test('messages, turns and recordings work on a box', async () => {
   expect(await laptop.ok('read', 'a@box')).not.toContain('withdrawn');
 });
 
-test('a worktree is made, compared, merged and removed on the box', async () => {
+test('a worktree is made, compared, undone, merged and removed on the box', async () => {
   const laptop = new Sandbox();
   const box = await DevBox.addedTo(laptop);
   const project = Checkout.create(box.machine, { old: '' });
-  const work = 'echo new >file && git add file && git commit -qm Add && echo committed';
-  await laptop.spawn('a@box', ['sh', '-c', work], ['--cwd', project.path, '--worktree']);
+  const work = 'echo new >file && git add file && git commit -qm Add && echo committed && cat';
+  const { cwd } = await laptop.spawn('a@box', ['sh', '-c', work], ['--cwd', project.path, '--worktree']);
   await laptop.shows('a@box', 'committed');
   expect((await laptop.json('diff', 'a@box')).files).toMatchObject([
     { path: 'file', status: 'added' },
   ]);
-  await laptop.ok('merge', 'a@box');
+  await laptop.ok('report', 'a@box', 'start');
+  // It waits for the checkpoint, however busy the machine is.
+  await laptop.ok('diff', 'a@box', '--turn', 'last');
+  new Checkout(box.machine, cwd).write({ file: 'spoilt\n' });
+  await laptop.ok('report', 'a@box', 'stop');
+  expect((await laptop.json('undo', 'a@box')).files).toEqual(['file']);
+  await laptop.ok('merge', 'a@box', '--squash');
   expect(project.read('file')).toBe('new\n');
   await laptop.ok('rm', 'a@box');
   expect(project.git('worktree', 'list').split('\n')).toHaveLength(1);

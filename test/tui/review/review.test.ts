@@ -28,8 +28,11 @@ async function setUp(box = new Sandbox()) {
     clientOf(box).call(route, { agent: { name: 'a' }, ...request });
   const turn = async (files) => {
     await call('report', { event: 'start' });
+    // On a busy machine it takes longer than a report waits for it.
+    await call('checkpoints');
     work.write(files);
     await call('report', { event: 'stop' });
+    await call('checkpoints');
   };
   const messages = async () => (await call('inbox')).map(({ text }) => text);
   return { box, repo, work, call, turn, messages };
