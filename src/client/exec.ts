@@ -12,7 +12,10 @@ import type { BrokerClient } from './broker-client';
 import { dialBroker } from './socket';
 
 /** As a child of this process, so it has the caller's terminal and all else that a child inherits. */
-export function execHere([program = '', ...args]: string[], { cwd, port }: Pick<AgentInfo, 'cwd' | 'port'>): Promise<ExecEndFrame> {
+export function execHere(
+  [program = '', ...args]: string[],
+  { cwd, port }: Pick<AgentInfo, 'cwd' | 'port'>,
+): Promise<ExecEndFrame> {
   checkFolder(cwd);
   const env = { ...process.env, PWD: cwd, AGENTS_PORT: port?.toString() };
   const child = spawn(program, args, { cwd, env, stdio: 'inherit' });

@@ -32,7 +32,8 @@ export interface Base {
 
 /** The worktree with the names that its branch and its base have now. */
 export async function followRenames(git: Git, worktree: Worktree): Promise<Worktree> {
-  const renamed = async (name: string) => ((await tipOf(git, name)) ? [] : renamedBranches(git, name));
+  const renamed = async (name: string) =>
+    (await tipOf(git, name)) ? [] : renamedBranches(git, name);
   const { path, branch, base } = worktree;
   // An earlier agent's branch may have had the same name.
   const own = (await renamed(branch)).find((name) => name === branchAt(path));

@@ -161,7 +161,8 @@ async function stalledMerge() {
   repo.write({ 'a.txt': 'unsaved' });
   const [hold, group] = [join(box.env.HOME, 'hold'), join(box.env.HOME, 'group')];
   writeFileSync(hold, '');
-  const stall = 'ps -o pgid= $$ > ~/group; while [ -e ~/hold ]; do sleep 0.05; done; sleep 0.2; echo on >&2';
+  const stall =
+    'ps -o pgid= $$ > ~/group; while [ -e ~/hold ]; do sleep 0.05; done; sleep 0.2; echo on >&2';
   repo.git('config', 'filter.slow.smudge', `if [ %f = 4.dat ]; then ${stall}; fi; cat`);
   const before = repo.state();
   const { done } = box.start(['merge', 'api']);

@@ -138,23 +138,25 @@ test("a process that a git hook leaves behind holds neither the spawn nor an age
   await ended(pid);
 });
 
-test.each([['is stopped', (box) => box.ok('broker', 'stop')], ['crashes', killBroker]])('a set-up during which the broker %s leaves nothing', async (_, end) => {
-    const box = new Sandbox();
-    const repo = Checkout.create(box, {
-      'agents.toml': `[worktree]\ncopy = ".env"\nsetup = 'echo $$ > ~/pid; pwd > ~/folder; exec sleep 600'`,
-    });
-    repo.write({ '.env': 'KEY=1' });
-    const { done } = box.start(spawnIn(repo.path, 'slow', '--approve-setup'));
-    const folder = () => readFileSync(join(box.env.HOME, 'folder'), 'utf8').trim();
-    await expect.poll(folder).toMatch(/slow$/);
-    await end(box);
-    expect((await done).code).toBe(1);
-    await ended(Number(readFileSync(join(box.env.HOME, 'pid'), 'utf8')));
-    await expect.poll(() => repo.git('branch', '--list', 'agents/*')).toBe('');
-    expectNoWorktree(repo);
-    expect(existsSync(folder())).toBe(false);
-  },
-);
+test.each([
+  ['is stopped', (box) => box.ok('broker', 'stop')],
+  ['crashes', killBroker],
+])('a set-up during which the broker %s leaves nothing', async (_, end) => {
+  const box = new Sandbox();
+  const repo = Checkout.create(box, {
+    'agents.toml': `[worktree]\ncopy = ".env"\nsetup = 'echo $$ > ~/pid; pwd > ~/folder; exec sleep 600'`,
+  });
+  repo.write({ '.env': 'KEY=1' });
+  const { done } = box.start(spawnIn(repo.path, 'slow', '--approve-setup'));
+  const folder = () => readFileSync(join(box.env.HOME, 'folder'), 'utf8').trim();
+  await expect.poll(folder).toMatch(/slow$/);
+  await end(box);
+  expect((await done).code).toBe(1);
+  await ended(Number(readFileSync(join(box.env.HOME, 'pid'), 'utf8')));
+  await expect.poll(() => repo.git('branch', '--list', 'agents/*')).toBe('');
+  expectNoWorktree(repo);
+  expect(existsSync(folder())).toBe(false);
+});
 
 test('--branch and --base: a new branch goes with its worktree, and one that existed never does', async () => {
   const box = new Sandbox();

@@ -145,7 +145,14 @@ export class TurnCheckpoints {
     });
     this.closeLost(agent);
     // The first checkpoint of a checkout reads all its files, so it is not left for the first message.
-    if (agent.source && agent.reader.current.kind.isAgent) this.shoot(agent);
+    let wasAgent = false;
+    const warmUp = () => {
+      const { isAgent } = agent.reader.current.kind;
+      if (isAgent && !wasAgent && agent.source) this.shoot(agent);
+      wasAgent = isAgent;
+    };
+    agent.on('change', warmUp);
+    warmUp();
   }
 
   /** For a new instance. A turn that is over and has no end ended unseen, at who knows what state of the files. */

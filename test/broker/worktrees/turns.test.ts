@@ -16,7 +16,8 @@ const report = (box, name, event) => clientOf(box).call('report', { agent: { nam
 
 /** On a busy machine a checkpoint can take longer than a report waits for it. */
 const checkpointsOf = (box, name) => clientOf(box).call('checkpoints', { agent: { name } });
-const reportTurn = (box, name, event) => report(box, name, event).then(() => checkpointsOf(box, name));
+const reportTurn = (box, name, event) =>
+  report(box, name, event).then(() => checkpointsOf(box, name));
 
 async function turn(box, name, work) {
   await reportTurn(box, name, 'start');
@@ -172,7 +173,10 @@ test('a turn keeps its checkpoints through a crash of the broker, and one that d
     await killBroker(box);
     repo.write({ after: 'x' });
   });
-  expect(listed(await box.json('diff', 'api', '--turn', '1'))).toEqual(['added after', 'added before']);
+  expect(listed(await box.json('diff', 'api', '--turn', '1'))).toEqual([
+    'added after',
+    'added before',
+  ]);
   await reportTurn(box, 'api', 'start');
   await crashBroker(box);
   repo.write({ 'days later': '' });

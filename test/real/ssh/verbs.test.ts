@@ -111,7 +111,11 @@ test('a worktree is made, compared, undone, merged and removed on the box', asyn
   const box = await DevBox.addedTo(laptop);
   const project = Checkout.create(box.machine, { old: '' });
   const work = 'echo new >file && git add file && git commit -qm Add && echo committed && cat';
-  const { cwd } = await laptop.spawn('a@box', ['sh', '-c', work], ['--cwd', project.path, '--worktree']);
+  const { cwd } = await laptop.spawn(
+    'a@box',
+    ['sh', '-c', work],
+    ['--cwd', project.path, '--worktree'],
+  );
   await laptop.shows('a@box', 'committed');
   expect((await laptop.json('diff', 'a@box')).files).toMatchObject([
     { path: 'file', status: 'added' },
