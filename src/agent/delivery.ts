@@ -7,13 +7,15 @@ import { textOfDraft } from './draft';
 import { announce, hasFreshLook, write, type AgentEvent, type Outcome, type Step } from './events';
 import { interrupter, nextMessage, verdictOn } from './gate';
 import { isAsking, noteWritten, restorableDraft } from './input';
-import { isRunning, NEVER, type Delivery, type Phase, type Pressing } from './state';
+import { isRunning, NEVER, type AgentState, type Delivery, type Phase, type Pressing } from './state';
 import { advanceSubmit, paste } from './submit';
 
 /** Claude Code puts an interrupted prompt back a moment after it has gone idle. */
 const PROMPT_RETURN_MS = 300;
 /** Nothing tells us when a full disk has room again. */
 const RETRY_MS = 2000;
+/** Each delivery waits for the disk, so few can end while an earlier one's end is being stored. */
+const KEPT_ENDS = 4;
 const NOT_CLEARED: Outcome = {
   state: 'unconfirmed',
   reason: 'the draft could not be set aside, so nothing was pasted',
@@ -182,6 +184,7 @@ function end(step: Step, outcome?: Outcome): void {
   state.delivery = undefined;
   if (!delivery) return;
   const { id, from, noEnter } = delivery.message;
+  state.ended = [...(state.ended ?? []), { id, outcome }].slice(-KEPT_ENDS);
   const isDelivered = outcome?.state === 'delivered';
   endOfWriting(step, { leavesText: !!delivery.paste && (!isDelivered || !!noEnter) });
   if (!outcome) return;
@@ -196,6 +199,13 @@ function end(step: Step, outcome?: Outcome): void {
       ? { type: 'unconfirmed', message: id, from, reason }
       : { type: 'delivered', message: id, from },
   );
+}
+
+/** For a new broker: what came of a message that is stored as being delivered, if that is known. */
+export function deliveryOf({ delivery, borrowed, ended }: AgentState, id: string): 'held' | 'delivering' | Outcome | undefined {
+  if (delivery?.message.id === id) return borrowed && delivery.text ? 'delivering' : 'held';
+  const last = ended?.findLast((each) => each.id === id);
+  return last && (last.outcome ?? 'held');
 }
 
 /** A new broker has not heard what the old one asked the mailbox, so that is begun again. */

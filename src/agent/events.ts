@@ -1,7 +1,7 @@
 // What goes into a step, and what comes out of it.
 import type { Report } from '../kinds/hooks';
 import type { Happening } from '../protocol/events';
-import type { AgentState, Link, Look, Queued, Stroke } from './state';
+import type { AgentState, Link, Look, Outcome, Queued, Stroke } from './state';
 
 export type AgentEvent =
   /** `isFresh`: the process was looked at too, just now. Only such a look allows a write of ours. */
@@ -32,10 +32,7 @@ export type AgentEvent =
 
 export type Written = 'text' | 'enter' | 'keys';
 
-export interface Outcome {
-  state: 'delivered' | 'unconfirmed' | 'cancelled';
-  reason: string | null;
-}
+export type { Outcome };
 
 export type Effect =
   /** `keys` are a person's, with one byte in each character. The rest is text. */

@@ -174,6 +174,11 @@ export type Phase =
   | { is: 'hidden' | 'drawn'; until: number }
   | { is: 'entered'; draft: string | null };
 
+export interface Outcome {
+  state: 'delivered' | 'unconfirmed' | 'cancelled';
+  reason: string | null;
+}
+
 /** What is being done for one message. */
 export interface Delivery {
   message: Queued;
@@ -253,6 +258,8 @@ export interface AgentState {
   refusal?: { id: string; reason: string; until: number };
   delivery?: Delivery;
   borrowed?: Borrowed;
+  /** The latest deliveries, since the mailbox stores their ends later. One with no outcome is held again. */
+  ended?: { id: string; outcome?: Outcome }[];
   deliveredAt: number;
   clearedAt: number;
   notices: Notice[];

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { deliveryOf } from '../agent/delivery';
 import type { Config } from '../config/config';
 import type { Home } from '../config/home';
 import type { LiveConfig } from '../config/live-config';
@@ -133,9 +134,10 @@ export class Broker extends EventEmitter<BrokerEvents> {
     this.worktrees.recover();
     this.merges.recover();
     const ids = new Set([...this.registry.all().map(({ id }) => id), ...this.agentStore.setAside]);
-    this.mailbox.load(ids, ({ id, agentId }) =>
-      this.registry.find({ id: agentId })?.progressOf(id),
-    );
+    this.mailbox.load(ids, ({ id, agentId }) => {
+      const agent = this.registry.find({ id: agentId });
+      return agent && deliveryOf(agent.state, id);
+    });
     this.attachments.keepOnly(ids);
   }
 

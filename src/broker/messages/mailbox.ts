@@ -32,16 +32,18 @@ export class Mailbox extends EventEmitter<{ change: [agentId: string] }> {
   /** For the start of the broker. `progressOf` is for an agent that knows how far a delivery got. */
   load(
     agentIds: Set<string>,
-    progressOf: (message: Message) => 'held' | 'delivering' | undefined,
+    progressOf: (message: Message) => 'held' | 'delivering' | Outcome | undefined,
   ): void {
-    for (const message of [...this.files.load().values()].sort((a, b) => a.number - b.number)) {
-      this.lastNumber = message.number;
-      this.place(message);
+    const messages = [...this.files.load().values()].sort((a, b) => a.number - b.number);
+    // All of them first, since an agent acts on its queue as soon as one of them changes.
+    for (const message of messages) this.place(message);
+    this.lastNumber = messages.at(-1)?.number ?? 0;
+    const known = new Map(messages.map((it) => [it, it.state === 'delivering' && (progressOf(it) ?? CUT_SHORT)]));
+    for (const [message, progress] of known) {
       const orphaned = !agentIds.has(message.agentId);
-      const progress = message.state === 'delivering' ? progressOf(message) : undefined;
-      if (progress) message.state = progress;
-      else if (message.state === 'delivering') this.finish(message, CUT_SHORT);
-      else if (message.state === 'held' && orphaned) this.finish(message, AGENT_REMOVED);
+      if (message.state === 'held' && orphaned) this.finish(message, AGENT_REMOVED);
+      if (progress === 'held') this.move(message, { state: 'held', reason: null }).catch(logged('holding a message again'));
+      else if (progress && progress !== 'delivering') this.finish(message, progress);
     }
   }
 

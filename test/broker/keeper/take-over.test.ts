@@ -274,3 +274,13 @@ test('with store_scrollback off, the scrollback outlasts a crash and is never in
   await crashBroker(box);
   expect(await box.ok('read', 'a', '--lines', '400')).not.toContain('first-row');
 });
+
+test('a message whose outcome was not yet stored is still known to be delivered', async () => {
+  const { box, broker, at, spawn } = await start();
+  await spawn('a');
+  const { id } = await sendTo(at('a'), 'echo once', { timeoutMs: 30_000 });
+  const file = join(box.home.state, `messages/${id}.json`);
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"delivered"', '"delivering"'));
+  await killBroker(box);
+  expect(await broker.call('follow', { id, timeoutMs: 0 })).toMatchObject({ state: 'delivered' });
+});
