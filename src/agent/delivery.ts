@@ -7,7 +7,14 @@ import { textOfDraft } from './draft';
 import { announce, hasFreshLook, write, type AgentEvent, type Outcome, type Step } from './events';
 import { interrupter, nextMessage, verdictOn } from './gate';
 import { isAsking, noteWritten, restorableDraft } from './input';
-import { isRunning, NEVER, type AgentState, type Delivery, type Phase, type Pressing } from './state';
+import {
+  isRunning,
+  NEVER,
+  type AgentState,
+  type Delivery,
+  type Phase,
+  type Pressing,
+} from './state';
 import { advanceSubmit, paste } from './submit';
 
 /** Claude Code puts an interrupted prompt back a moment after it has gone idle. */
@@ -202,7 +209,10 @@ function end(step: Step, outcome?: Outcome): void {
 }
 
 /** For a new broker: what came of a message that is stored as being delivered, if that is known. */
-export function deliveryOf({ delivery, borrowed, ended }: AgentState, id: string): 'held' | 'delivering' | Outcome | undefined {
+export function deliveryOf(
+  { delivery, borrowed, ended }: AgentState,
+  id: string,
+): 'held' | 'delivering' | Outcome | undefined {
   if (delivery?.message.id === id) return borrowed && delivery.text ? 'delivering' : 'held';
   const last = ended?.findLast((each) => each.id === id);
   return last && (last.outcome ?? 'held');

@@ -45,7 +45,10 @@ export class Runner {
   constructor(
     public state: AgentState,
     private readonly around: Surroundings,
-  ) {}
+  ) {
+    // Only a state that an earlier broker has left can begin in the middle of something.
+    if (state.delivery ?? state.borrowed) this.events.push({ type: 'restored' });
+  }
 
   dispatch(event: AgentEvent): void {
     this.events.push(event);
@@ -86,7 +89,8 @@ export class Runner {
 
   /** The queue is read only now, so that it is never older than what a step has done to it. */
   private nextEvent(): AgentEvent | undefined {
-    if (!this.queueIsStale) return this.events.shift();
+    // Any later, `restored` would drop a delivery that this broker has begun.
+    if (!this.queueIsStale || this.events[0]?.type === 'restored') return this.events.shift();
     this.queueIsStale = false;
     const { mailbox, agentId } = this.around;
     const own = this.state.delivery?.message.id;

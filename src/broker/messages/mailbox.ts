@@ -38,11 +38,16 @@ export class Mailbox extends EventEmitter<{ change: [agentId: string] }> {
     // All of them first, since an agent acts on its queue as soon as one of them changes.
     for (const message of messages) this.place(message);
     this.lastNumber = messages.at(-1)?.number ?? 0;
-    const known = new Map(messages.map((it) => [it, it.state === 'delivering' && (progressOf(it) ?? CUT_SHORT)]));
+    const known = new Map(
+      messages.map((it) => [it, it.state === 'delivering' && (progressOf(it) ?? CUT_SHORT)]),
+    );
     for (const [message, progress] of known) {
       const orphaned = !agentIds.has(message.agentId);
       if (message.state === 'held' && orphaned) this.finish(message, AGENT_REMOVED);
-      if (progress === 'held') this.move(message, { state: 'held', reason: null }).catch(logged('holding a message again'));
+      if (progress === 'held')
+        this.move(message, { state: 'held', reason: null }).catch(
+          logged('holding a message again'),
+        );
       else if (progress && progress !== 'delivering') this.finish(message, progress);
     }
   }
