@@ -1,10 +1,8 @@
 import { EventEmitter } from 'node:events';
-import { holdsKeys } from '../agent/borrowed';
 import type { AgentEvent } from '../agent/events';
 import { noticeOf } from '../agent/notices';
 import { initialState, type AgentState } from '../agent/state';
 import { statusOf } from '../agent/status';
-import { rememberedOf, summaryOf } from '../agent/summary';
 import type { Config } from '../config/config';
 import type { Report } from '../kinds/hooks';
 import type { StreamFacts } from '../kinds/read/stream-facts';
@@ -12,18 +10,16 @@ import { formatAddress } from '../protocol/address';
 import type { AgentInfo, Size, Status, WorkInfo } from '../protocol/agent';
 import { AgentsError } from '../protocol/errors';
 import type { Happening } from '../protocol/events';
-import { MAX_PENDING_INPUT_BYTES } from '../protocol/limits';
 import { now } from '../system/clock';
-import { key } from '../terminal/input/events';
-import { encodeKey, parseKeyName } from '../terminal/input/key-names';
 import { Screen } from '../terminal/screen';
 import type { AgentRecord } from './agent-record';
 import { Alerts } from './alerts';
 import type { AttachedHooks } from './hooks/attached-hooks';
 import type { Ability, Host } from './hosts/host';
 import { Intake } from './intake';
-import { isPassive, KeyDecoder } from './key-decoder';
+import { Keyboard } from './keyboard';
 import { launchedAgent } from './launched-agent';
+import { Listing } from './listing';
 import { logged } from './log';
 import { checkLineFits } from './messages/line-limit';
 import type { Mailbox } from './messages/mailbox';
@@ -35,6 +31,7 @@ import { Survivors } from './resume/survivors';
 import { Runner } from './runner';
 import { SizeArbiter } from './size-arbiter';
 import type { Source } from './source';
+import { SavedRecord } from './store/saved-record';
 
 const LOST_TURN = 'its turn was lost when the broker or the machine stopped';
 
@@ -78,13 +75,14 @@ export interface AgentOptions {
 
 /** One instance of an agent. It turns what its process, its screen and people do into events for its state. */
 export class Agent extends EventEmitter<AgentEvents> {
-  record: AgentRecord;
   readonly host: Host;
   readonly screen: Screen;
   readonly intake: Intake;
   readonly reader: AgentReader;
   readonly alerts: Alerts;
   readonly looks: Looks;
+  readonly keyboard = new Keyboard(this);
+  readonly listing = new Listing(this);
   hooks?: AttachedHooks;
   /** What is known of its folder. Call `changed` after setting it. */
   work: WorkInfo = {
@@ -105,19 +103,14 @@ export class Agent extends EventEmitter<AgentEvents> {
   /** A sender who waits is to hear how `rm` went, and not only that the process has ended. */
   removing = false;
   private readonly runner: Runner;
-  private readonly keys = new KeyDecoder();
-  private remembered?: AgentState;
+  private readonly saved: SavedRecord;
   private isShutdown = false;
-  private saving = Promise.resolve();
-  /** What clients were last told, and since when the status has been that. */
-  readonly published: { status?: Status; since: number; json?: string } = { since: Date.now() };
-  private publishing = false;
 
   constructor(private readonly options: AgentOptions) {
     super();
     // Every viewer and every waiter listens.
     this.setMaxListeners(0);
-    this.record = options.record;
+    this.saved = new SavedRecord(options.record, options.save);
     this.source = options.source;
     this.host = options.host;
     this.survivors = this.source ? new Survivors() : Survivors.of(this.record);
@@ -162,6 +155,10 @@ export class Agent extends EventEmitter<AgentEvents> {
     });
   }
 
+  get record(): AgentRecord {
+    return this.saved.current;
+  }
+
   get id(): string {
     return this.record.id;
   }
@@ -194,36 +191,7 @@ export class Agent extends EventEmitter<AgentEvents> {
   }
 
   info(): AgentInfo {
-    const { id, name, host, cwd, lastFolder, instance, command, createdAt, exit } = this.record;
-    const { status } = this;
-    const survivor = this.survivors.pid;
-    const noHooks = this.hooks?.missing ?? null;
-    if (status !== this.published.status)
-      Object.assign(this.published, { status, since: Date.now() });
-    return {
-      ...{
-        name,
-        host,
-        cwd: lastFolder ?? cwd,
-        pid: this.source?.pid ?? survivor ?? null,
-        instance,
-        status,
-      },
-      ...summaryOf(this.state, now()),
-      held: this.messages.length,
-      exitCode: exit?.code ?? null,
-      ...{ id, command, createdAt, team: this.record.team, since: this.published.since },
-      branch: this.record.worktree?.branch ?? null,
-      port: this.record.worktree?.port ?? null,
-      survivor: survivor !== undefined,
-      noHooks,
-      notice: survivor
-        ? `outlived its broker as pid ${survivor}: kill it, then resume`
-        : [this.source?.condition.notice, this.notice ?? noHooks].filter(Boolean).join('; ') ||
-          null,
-      alert: this.alerts.current,
-      ...this.work,
-    };
+    return this.listing.info();
   }
 
   dispatch(event: AgentEvent): void {
@@ -249,22 +217,14 @@ export class Agent extends EventEmitter<AgentEvents> {
   /** Resolves once what the report has changed is stored. */
   report(report: Report): Promise<void> {
     const { cwd } = report;
-    if (cwd && this.record.ownWorktree) this.remember({ lastFolder: cwd });
+    if (cwd && this.record.ownWorktree) this.saved.remember({ lastFolder: cwd });
     this.dispatch({ type: 'report', report });
-    return this.saving;
+    return this.saved.saving;
   }
 
-  /** Call it whenever `info()` may be different. Clients hear only of real differences. */
+  /** Call it whenever `info()` may be different. */
   changed(): void {
-    if (this.publishing) return;
-    this.publishing = true;
-    queueMicrotask(() => {
-      this.publishing = false;
-      const json = JSON.stringify(this.info());
-      if (json === this.published.json) return;
-      this.published.json = json;
-      this.emit('change');
-    });
+    this.listing.changed();
   }
 
   /** Shows a notice in the border, until the person has had time to read it. */
@@ -274,25 +234,10 @@ export class Agent extends EventEmitter<AgentEvents> {
 
   /** Changes the record at once, and resolves when it is stored. */
   update(changes: Partial<AgentRecord>): Promise<void> {
-    this.record = { ...this.record, ...changes };
+    const stored = this.saved.update(changes);
     if (changes.name) this.dispatch({ type: 'renamed', address: this.address });
     this.changed();
-    return this.options.save(this.record);
-  }
-
-  /** A person's input. Rejects, with the reason, if it reaches nobody. */
-  async type(bytes: Buffer): Promise<void> {
-    if (isPassive(bytes)) return this.write(bytes);
-    if (!holdsKeys(this.state, now())) return this.typeNow(bytes);
-    if ((this.state.borrowed?.size ?? 0) + bytes.length > MAX_PENDING_INPUT_BYTES) {
-      throw new AgentsError('limit', 'too many keys are waiting for a message');
-    }
-    this.followKeys(bytes, false);
-  }
-
-  /** Presses a key for a person who has seen what it goes to, so it does not wait for a message. */
-  press(name: string): Promise<void> {
-    return this.typeNow(Buffer.from(this.encode(name)));
+    return stored;
   }
 
   /** Input of our own, such as a reply or a message. */
@@ -382,7 +327,7 @@ export class Agent extends EventEmitter<AgentEvents> {
         if (isPersons) this.emit('keys', bytes);
         return this.write(bytes);
       },
-      encode: (name) => this.encode(name),
+      encode: (name) => this.keyboard.encode(name),
       look: () => this.freshLook(),
       prepare: async ({ text }) => {
         const { isAgent } = this.state.look.kind;
@@ -390,11 +335,11 @@ export class Agent extends EventEmitter<AgentEvents> {
         if (isAgent) await this.beforeDelivery?.().catch(logged('preparing a delivery'));
         return this.record.note;
       },
-      noteWasSaid: (note) => note === this.record.note && this.remember({ note: undefined }),
+      noteWasSaid: (note) => note === this.record.note && this.saved.remember({ note: undefined }),
       submitting: () => this.emit('submitting'),
       announce: (happening) => this.emit('happened', happening),
       stepped: (event, writes) => {
-        if (event.type !== 'gone' || event.lostTurn) this.rememberState();
+        if (event.type !== 'gone' || event.lostTurn) this.saved.follow(this.state);
         this.emit('state', writes);
       },
       settled: () => {
@@ -407,54 +352,6 @@ export class Agent extends EventEmitter<AgentEvents> {
   private async freshLook(): Promise<AgentEvent & { type: 'look' }> {
     const seen = await this.reader.fresh();
     return { type: 'look', look: this.looks.at(seen), isFresh: true };
-  }
-
-  private encode(name: string): string {
-    return encodeKey(parseKeyName(name) ?? key(name), this.screen.modes);
-  }
-
-  /** The key is written first, so that following it never delays it. */
-  private typeNow(bytes: Buffer): Promise<void> {
-    if (!this.source) return this.write(bytes);
-    const { refusal } = this.source.condition;
-    if (refusal) return Promise.reject(new AgentsError('conflict', refusal));
-    this.emit('keys', bytes);
-    const written = this.write(bytes);
-    this.reader.stir();
-    this.followKeys(bytes, true);
-    return written;
-  }
-
-  private followKeys(bytes: Buffer, isWritten: boolean): void {
-    const strokes = this.keys.push(bytes, now(), !isWritten);
-    this.dispatch({ type: 'keys', strokes, unfinishedUntil: this.keys.unfinishedUntil, isWritten });
-  }
-
-  /** Stores what has to outlive this instance, if the state has changed any of it. */
-  private rememberState(): void {
-    const { state, remembered } = this;
-    const isSame =
-      state.turns.ledger === remembered?.turns.ledger &&
-      state.turns.unseen === remembered.turns.unseen &&
-      state.process === remembered.process &&
-      state.launch.lastAgent === remembered.launch.lastAgent;
-    if (isSame) return;
-    this.remembered = state;
-    const { conversation, usage, ...rest } = rememberedOf(state);
-    const moved = conversation && conversation.id !== remembered?.turns.ledger.conversation;
-    // Usage changes with every response, and can wait for the next save.
-    this.record = { ...this.record, usage };
-    this.remember({ ...rest, ...(moved && { conversation }) });
-  }
-
-  private remember(changes: Partial<AgentRecord>): void {
-    const isStored = ([field, value]: [string, unknown]) => {
-      const stored = this.record[field as keyof AgentRecord];
-      return value === stored || JSON.stringify(value) === JSON.stringify(stored);
-    };
-    if (Object.entries(changes).every(isStored)) return;
-    this.saving = this.update(changes);
-    this.saving.catch(logged('saving an agent'));
   }
 
   private linkEvent(): AgentEvent {
@@ -473,7 +370,7 @@ export class Agent extends EventEmitter<AgentEvents> {
       this.intake.finish();
       this.screen.resize(size);
       this.reader.resized();
-      this.record = { ...this.record, size };
+      this.saved.note({ size });
       this.emit('resize', size);
     });
     source.on('backpressure', (active) => {
@@ -485,7 +382,7 @@ export class Agent extends EventEmitter<AgentEvents> {
     source.on('exit', (code) => {
       this.intake.finish();
       this.source = undefined;
-      this.record = { ...this.record, exit: { code } };
+      this.saved.note({ exit: { code } });
       // First, since whether the exit is stored at all is for the store to say.
       this.emit('exit');
       this.dispatch({ type: 'exit', code, isShutdown: this.isShutdown });

@@ -48,7 +48,7 @@ async function takeChoice(agent: Agent, choice: number, id?: string): Promise<st
     const keys = keysNow();
     const [key] = keys;
     if (key === undefined) return `choice ${choice} is not on the screen: answer it in its pane`;
-    await agent.press(key);
+    await agent.keyboard.press(key);
     const isOver = () => agent.state.questions.open?.id !== id;
     if (keys.length === 1)
       return (await until(isOver))

@@ -158,7 +158,7 @@ export class KeptAgent implements Holding {
         ...agent.state,
         record: agent.record,
         reportIds: agent.reportIds,
-        published: { status: agent.published.status, since: agent.published.since },
+        published: agent.listing.latest,
         drawn: agent.looks.times,
         terminal: { colours: screen.colours, cellPixels: screen.cellPixels },
       }),

@@ -76,7 +76,7 @@ function carryOn(held: HeldAgent, stored: Stored | undefined, context: TakeOverC
   }
   replay?.end();
   if (facts) context.describeTerminal(facts as TerminalFacts);
-  Object.assign(agent.published, published);
+  agent.listing.latest = { ...agent.listing.latest, ...(published as object) };
   agent.reportIds = reportIds as string[];
   agent.looks.times = { ...agent.looks.times, ...(drawn as object) };
   if (replay?.endsInOutput) agent.looks.drawn();

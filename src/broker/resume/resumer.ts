@@ -166,13 +166,13 @@ export class Resumer {
       return shell.notify(`to get ${binding.kind} back, run: ${commandLine(command)}`);
     }
     shell.notify(noticeOf(choice));
-    await shell.type(Buffer.from(`${commandLine(command)}\r`));
+    await shell.keyboard.type(Buffer.from(`${commandLine(command)}\r`));
     if (takenBy) return;
     this.inBackground(shell, awaitTranscript(shell, binding.style));
     if (!(await findsNothing(shell, binding.style, true))) return;
     shell.dispatch({ type: 'loading', isLoading: false });
     shell.notify(NOTHING_TO_CONTINUE);
-    await shell.type(Buffer.from(`${commandLine([...prefix, ...binding.fresh])}\r`));
+    await shell.keyboard.type(Buffer.from(`${commandLine([...prefix, ...binding.fresh])}\r`));
     await shell.update({ conversation: null });
   }
 

@@ -40,7 +40,7 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
       const key = parseKeyName(name);
       return key ? encodeKey(key, agent.screen.modes) : name;
     });
-    const typed = agent.type(Buffer.from(literal + encoded.join('')));
+    const typed = agent.keyboard.type(Buffer.from(literal + encoded.join('')));
     await withDeadline(typed, KEYS_TIMEOUT_MS, () => {
       const cause = `${agent.address} is not reading its input`;
       return new AgentsError(

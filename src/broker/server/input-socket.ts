@@ -32,7 +32,7 @@ export const inputSocket: SocketRoute = (broker, query) => (socket) => {
       agent.write(data).catch(() => {});
     } else {
       agent.sizes.typed(socket);
-      agent.type(data).then(written, dropped);
+      agent.keyboard.type(data).then(written, dropped);
     }
   };
   const backpressure = (active: boolean) => send({ type: 'backpressure', active });
