@@ -72,6 +72,7 @@ export interface Parts {
   readonly buffer: string;
   /** The text that a pane's program last put on the clipboard. */
   readonly copiedByProgram: string;
+  /** Fills the buffer, and asks the terminal to set its clipboard. */
   copy(text: string): void;
   end(ending?: Ending): void;
 }

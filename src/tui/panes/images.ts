@@ -9,7 +9,7 @@ import { AgentsError, messageOf } from '../../protocol/errors';
 import { KIB } from '../../protocol/limits';
 import { shellQuote } from '../../protocol/shell-quote';
 import { splitWords } from '../../protocol/split-words';
-import { clipboardImage } from '../../system/clipboard-image';
+import { clipboardImage } from '../../system/clipboard';
 import type { InputEvent } from '../../terminal/input/events';
 import { keyName } from '../../terminal/input/key-names';
 import type { Needs } from '../context';

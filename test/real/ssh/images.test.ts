@@ -4,9 +4,10 @@ import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Sandbox } from '../../support/sandbox';
 import { openTui, paneShows, PREFIX } from '../../tui/view';
+import { addDesktop } from '../support/desktop';
 import { DevBox } from '../support/dev-box';
 import { RealSandbox } from '../support/real-sandbox';
 
@@ -23,13 +24,9 @@ function imageOn(laptop, name, bytes) {
   return path;
 }
 
-/** A real X server. Gives what puts a file on its clipboard. */
+/** Gives what puts a file on the laptop's clipboard. */
 async function desktopFor(laptop) {
-  const server = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'unix', '-noreset'], {
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  onTestFinished(() => void server.kill());
-  laptop.env.DISPLAY = `:${String((await once(server.stdout, 'data'))[0]).trim()}`;
+  await addDesktop(laptop);
   return (path) => {
     const args = ['-selection', 'clipboard', '-target', 'image/png', path];
     return once(spawn('xclip', args, { env: laptop.env, stdio: 'ignore' }), 'exit');
