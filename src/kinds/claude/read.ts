@@ -127,7 +127,7 @@ function readWithoutComposer(screen: Screen): Reading {
   const pointer = /^ +❯ \S/m.test(textBetween(screen, y - 12, y + 12));
   if (running && (row === '' ? pointer : x > 0)) {
     return {
-      ...reading('dialog', dialogActivity(screen), 'a dialog or a picker has the keyboard', rows),
+      ...reading('dialog', dialogActivity(screen), 'a question or a menu has the keyboard', rows),
       dialog: pointedDialog(screen, y, DIALOG) ?? numberedDialog(screen, DIALOG),
     };
   }

@@ -114,7 +114,7 @@ function readWithoutComposer(screen: Screen, titled: boolean): Reading {
   ) {
     const activity = announced ?? (titled || !hasOptions ? 'idle' : 'blocked');
     return {
-      ...reading('dialog', activity, 'a dialog or a picker has the keyboard', rows),
+      ...reading('dialog', activity, 'a question or a menu has the keyboard', rows),
       // Only those of a turn take a digit. That for trust does not.
       dialog: numberedDialog(screen, { ...DIALOG, needsEnter: announced !== 'blocked' }),
     };

@@ -139,7 +139,7 @@ function readWithoutComposer(screen: Screen): Reading {
     const waits = announced === 'blocked' || (boxed && !isOwnDialog(screen, near));
     const activity = announced === 'working' ? announced : waits ? 'blocked' : 'idle';
     return {
-      ...reading('dialog', activity, 'a dialog or a picker has the keyboard', rows),
+      ...reading('dialog', activity, 'a question or a menu has the keyboard', rows),
       dialog: numberedDialog(screen, DIALOG),
     };
   }

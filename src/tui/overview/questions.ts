@@ -164,6 +164,9 @@ export class Questions implements Dialog {
       entry.open = asking.delete(key);
     }
     for (const agent of asking.values()) {
+      // Once it has been answered, an agent stays blocked with no question until its dialog has gone.
+      const hasAsked = (entry: Entry) => entry.agent.instance === agent.instance;
+      if (!agent.question && this.entries.some(hasAsked)) continue;
       const entry = { agent, project: tabs.projectOf(agent), open: true, answerableAt };
       if (!this.current || this.current.taken !== undefined)
         [this.current, this.moved] = [entry, true];
