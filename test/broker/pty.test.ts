@@ -8,6 +8,7 @@ import { WriteQueue } from '../../src/broker/pty/write-queue';
 import { askProgram } from '../../src/system/child';
 import { clientOf } from '../support/clients';
 import { ended } from '../support/processes';
+import { needs } from '../support/programs';
 import { AGENTS_BIN, Sandbox } from '../support/sandbox';
 
 const SIZE = { cols: 80, rows: 24 };
@@ -22,10 +23,10 @@ async function run(command, env = {}) {
 }
 
 const node = (script, ...args) => [process.execPath, '-e', script, ...args];
-const ps = (field, pid) =>
-  execFileSync('ps', ['-o', `${field}=`, '-p', `${pid}`])
-    .toString()
-    .trim();
+function ps(field, pid) {
+  needs('ps');
+  return execFileSync('ps', ['-o', `${field}=`, '-p', `${pid}`], { encoding: 'utf8' }).trim();
+}
 
 test('a program gets its arguments and environment exactly, whatever a shell would make of them', async () => {
   const env = {

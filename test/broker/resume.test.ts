@@ -7,6 +7,7 @@ import { darwin } from '../../src/system/platform/darwin';
 import { groupOf } from '../../src/system/process-identity';
 import { clientOf, drive } from '../support/clients';
 import { crashBroker, ended, isRunningPid, killAfterTest } from '../support/processes';
+import { needs } from '../support/programs';
 import { BASH, Sandbox } from '../support/sandbox';
 
 const SCRIPT = `#!/bin/sh
@@ -193,6 +194,7 @@ test.each([
 ])(
   'a process that outlives its broker, %s, is listed and never started twice',
   async (_name, script) => {
+    needs('ps');
     const box = new Sandbox();
     const first = await box.spawn('a', ['sh', '-c', script]);
     await box.shows('a', /pid \d+/);

@@ -27,6 +27,9 @@ vi.mock('node:fs', async (original) => {
 
 const recordFile = (box, { id }) => join(box.home.state, 'agents', `${id}.json`);
 
+/** macOS has no such device. */
+const withFullDevice = test.runIf(process.platform === 'linux');
+
 test('agents, their order, their quiet screens and the layout outlast a crash, in private files', async () => {
   const box = new Sandbox();
   for (const name of ['c', 'a', 'b'])
@@ -76,7 +79,7 @@ test('a file from a newer version is refused, untouched', async () => {
   expect(readFileSync(file, 'utf8')).toBe('{"version":2,"shape":"unknown"}');
 });
 
-test('a full disk or an unusable folder fails that command, and the agents run on', async () => {
+withFullDevice('a full disk or an unusable folder fails that command, and the agents run on', async () => {
   const box = new Sandbox();
   const agent = await box.spawn('a', ['cat']);
   symlinkSync('/dev/full', `${recordFile(box, agent)}.tmp`);
@@ -133,7 +136,7 @@ test('whatever a file holds, it loads, or is kept aside, or is refused as newer'
   );
 });
 
-test('a save that failed is made once the disk has room, and one that was only proposed is not', async () => {
+withFullDevice('a save that failed is made once the disk has room, and one that was only proposed is not', async () => {
   const { dir } = new Sandbox();
   const notes = new Store(dir).collection('notes', z.string());
   await notes.save('kept', 'old');

@@ -8,6 +8,7 @@ import { expect, test } from 'vitest';
 import { freeName } from '../../src/client/names';
 import { addBox } from '../support/local-box';
 import { isRunningPid } from '../support/processes';
+import { needs } from '../support/programs';
 import { Sandbox } from '../support/sandbox';
 
 test('a name is made up from any text', () => {
@@ -139,6 +140,7 @@ const SANDBOX = `
 test.runIf(process.platform === 'linux')(
   'in a sandbox that refuses sockets, the error names --mcp',
   async () => {
+    needs('perl');
     const box = new Sandbox();
     await box.ok('broker', 'start');
     const args = ['-e', SANDBOX, process.arch, process.execPath, box.bin, 'ls'];

@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { clientOf } from '../support/clients';
 import { addBox } from '../support/local-box';
+import { needs } from '../support/programs';
 import { releasedBin } from '../support/released';
 import { AGENTS_BIN, Sandbox } from '../support/sandbox';
 
@@ -31,6 +32,7 @@ async function takeTurn(box, name, turn) {
 
 /** Drops a command's link to its box, and keeps it from making another until the work is done. */
 async function duringOutage(child, work) {
+  needs('pgrep');
   child.kill('SIGSTOP');
   const links = execFileSync('pgrep', ['-P', String(child.pid)], { encoding: 'utf8' });
   for (const pid of links.trim().split('\n')) process.kill(Number(pid), 'SIGKILL');

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { platform } from '../../src/system/platform';
 
 /** The environment that makes a process answer `resourcesOf`. */
 export const probed = (box) => ({
@@ -8,7 +9,7 @@ export const probed = (box) => ({
   PROBE_FOLDER: box.dir,
 });
 
-/** What a process holds now. The heap is measured after a collection, with its buffers. Linux only. */
+/** What a process holds now. The heap is measured after a collection, with its buffers. */
 export async function resourcesOf(box, pid) {
   const file = join(box.dir, `probe-${pid}`);
   rmSync(file, { force: true });
@@ -16,9 +17,7 @@ export async function resourcesOf(box, pid) {
   await expect.poll(() => existsSync(file)).toBe(true);
   return {
     ...JSON.parse(readFileSync(file, 'utf8')),
-    descriptors: readdirSync(`/proc/${pid}/fd`).length,
-    children: readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean)
-      .length,
+    children: (await platform.allProcesses()).filter(({ parent }) => parent === pid).length,
   };
 }
 

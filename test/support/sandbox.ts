@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
+import { findProgram } from '../../src/config/find-program';
 import { findHome } from '../../src/config/home';
+import { needsProgramOf, PATH } from './programs';
 import { TestTerminal } from './terminal';
 
 export const AGENTS_BIN = fileURLToPath(new URL('../../bin/agents.js', import.meta.url));
@@ -22,12 +24,14 @@ export class Sandbox {
   constructor(env = {}) {
     mkdirSync(join(this.dir, 'user'));
     this.env = {
-      PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
+      PATH,
       HOME: join(this.dir, 'user'),
       AGENTS_HOME: join(this.dir, 'home'),
       // An empty TUI looks into the default tmux server.
       TMUX_TMPDIR: this.dir,
-      SHELL: '/bin/bash',
+      SHELL: process.platform === 'darwin' ? findProgram('bash', PATH) : '/bin/bash',
+      // Or a copy in a test would replace what is on the developer's clipboard.
+      ...(process.platform === 'darwin' && { SSH_TTY: '/dev/null' }),
       TERM: 'xterm-256color',
       COLORTERM: 'truecolor',
       LANG: 'C.UTF-8',
@@ -70,6 +74,7 @@ export class Sandbox {
   }
 
   async spawn(name, command = BASH, flags = []) {
+    needsProgramOf(command);
     return JSON.parse(await this.ok('spawn', name, '--json', ...flags, '--', ...command));
   }
 

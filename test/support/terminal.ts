@@ -1,6 +1,7 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm from '@xterm/headless';
 import { spawn } from 'node-pty';
+import { needsProgramOf } from './programs';
 
 const DEADLINE_MS = 45_000;
 
@@ -14,6 +15,7 @@ export class TestTerminal {
   exited;
 
   constructor([program, ...args], { cols = 120, rows = 30, cwd, env }) {
+    needsProgramOf([program]);
     this.xterm = new xterm.Terminal({ cols, rows, allowProposedApi: true, logLevel: 'off' });
     this.xterm.loadAddon(new Unicode11Addon());
     this.xterm.unicode.activeVersion = '11';

@@ -5,19 +5,21 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { loginEnvironment } from '../../src/broker/login/login-environment';
 import { inLoginShell, RAN } from '../../src/system/login-shell';
+import { needs, PATH } from '../support/programs';
 
 const SET = 'export FOUND=yes\n';
 const BASH_PROFILE = { '.bash_profile': '. ~/.bashrc\n' };
 const TMUX = 'tmux -S ~/tmux';
 
 function sessionWith(shell, files) {
+  needs(shell, ...(Object.values(files).join().match(/(?<=^| )(zsh|tmux)\b/g) ?? []));
   const HOME = mkdtempSync(join(tmpdir(), 'agents-login-'));
   onTestFinished(() => rmSync(HOME, { recursive: true }));
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(HOME, name)), { recursive: true });
     writeFileSync(join(HOME, name), text);
   }
-  return { HOME, SHELL: shell, PATH: '/usr/bin:/bin' };
+  return { HOME, SHELL: shell, PATH };
 }
 
 test.each([

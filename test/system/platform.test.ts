@@ -10,9 +10,11 @@ import { foregroundOf, repeatableCommand } from '../../src/broker/reading/foregr
 import { ProcessWatch } from '../../src/broker/reading/process-watch';
 import { platform } from '../../src/system/platform';
 import { darwin } from '../../src/system/platform/darwin';
+import { needs } from '../support/programs';
 import { BASH, Sandbox } from '../support/sandbox';
 
 async function shell() {
+  needs('bash', 'ps', 'lsof');
   const { dir } = new Sandbox();
   const bin = join(dir, 'my programs');
   mkdirSync(bin);

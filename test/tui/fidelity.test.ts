@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Fleet } from '../../src/client/fleet';
 import { parseRecording } from '../../src/terminal/recording';
+import { needs } from '../support/programs';
 import { Sandbox } from '../support/sandbox';
 import { TestTerminal } from '../support/terminal';
 import { StockTerminal, describeCells } from '../terminal/stock';
@@ -66,7 +67,7 @@ test(
   },
 );
 
-test.each([
+test.for([
   {
     name: 'vim',
     command: [
@@ -108,10 +109,13 @@ test.each([
       ['f', 'Fields Management'],
     ],
     firstRow: 6,
+    linuxOnly: true,
   },
 ])(
   'live $name shows the same cells in a pane as bare',
-  async ({ name, command, steps, firstRow = 0 }) => {
+  async ({ name, command, steps, firstRow = 0, linuxOnly = false }, { skip }) => {
+    skip(linuxOnly && process.platform !== 'linux', `another system's ${name} has other flags`);
+    needs(name);
     const box = new Sandbox();
     const size = { cols: 80, rows: 24 };
     const lines = Array.from({ length: 200 }, (_, n) => `int é${n} = ${n}; /* line ${n} 漢字 */\n`);
@@ -193,7 +197,7 @@ test("a program is told the colours of the person's terminal, once", async () =>
 test('a terminal that stops reading is sent the latest frame, and not the ones between', async () => {
   const box = new Sandbox();
   const script =
-    'read go; for n in $(seq 150); do head -c 3000 /dev/urandom | base64 -w 118; sleep 0.02; done; echo finished; cat';
+    'read go; for n in $(seq 150); do head -c 3000 /dev/urandom | base64 | tr -d "\\n" | fold -w 118; echo; sleep 0.02; done; echo finished; cat';
   await box.spawn('a', ['sh', '-c', script]);
   const terminal = await openTui(box);
   terminal.pty.pause();

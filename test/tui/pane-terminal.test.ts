@@ -1,10 +1,12 @@
 import { expect, test } from 'vitest';
+import { needs } from '../support/programs';
 import { Sandbox } from '../support/sandbox';
 import { keyLogger, mouse, openTui, paneShows, PREFIX, showsPanes } from './view';
 
 const [WHEEL_UP, WHEEL_DOWN] = [64, 65];
 
 test('a pane takes the wheel and foreign keyboards as tmux does, and outlasts a tiny window', async () => {
+  needs('less');
   const box = new Sandbox();
   await box.spawn('pager', ['sh', '-c', 'seq -f "line %g" 300 | less']);
   await box.spawn('keys', keyLogger());

@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../../src/config/find-program';
 import { AGENTS_BIN, Sandbox } from '../support/sandbox';
 import { TestTerminal } from '../support/terminal';
 import { PREFIX, cellAt, keyLogger, openTui, paneShows, panesOf, showsPanes } from './view';
@@ -99,7 +98,7 @@ const MULTIPLEXERS = {
 };
 
 for (const [name, command] of Object.entries(MULTIPLEXERS)) {
-  test.skipIf(!findProgram(name, process.env.PATH))(`works inside ${name}`, async () => {
+  test(`works inside ${name}`, async () => {
     const box = new Sandbox();
     for (const agent of ['a', 'b']) await box.spawn(agent, keyLogger());
     const terminal = new TestTerminal([...command(box), process.execPath, AGENTS_BIN], {
