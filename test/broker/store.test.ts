@@ -79,30 +79,33 @@ test('a file from a newer version is refused, untouched', async () => {
   expect(readFileSync(file, 'utf8')).toBe('{"version":2,"shape":"unknown"}');
 });
 
-withFullDevice('a full disk or an unusable folder fails that command, and the agents run on', async () => {
-  const box = new Sandbox();
-  const agent = await box.spawn('a', ['cat']);
-  symlinkSync('/dev/full', `${recordFile(box, agent)}.tmp`);
-  expect(await box.run(['rename', 'a', 'b'])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining('no space left'),
-  });
+withFullDevice(
+  'a full disk or an unusable folder fails that command, and the agents run on',
+  async () => {
+    const box = new Sandbox();
+    const agent = await box.spawn('a', ['cat']);
+    symlinkSync('/dev/full', `${recordFile(box, agent)}.tmp`);
+    expect(await box.run(['rename', 'a', 'b'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('no space left'),
+    });
 
-  const folder = join(box.home.state, 'agents');
-  await expect.poll(() => readdirSync(folder)).toEqual([`${agent.id}.json`]);
-  renameSync(folder, `${folder}.away`);
-  writeFileSync(folder, '');
-  expect(await box.run(['spawn', 'c', '--', 'touch', 'ran'])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining(`cannot write to ${folder}`),
-  });
-  rmSync(folder);
-  renameSync(`${folder}.away`, folder);
+    const folder = join(box.home.state, 'agents');
+    await expect.poll(() => readdirSync(folder)).toEqual([`${agent.id}.json`]);
+    renameSync(folder, `${folder}.away`);
+    writeFileSync(folder, '');
+    expect(await box.run(['spawn', 'c', '--', 'touch', 'ran'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(`cannot write to ${folder}`),
+    });
+    rmSync(folder);
+    renameSync(`${folder}.away`, folder);
 
-  await box.spawn('c');
-  expect(await box.json('ls')).toMatchObject([{ name: 'a', pid: agent.pid }, { name: 'c' }]);
-  expect([isRunningPid(agent.pid), readdirSync(box.env.HOME)]).toEqual([true, []]);
-});
+    await box.spawn('c');
+    expect(await box.json('ls')).toMatchObject([{ name: 'a', pid: agent.pid }, { name: 'c' }]);
+    expect([isRunningPid(agent.pid), readdirSync(box.env.HOME)]).toEqual([true, []]);
+  },
+);
 
 test('whatever a file holds, it loads, or is kept aside, or is refused as newer', () => {
   const folder = join(new Sandbox().dir, 'agents');
@@ -136,19 +139,22 @@ test('whatever a file holds, it loads, or is kept aside, or is refused as newer'
   );
 });
 
-withFullDevice('a save that failed is made once the disk has room, and one that was only proposed is not', async () => {
-  const { dir } = new Sandbox();
-  const notes = new Store(dir).collection('notes', z.string());
-  await notes.save('kept', 'old');
-  for (const key of ['kept', 'refused'])
-    symlinkSync('/dev/full', join(dir, `notes/${key}.json.tmp`));
-  await expect(notes.save('kept', 'new')).rejects.toThrow('no space left');
-  await expect(notes.propose('refused', 'new')).rejects.toThrow('no space left');
+withFullDevice(
+  'a save that failed is made once the disk has room, and one that was only proposed is not',
+  async () => {
+    const { dir } = new Sandbox();
+    const notes = new Store(dir).collection('notes', z.string());
+    await notes.save('kept', 'old');
+    for (const key of ['kept', 'refused'])
+      symlinkSync('/dev/full', join(dir, `notes/${key}.json.tmp`));
+    await expect(notes.save('kept', 'new')).rejects.toThrow('no space left');
+    await expect(notes.propose('refused', 'new')).rejects.toThrow('no space left');
 
-  await expect.poll(() => readFileSync(join(dir, 'notes/kept.json'), 'utf8')).toContain('new');
-  expect(await notes.settled()).toBe(true);
-  expect(readdirSync(join(dir, 'notes'))).toEqual(['kept.json']);
-});
+    await expect.poll(() => readFileSync(join(dir, 'notes/kept.json'), 'utf8')).toContain('new');
+    expect(await notes.settled()).toBe(true);
+    expect(readdirSync(join(dir, 'notes'))).toEqual(['kept.json']);
+  },
+);
 
 test('a file that cannot be read for want of descriptors is not taken for damaged', async () => {
   const { dir } = new Sandbox();

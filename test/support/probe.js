@@ -7,6 +7,9 @@ process.on('SIGURG', () => {
   const timers = process.getActiveResourcesInfo().filter((type) => type === 'Timeout').length;
   const descriptors = readdirSync('/dev/fd').length;
   const file = `${process.env.PROBE_FOLDER}/probe-${process.pid}`;
-  writeFileSync(`${file}.new`, JSON.stringify({ heapMb: (heapUsed + arrayBuffers) / 1e6, timers, descriptors }));
+  writeFileSync(
+    `${file}.new`,
+    JSON.stringify({ heapMb: (heapUsed + arrayBuffers) / 1e6, timers, descriptors }),
+  );
   renameSync(`${file}.new`, file);
 });

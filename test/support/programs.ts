@@ -17,7 +17,8 @@ let hasRecentBash;
 function isInstalled(program) {
   const file = findProgram(program, PATH);
   if (!file || program !== 'bash') return file !== undefined;
-  return (hasRecentBash ??= execFileSync(file, ['--norc', '-c', BASH_IS_RECENT], { env: {} }).length > 0);
+  return (hasRecentBash ??=
+    execFileSync(file, ['--norc', '-c', BASH_IS_RECENT], { env: {} }).length > 0);
 }
 
 /** Skips the running test, naming what is missing. In CI, where nothing may be left out, it fails. */

@@ -12,7 +12,12 @@ const BASH_PROFILE = { '.bash_profile': '. ~/.bashrc\n' };
 const TMUX = 'tmux -S ~/tmux';
 
 function sessionWith(shell, files) {
-  needs(shell, ...(Object.values(files).join().match(/(?<=^| )(zsh|tmux)\b/g) ?? []));
+  needs(
+    shell,
+    ...(Object.values(files)
+      .join()
+      .match(/(?<=^| )(zsh|tmux)\b/g) ?? []),
+  );
   const HOME = mkdtempSync(join(tmpdir(), 'agents-login-'));
   onTestFinished(() => rmSync(HOME, { recursive: true }));
   for (const [name, text] of Object.entries(files)) {
