@@ -11,6 +11,8 @@ import { checkedText, listOf, table } from './toml-file';
 
 /** No program needs longer for anything, and a person's keys may wait meanwhile. */
 const MAX_WAIT_MS = 60_000;
+/** Each is tried on every process that gets a terminal. */
+const MAX_KINDS = 200;
 
 type Camel<Key> = Key extends `${infer A}_${infer B}` ? `${A}${Capitalize<Camel<B>>}` : Key;
 type CamelKeys<T> = { [Key in keyof T as Camel<Key>]: T[Key] };
@@ -164,6 +166,10 @@ function mistakeIn(name: string, kinds: UserKinds): [string[], string] | undefin
 
 export const KindTables: z.ZodType<UserKinds> = z
   .record(z.string(), Manifest)
+  .refine((kinds) => Object.keys(kinds).length <= MAX_KINDS, {
+    error: `there can be at most ${MAX_KINDS}`,
+    abort: true,
+  })
   .superRefine((kinds, context) => {
     for (const name of Object.keys(kinds)) {
       const [path, message] = mistakeIn(name, kinds) ?? [];

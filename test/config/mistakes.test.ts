@@ -48,6 +48,10 @@ test.each([
     'line 2: kinds.a.extends: cannot be "claud"; did you mean "claude"?',
   ],
   ['[kinds.a]\nextends = "b"\n[kinds.b]\nextends = "a"', 'line 2: kinds.a.extends: leads back'],
+  [
+    Array.from({ length: 201 }, (_, i) => `[kinds.k${i}]`).join('\n'),
+    'kinds: there can be at most 200',
+  ],
   ['[kinds.a]\nprompt = "> "', 'line 1: kinds.a.command: this key is missing'],
   ['[kinds.crush]\nfinder = "rule"', 'line 2: kinds.crush.finder: cannot be "rule"; did you mean'],
   ['[kinds.codex]\nplaceholder = "Ask"', 'line 2: kinds.codex.placeholder: has no effect'],

@@ -6,8 +6,6 @@ import { MCP_TIMEOUT_MS, OWN_NAME, type Decoded, type Decoder, type Hooks } from
 
 /** All but the first only have the transcript read, which may not have existed at the prompt. */
 const EVENTS = ['userPromptSubmitted', 'agentStop', 'errorOccurred', 'notification'];
-const SUBCOMMANDS =
-  /^(app|login|help|init|config|update|version|workflow|sessions|memories|plugin|mcp|skill|instruction|lsp|sandbox|completion)$/;
 
 /** Only a subagent's events have one. */
 const agentId = z.null().optional();
@@ -63,7 +61,8 @@ function decoder(): Decoder {
 
 export const copilotHooks: Hooks = {
   attach({ args, env, cwd, folder, hook, mcp }) {
-    if (SUBCOMMANDS.test(args[0] ?? '')) return undefined;
+    // It takes no prompt as a word, so that is a subcommand: perhaps of AWS's program of this name.
+    if (/^[^-]/.test(args[0] ?? '')) return undefined;
     // The event of a prompt does not say where the transcript is.
     const home = posix.resolve(cwd, env.COPILOT_HOME || `${env.HOME}/.copilot`);
     const head = shellQuote(`{"home":${JSON.stringify(home)},"event":`);
