@@ -85,6 +85,8 @@ export const darwin: Platform = {
       ([, path = '']) => path,
     ),
 
+  programListeningAt: () => undefined,
+
   async isAcceptedBy(pids, { server, client }) {
     if (pids.length === 0) return false;
     // It fails when it finds nothing.

@@ -1,5 +1,5 @@
 // Linux says nearly everything in /proc.
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { readlink } from 'node:fs/promises';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { codeOf } from '../../protocol/errors';
@@ -104,6 +104,17 @@ export const linux: Platform = {
         ([, local, remote]) => local?.endsWith(end(server)) && remote?.endsWith(end(client)),
       )?.[9];
     return Promise.resolve(pids.some((pid) => openFiles(pid).includes(`socket:[${inode}]`)));
+  },
+
+  programListeningAt(path, name) {
+    const rows = readFileSync('/proc/net/unix', 'utf8').split('\n').filter((row) => row.endsWith(` ${path}`));
+    const sockets = rows.map((row) => `socket:[${row.split(/\s+/)[6]}]`);
+    const listens = (pid: number) =>
+      name.test(procFile(pid, 'comm')) &&
+      statSync(`/proc/${pid}`, { throwIfNoEntry: false })?.uid === process.getuid?.() &&
+      openFiles(pid).some((each) => sockets.includes(each));
+    const pid = sockets.length > 0 && allPids().find(listens);
+    return pid ? `/proc/${pid}/exe` : undefined;
   },
 
   foregroundGroup({ pid: root, tty }) {

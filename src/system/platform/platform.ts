@@ -66,6 +66,8 @@ export interface Platform {
   openFiles(pid: number): string[];
   /** Whether one of these has accepted the connection. Any user can listen on a loopback port. */
   isAcceptedBy(pids: number[], ports: Ports): Promise<boolean>;
+  /** The file that the user's process of this name is running, if it listens at `path`. Only Linux says. */
+  programListeningAt(path: string, name: RegExp): string | undefined;
 
   /** The leader of the terminal's foreground group, and then those of its descendants that read the terminal. */
   foregroundGroup(terminal: Terminal): Promise<Process[]>;

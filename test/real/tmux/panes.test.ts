@@ -1,8 +1,12 @@
 // `host add --tmux`, with shells in the panes.
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { ControlClient } from '../../../src/broker/hosts/tmux/control-client';
+import { PANE_FORMAT, parsePanes } from '../../../src/broker/hosts/tmux/facts';
+import { typeInto } from '../../../src/broker/hosts/tmux/pane-input';
 import { drive } from '../../support/clients';
 import { crashBroker } from '../../support/processes';
 import { releasedBin } from '../../support/released';
@@ -49,7 +53,7 @@ describe.each(BUILDS)("$build's tmux", ({ program, missing }) => {
     const repository =
       'git init -q api; cd api; git -c user.name=a -c user.email=a@b commit -qm x --allow-empty';
     await box.ok('send', 'my-work-0@t', `${repository}\necho 'é;#{pid}"$x' >new`, '--wait');
-    await tmux.reaches('my-work-0', { cwd: join(box.env.HOME, 'api') });
+    await tmux.reaches('my-work-0', { cwd: join(box.env.HOME, 'api'), project: 'api' });
     expect(await box.ok('diff', 'my-work-0@t')).toContain('+é;#{pid}"$x');
 
     tmux.run('rename-session', '-t', '$0', 'other');
@@ -129,6 +133,25 @@ describe.each(BUILDS)("$build's tmux", ({ program, missing }) => {
     expect(tmux.run('list-buffers')).toBe('');
   });
 
+  it('tmux itself refuses a message if a key has come since we last asked', async () => {
+    const { tmux } = start();
+    tmux.session('s', keyLogger());
+    await tmux.shows('%0', 'ready');
+    const person = await tmux.attach('s');
+    const client = new ControlClient({ program, target: tmux.socket }, '$0');
+    onTestFinished(() => client.close());
+    await once(client, 'attached');
+    const list = `list-panes -F ${PANE_FORMAT}`;
+    const [facts] = await client.ask(list, 1, ([lines]) => parsePanes(lines));
+    await typeInto(client, facts, Buffer.from('one '), true);
+    await expect.poll(() => Date.now() / 1000).toBeGreaterThan(Number(facts.sessionActivity) + 1.1);
+    person.type('two ');
+    await tmux.shows('%0', 'two');
+    await expect(typeInto(client, facts, Buffer.from('never'), true)).rejects.toThrow('typing');
+    await typeInto(client, facts, Buffer.from('three'), false);
+    await tmux.shows('%0', /^ready one two three$/);
+  });
+
   it('after a flood, and after one that we were too slow for, our copy equals capture-pane', async () => {
     const { box, tmux } = start();
     tmux.session('s');
@@ -185,6 +208,8 @@ describe.each(BUILDS)("$build's tmux", ({ program, missing }) => {
     await paneShows(tui, 'watched-1@t', 'tmux keeps the size', 'bottom');
     await tui.close();
 
+    // With output on its way, a client that has lost its broker would not leave by itself.
+    tmux.run('send-keys', '-t', '%1', 'while sleep 0.02; do echo; done', 'Enter');
     await crashBroker(box);
     await box.ok('ls');
     await box.ok('host', 'rm', 't');

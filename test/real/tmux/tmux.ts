@@ -17,7 +17,7 @@ export const BUILDS = [
   { build: 'conda-forge', program: NEWEST, missing: !existsSync(NEWEST) },
 ];
 
-/** A real tmux server, which is the default one of its sandbox. It is added as the host `t`. */
+/** A real tmux server, which is the default one of its sandbox. It is added as the host `t`. The `tmux` on the PATH is always Debian's. */
 export class Tmux {
   socket;
   private broker;
@@ -28,7 +28,6 @@ export class Tmux {
   ) {
     this.socket = join(box.env.TMUX_TMPDIR, `tmux-${process.getuid()}`, 'default');
     mkdirSync(dirname(this.socket), { mode: 0o700 });
-    if (program === NEWEST) box.env.PATH = `${dirname(program)}:${box.env.PATH}`;
     this.broker = new BrokerClient(localTransport(box.home));
     onTestFinished(() => this.stop());
   }

@@ -1,7 +1,9 @@
 import { EventEmitter } from 'node:events';
+import type { Socket } from 'node:net';
 import { AgentsError } from '../../../protocol/errors';
 import type { TmuxHost } from '../../../protocol/host';
 import { spawnChild } from '../../../system/child';
+import { platform } from '../../../system/platform';
 import { logged } from '../../log';
 
 /** tmux answers in a millisecond. One that is silent for this long is stopped or stuck. */
@@ -13,6 +15,11 @@ const LEAVE_MS = 2000;
  * stops sending a pane's output, and does not stop the pane. `-E`: the session's environment stays.
  */
 const ATTACH = ['-C', 'attach-session', '-E', '-f', 'ignore-size,pause-after=2', '-t'];
+/**
+ * A client whose reader has died stays attached for ever, waiting to hand over its last output. So a
+ * shell ends it when our side of its stderr, which is a socket, closes without a word.
+ */
+const ENDS_WITH_US = '(read _ <&2 || kill -KILL $$) >/dev/null & exec "$@" 2>/dev/null';
 const OUTPUT = /^%extended-output (%\d+) [^:]*: /;
 const OCTAL = /\\([0-7]{3})/g;
 
@@ -31,17 +38,20 @@ interface ClientEvents {
   output: [pane: string, bytes: string];
   /** Any other line that tmux sends unasked. */
   notice: [name: string, first: string];
+  /** It is about to close, since tmux does not answer. */
+ silent: [];
   closed: [];
 }
 
-/** Runs tmux for one server. `-N`: it never starts one. */
-export function runTmux({ program, target }: TmuxHost, args: string[]) {
+/** The command line for one server. `-N`: it never starts one. */
+export function tmuxCommand({ program, target }: TmuxHost, args: string[]): [string, ...string[]] {
+  // A client cannot speak to a server of another release, so the server's own file is best.
+  return [platform.programListeningAt(target, /^tmux/) ?? program, '-N', '-u', '-S', target, ...args];
+}
+
+export function runTmux([program, ...args]: [string, ...string[]]) {
   const env = { ...process.env, TMUX: undefined, TMUX_PANE: undefined };
-  return spawnChild(program, ['-N', '-u', '-S', target, ...args], {
-    env,
-    cwd: '/',
-    stdio: ['pipe', 'pipe', 'pipe'],
-  });
+  return spawnChild(program, args, { env, cwd: '/', stdio: ['pipe', 'pipe', 'pipe'] });
 }
 
 /** One word of a tmux command, whatever its bytes. */
@@ -66,10 +76,14 @@ export class ControlClient extends EventEmitter<ClientEvents> {
     readonly session: string,
   ) {
     super();
-    this.child = runTmux(address, [...ATTACH, session]);
-    this.child.on('error', () => this.close()).on('exit', () => this.close());
+    this.child = runTmux(['/bin/sh', '-c', ENDS_WITH_US, 'sh', ...tmuxCommand(address, [...ATTACH, session])]);
+    const lifeline = this.child.stderr as Socket;
+    this.child.on('error', () => this.close()).on('exit', () => {
+lifeline.end('\n');
+this.close();
+});
     this.child.stdin.on('error', () => this.close());
-    this.child.stderr.resume();
+    lifeline.on('error', () => {}).resume();
     this.child.stdout.setEncoding('latin1').on('data', (text: string) => this.receive(text));
   }
 
@@ -94,18 +108,20 @@ export class ControlClient extends EventEmitter<ClientEvents> {
     });
   }
 
-  close(): void {
+  close(reason = lost()): void {
     if (this.closed) return;
     this.closed = true;
     clearTimeout(this.silence);
     this.child.stdin.end();
     setTimeout(() => this.child.kill('SIGKILL'), LEAVE_MS).unref();
-    for (const request of this.requests.splice(0)) request.settle(lost());
+    for (const request of this.requests.splice(0)) request.settle(reason);
     this.emit('closed');
   }
 
   private checkAlive(): void {
-    if (!this.attached || this.requests.length > 0) this.close();
+    if (this.attached && this.requests.length === 0) return;
+ this.emit('silent');
+ this.close(new AgentsError('unreachable', 'tmux does not answer', 'What it was sent may still arrive.'));
   }
 
   private receive(text: string): void {

@@ -10,7 +10,7 @@ import { platform } from '../../../system/platform';
 import { oneAtATime } from '../../../system/serial-queue';
 import { waitUntil, withDeadline } from '../../../system/wait';
 import { foregroundOf } from '../../reading/foreground';
-import { ControlClient, runTmux } from './control-client';
+import { ControlClient, runTmux, tmuxCommand } from './control-client';
 import {
   LIST_CLIENTS,
   PANE_FORMAT,
@@ -24,7 +24,7 @@ import {
 const ANSWER_MS = 10_000;
 /** A server makes its socket before its first session. After these tries, only a new socket or a command brings another. */
 const RETRY_MS = [100, 250, 500, 1000, 2000, 5000];
-const NO_SERVER = /no server running|No such file or directory|Connection refused|server exited/;
+const NO_SERVER = /no server running|No such file or directory|Connection refused/;
 /** These come often, and change nothing that we keep. */
 const IGNORED = /^%(continue|(unlinked-)?window-renamed|session-renamed|paste-buffer-|message)/;
 
@@ -43,7 +43,7 @@ interface ServerEvents {
 
 /** The words of each line that a command prints, without attaching. Nothing if there is no server. */
 async function askOnce(address: TmuxHost, args: string[]): Promise<string[][] | undefined> {
-  const child = runTmux(address, args);
+  const child = runTmux(tmuxCommand(address, args));
   await once(child, 'spawn').catch((error: unknown) => {
     throw new AgentsError('failed', `tmux cannot be run: ${messageOf(error)}`);
   });
@@ -66,7 +66,8 @@ async function askOnce(address: TmuxHost, args: string[]): Promise<string[][] | 
 /** The ids of a server's sessions, the one that was used last at the end. Nothing if there is no server. */
 export async function listSessions(address: TmuxHost): Promise<string[] | undefined> {
   const rows = await askOnce(address, ['list-sessions', '-F', '#{session_activity} #{session_id}']);
-  return rows?.sort().map(([, id = '']) => id);
+  const inOrder = rows?.sort((a, b) => a.join().localeCompare(b.join(), 'en', { numeric: true }));
+ return inOrder?.map(([, id = '']) => id);
 }
 
 export async function countAgents(address: TmuxHost, kinds: UserKinds): Promise<number> {
@@ -188,6 +189,7 @@ export class TmuxServer extends EventEmitter<ServerEvents> {
         if (name === '%pause') this.emit('paused', client, pane);
         else if (!IGNORED.test(name)) void this.refresh();
       })
+      .on('silent', () => this.enter({ state: 'unreachable', reason: 'tmux does not answer' }))
       .on('closed', () => {
         this.clients.delete(client.session);
         this.emit('lost', client);
