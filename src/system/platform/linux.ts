@@ -107,7 +107,9 @@ export const linux: Platform = {
   },
 
   programListeningAt(path, name) {
-    const rows = readFileSync('/proc/net/unix', 'utf8').split('\n').filter((row) => row.endsWith(` ${path}`));
+    const rows = readFileSync('/proc/net/unix', 'utf8')
+      .split('\n')
+      .filter((row) => row.endsWith(` ${path}`));
     const sockets = rows.map((row) => `socket:[${row.split(/\s+/)[6]}]`);
     const listens = (pid: number) =>
       name.test(procFile(pid, 'comm')) &&

@@ -39,14 +39,21 @@ interface ClientEvents {
   /** Any other line that tmux sends unasked. */
   notice: [name: string, first: string];
   /** It is about to close, since tmux does not answer. */
- silent: [];
+  silent: [];
   closed: [];
 }
 
 /** The command line for one server. `-N`: it never starts one. */
 export function tmuxCommand({ program, target }: TmuxHost, args: string[]): [string, ...string[]] {
   // A client cannot speak to a server of another release, so the server's own file is best.
-  return [platform.programListeningAt(target, /^tmux/) ?? program, '-N', '-u', '-S', target, ...args];
+  return [
+    platform.programListeningAt(target, /^tmux/) ?? program,
+    '-N',
+    '-u',
+    '-S',
+    target,
+    ...args,
+  ];
 }
 
 export function runTmux([program, ...args]: [string, ...string[]]) {
@@ -76,12 +83,20 @@ export class ControlClient extends EventEmitter<ClientEvents> {
     readonly session: string,
   ) {
     super();
-    this.child = runTmux(['/bin/sh', '-c', ENDS_WITH_US, 'sh', ...tmuxCommand(address, [...ATTACH, session])]);
+    this.child = runTmux([
+      '/bin/sh',
+      '-c',
+      ENDS_WITH_US,
+      'sh',
+      ...tmuxCommand(address, [...ATTACH, session]),
+    ]);
     const lifeline = this.child.stderr as Socket;
-    this.child.on('error', () => this.close()).on('exit', () => {
-lifeline.end('\n');
-this.close();
-});
+    this.child
+      .on('error', () => this.close())
+      .on('exit', () => {
+        lifeline.end('\n');
+        this.close();
+      });
     this.child.stdin.on('error', () => this.close());
     lifeline.on('error', () => {}).resume();
     this.child.stdout.setEncoding('latin1').on('data', (text: string) => this.receive(text));
@@ -120,8 +135,10 @@ this.close();
 
   private checkAlive(): void {
     if (this.attached && this.requests.length === 0) return;
- this.emit('silent');
- this.close(new AgentsError('unreachable', 'tmux does not answer', 'What it was sent may still arrive.'));
+    this.emit('silent');
+    this.close(
+      new AgentsError('unreachable', 'tmux does not answer', 'What it was sent may still arrive.'),
+    );
   }
 
   private receive(text: string): void {

@@ -40,7 +40,7 @@ export type ClientFacts = Record<keyof typeof CLIENT, string>;
 export const PANE_FORMAT = formatOf(PANE);
 export const LIST_CLIENTS = `list-clients -F ${formatOf(CLIENT)}`;
 /** tmux announces none of these. It looks at a subscription once a second, and says when it differs. */
-export const SUBSCRIBE = `refresh-client -B 'agents:%*:#{pane_pid}#{pane_dead}#{pane_synchronized}#{pane_input_off}'`;
+export const SUBSCRIBE = `refresh-client -B 'agents:%*:#{pane_pid}#{pane_dead}#{pane_synchronized}#{pane_input_off}#{alternate_on}'`;
 
 export function formatOf(formats: Record<string, string>): string {
   return `'${Object.values(formats)

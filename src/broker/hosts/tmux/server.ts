@@ -67,7 +67,7 @@ async function askOnce(address: TmuxHost, args: string[]): Promise<string[][] | 
 export async function listSessions(address: TmuxHost): Promise<string[] | undefined> {
   const rows = await askOnce(address, ['list-sessions', '-F', '#{session_activity} #{session_id}']);
   const inOrder = rows?.sort((a, b) => a.join().localeCompare(b.join(), 'en', { numeric: true }));
- return inOrder?.map(([, id = '']) => id);
+  return inOrder?.map(([, id = '']) => id);
 }
 
 export async function countAgents(address: TmuxHost, kinds: UserKinds): Promise<number> {

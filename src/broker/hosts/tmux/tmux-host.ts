@@ -16,6 +16,7 @@ import { TmuxServer, type Listing } from './server';
 
 /** How long a stop of our broker waits to give back the sizes. */
 const DETACH_TIMEOUT_MS = 2000;
+const ALTERNATE_OFF = '\x1b[?1049l';
 
 /** One tmux server on this machine. Its panes are agents like any other. */
 export class TmuxHost implements AddedHost {
@@ -38,7 +39,11 @@ export class TmuxHost implements AddedHost {
       return pane?.client === client ? pane : undefined;
     };
     this.server = new TmuxServer(address, (listing) => this.reconcile(listing))
-      .on('output', (client, id, bytes) => followedBy(client, id)?.copy.receive(bytes))
+      .on('output', (client, id, bytes) => {
+        // A pane that was left out for showing our TUI may be done with that.
+        if (!this.byId.has(id) && bytes.includes(ALTERNATE_OFF)) void this.server.refresh();
+        followedBy(client, id)?.copy.receive(bytes);
+      })
       .on('paused', (client, id) => followedBy(client, id)?.copy.fellBehind())
       .on('lost', (client) => this.panes.forEach((pane) => pane.client === client && pane.lose()))
       .on('status', () => context.statusChanged());
