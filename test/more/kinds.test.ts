@@ -100,7 +100,7 @@ const STEPS: { name: string; lacking?: string[]; run(it: Started): Promise<void>
   },
   {
     name: 'a picker holds',
-    lacking: ['kilo', 'qwen', 'copilot', 'cline', 'crush', 'cn'],
+    lacking: ['opencode', 'kilo', 'qwen', 'copilot', 'cline', 'crush', 'cn'],
     async run({ box, holds, arrives }) {
       await box.ok('keys', 'a', 'C-l');
       await box.reaches('a', { composer: 'dialog' });

@@ -1,6 +1,8 @@
 // What it takes to run each program against the mock model, with no account and no dialog.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { RECIPES } from '../real/support/launch';
 import type { RealSandbox } from '../real/support/real-sandbox';
 import { PROGRAMS_PATH } from './install.js';
 
@@ -33,6 +35,17 @@ const questions = [
 const bash = (command) => ({ tool: 'bash', input: { command, description: 'The test asks' } });
 
 export const PROGRAMS: Record<string, Program> = {
+  // OpenCode 2, which reads the settings of the first. That is among the programs of test/real.
+  opencode: {
+    command: [fileURLToPath(new URL('node_modules/@opencode/cli-linux-x64/bin/opencode', import.meta.url))],
+    setUp: (url, cwd, theme) => RECIPES.opencode(url, cwd, { theme }),
+    ready: /Ask anything/,
+    shell: (command) => ({ tool: 'shell', input: { command, description: 'The test asks' } }),
+    approval: { shows: /Allow once/, key: '\r' },
+    question: { tool: 'question', input: { questions } },
+    picker: { keys: ['\x10'], shows: /Commands/ },
+  },
+
   kilo: {
     command: ['kilo'],
     setUp: (url, _cwd, theme) => ({

@@ -25,6 +25,7 @@ const SETS = {
     cline 64x20 dark dracula, cline 110x30 256 solarized-light,
     crush 64x22 mute, crush 160x40 256,
     cn 60x20 nocolor, cn 110x30 mute`,
+  opencode2: `opencode 80x24 dark, opencode 44x16 mute tokyonight, opencode 140x36 light, opencode 64x20 256 gruvbox`,
 };
 
 const TERMINALS = { 256: { COLORTERM: '' }, nocolor: { NO_COLOR: '1' } };
