@@ -6,7 +6,7 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { crush } from './crush';
 import { gemini } from './gemini';
-import { invocationsOf, type Invocation } from './invocation';
+import { invocationsOf, programName, type Invocation } from './invocation';
 import { kilo } from './kilo';
 import type { Kind, Manifest, UserKinds } from './kind';
 import { extended, kindOf } from './manifest';
@@ -75,7 +75,9 @@ export function kindOfCommand(argv: readonly string[], userKinds: UserKinds): Ki
 
 /** The commands that open an agent with hooks. They go into shell code, so only plain names count. */
 export function hookedCommands(userKinds: UserKinds): string[] {
-  const names = kindsInForce(userKinds).flatMap((kind) => (kind.hooks && kind.command) || []);
+  const names = kindsInForce(userKinds).flatMap(
+    ({ name, hooks }) => (hooks && manifestOf(name, userKinds)?.command?.map(programName)) || [],
+  );
   return [...new Set(names)].filter((name) => /^\w[\w-]*$/.test(name));
 }
 

@@ -14,6 +14,8 @@ interface Program {
   setUp(url: string, cwd: string, theme?: string): { files: object; env?: object };
   /** On the screen once it takes keys. */
   ready: RegExp;
+  /** On the screen during a turn, if that lags behind the request. */
+  working?: RegExp;
   /** A call of its shell tool. */
   shell(command: string): { tool: string; input: object };
   /** On the screen while it asks to run that, and the key that agrees. */
@@ -37,9 +39,12 @@ const bash = (command) => ({ tool: 'bash', input: { command, description: 'The t
 export const PROGRAMS: Record<string, Program> = {
   // OpenCode 2, which reads the settings of the first. That is among the programs of test/real.
   opencode: {
-    command: [fileURLToPath(new URL('node_modules/@opencode/cli-linux-x64/bin/opencode', import.meta.url))],
+    command: [
+      fileURLToPath(new URL('node_modules/@opencode/cli-linux-x64/bin/opencode', import.meta.url)),
+    ],
     setUp: (url, cwd, theme) => RECIPES.opencode(url, cwd, { theme }),
-    ready: /Ask anything/,
+    ready: /Demo Mock/,
+    working: /[■⬝]{4}/,
     shell: (command) => ({ tool: 'shell', input: { command, description: 'The test asks' } }),
     approval: { shows: /Allow once/, key: '\r' },
     question: { tool: 'question', input: { questions } },

@@ -104,11 +104,13 @@ async function turns(it: Recorder, { model }: RealSandbox, program) {
     const held = model.hold(prompt);
     await it.press(prompt, '\r');
     await expect.poll(() => model.requests.at(-1)?.prompt, { timeout: 40_000 }).toContain(prompt);
+    if (program.working && script[0]?.text) await it.until(program.working);
     return held;
   };
   const ended = async (id, answer) => {
     await it.until(answer);
     await it.until(/interrupt|esc (to )?cancel|Working|Thinking/i, false);
+    if (program.working) await it.until(program.working, false);
     await it.mark(id, 'empty', 'idle');
   };
 

@@ -74,10 +74,15 @@ function readComposer(screen: Screen, area: TextArea): Reading {
     last: Math.min(area.last + 4, screen.size.rows - 1),
   };
   const activity = PROGRESS.test(textAt(screen, area.last + 4)) ? 'working' : 'idle';
+  const agentLine = textOf(cellsAt(screen, area.last + 2, area.left, area.right)).trim();
+  // OpenCode 2 draws its box before it has a model.
+  if (agentLine === '') return reading('none', 'starting', 'the box names no agent yet', rows);
   const placeholder = isAtStart(screen, area) && showsPlaceholder(screen, area);
   const draft = placeholder ? { text: '', complete: true } : draftIn(screen, area);
   if (draft.text === '' && !placeholder) draft.text = ' '.repeat(typedSpaces(screen, area));
-  if (textOf(cellsAt(screen, area.last + 2, area.left, area.right)).trim() === 'Shell') {
+  if (agentLine === 'Shell') {
+    // Its placeholder has nothing on the agent line to be compared with.
+    draft.complete &&= draft.text === '' || !isAtStart(screen, area);
     return draftReading(inShellMode(draft), activity, 'the prompt is in shell mode', rows);
   }
   return draft.text === ''
