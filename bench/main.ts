@@ -16,6 +16,7 @@ import { search } from './sections/search';
 import { sidebar } from './sections/sidebar';
 import { hook, shells } from './sections/hook';
 import { tmuxHost } from './sections/tmux-host';
+import { stalls } from './sections/stalls';
 import { startup } from './sections/startup';
 import { takeover } from './sections/takeover';
 
@@ -25,6 +26,7 @@ const SECTIONS: Section[] = [
   growth,
   sidebar,
   scrollback,
+  stalls,
   reading,
   release,
   startup,

@@ -69,12 +69,13 @@ export function wrapped(text: string, width: number): string[] {
 /** Every text of the chrome passes through here, so none can hold a control character. */
 function fit(spans: Span[], width: number, ellipsis: string): Span[] {
   let left = width;
-  return spans.flatMap((span) => {
+  return spans.flatMap((span, index) => {
     if (left <= 0) return [];
     const wanted = widthOf([span]);
-    // Padding that does not fit needs no ellipsis.
-    const text =
-      wanted > left ? column(span.text.trimEnd(), left, ellipsis) : printableLine(span.text);
+    // Padding that does not fit needs no ellipsis, but text in a later span does.
+    const later = wanted < left ? [] : spans.slice(index + 1);
+    const rest = span.text + later.map(({ text }) => text).join('');
+    const text = wanted < left ? printableLine(span.text) : column(rest.trimEnd(), left, ellipsis);
     left -= wanted;
     return [{ ...span, text }];
   });

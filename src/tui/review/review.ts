@@ -103,7 +103,9 @@ export class Review implements Dialog {
     listing.moveTo(listing.cursor);
     const body = this.helping ? helpRows(listing.rows) : listingRows(listing, this.look(room.cols));
 
-    const what = change.turn ? `turn ${change.facts?.turn ?? change.turn} of ` : '';
+    const number = change.turn === 'last' && change.loading ? undefined : change.facts?.turn;
+    const turn = change.turn === 'last' ? number : change.turn;
+    const what = turn ? `turn ${turn} of ` : change.turn ? 'the last turn of ' : '';
     const title = `Diff of ${what}${formatAddress(this.agent)}`;
     return {
       title,

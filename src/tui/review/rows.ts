@@ -10,6 +10,8 @@ import { numberOf, type Patch } from './patch';
 /** In a narrower review the list would leave no room for code. */
 const LIST_FROM_COLS = 74;
 const LIST_COLS = { least: 20, most: 40 };
+/** In a narrower list the counts of lines give way to the names. */
+const COUNTS_FROM_COLS = 26;
 const NUMBER_COLS = 5;
 /** A row's pointer, number and sign. */
 export const GUTTER_COLS = NUMBER_COLS + 3;
@@ -56,6 +58,7 @@ export function fileSpans(
   ];
   if (!cols)
     return [mark, { text: revealed(from ? `${from} -> ${path}` : path), bold: true }, ...counts];
+  if (cols < COUNTS_FROM_COLS) counts.length = 0;
   const { ellipsis } = look.theme.glyphs;
   const room = Math.max(1, cols - widthOf([mark, ...counts]));
   return [mark, { text: column(tailOf(path, room, ellipsis), room, ellipsis) }, ...counts];

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { layOut } from '../../../src/tui/chrome/line';
+import { chooseTheme } from '../../../src/tui/chrome/theme';
 import { commentOn, messageOfComments } from '../../../src/tui/review/comments';
 import { Listing } from '../../../src/tui/review/listing';
 import { parsePatch } from '../../../src/tui/review/patch';
@@ -64,4 +66,12 @@ test('colours cover all of a line, run on through a comment, and keep the two si
   );
   expect(spans.map(([first]) => first.tone)).toEqual(['quiet', 'keyword', 'quiet']);
   expect(colourLine(added('notes.unknown', 'if'), 0)).toBeUndefined();
+});
+
+test('a line that is cut between two colours is marked as cut', () => {
+  const drawn = (...texts) =>
+    layOut({ left: texts.map((text) => ({ text })) }, 4, chooseTheme('plain', {}))
+      .map(({ text }) => text)
+      .join('');
+  expect([drawn('a ??', ' b'), drawn('a ', '   ', 'b'), drawn('a ??', '  ')]).toEqual(['a ?~', 'a  ~', 'a ??']);
 });
