@@ -86,7 +86,7 @@ interface Merging {
   what: string;
   field: TextField;
   usualMessage: string;
-  merge(options: { commit: string; squash: boolean }): void;
+  merge: (options: { commit: string; squash: boolean }) => void;
 }
 
 export function mergePrompt({ what, field, usualMessage, merge }: Merging): Prompt {
