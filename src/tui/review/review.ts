@@ -1,7 +1,7 @@
 import type { Located } from '../../client/fleet';
 import { formatAddress } from '../../protocol/address';
 import type { AgentInfo, Size } from '../../protocol/agent';
-import { AgentsError, codeOf, messageOf } from '../../protocol/errors';
+import { codeOf, messageOf } from '../../protocol/errors';
 import { MAX_COMMENT_LENGTH } from '../../protocol/routes/comments';
 import { counted } from '../../protocol/text';
 import type { Key } from '../../terminal/input/events';
@@ -15,12 +15,11 @@ import { Change } from './change';
 import { commentOn, Comments, placeOf } from './comments';
 import { type Commands, helpRows, hintsOf, KEYS, MOTIONS } from './keys';
 import { Listing } from './listing';
+import { Progress } from './progress';
 import { commentPrompt, confirmPrompt, mergePrompt, type Prompt, searchPrompt } from './prompts';
 import { askToResolve, describeSent, editFile, merge, someOf, undo } from './requests';
 import { fileSpans, GUTTER_COLS, listCols, listingRows, type Look } from './rows';
 
-/** Keys that are typed ahead of a diff wait for it, up to this many. */
-const MAX_WAITING_KEYS = 1000;
 const NOTICE_ROWS = 4;
 
 /** An agent's change, to be read, commented on, undone or merged. */
@@ -28,37 +27,34 @@ export class Review implements Dialog {
   readonly cols = Infinity;
   private readonly change = new Change(
     () => this.located,
-    () => this.arrived(),
+    () => this.progress.resume(),
   );
   private readonly comments = new Comments(() => this.located);
   private readonly listing = new Listing();
   private prompt?: Prompt;
-  private notice?: Span;
+  private readonly progress: Progress;
   private helping = false;
-  private readonly waiting: ((dialog: Dialog) => void)[] = [];
-  /** The requests under way that later keys depend on, such as an undo. */
-  private busy = 0;
   /** A merge has been refused for a conflict that the broker may not have announced. */
   private refused = false;
-  private open = true;
   private colourLine: Look['colourLine'];
 
   constructor(
     private readonly ui: Needs<'live' | 'tty'>,
     private agent: AgentInfo,
   ) {
+    this.progress = new Progress(ui, () => this.change.loading);
     ui.live.on('change', this.follow);
     this.change.follow(agent);
     // An older broker keeps no comments, which is said when one is written.
-    this.work(this.comments.load().catch(() => {}));
+    this.progress.waitFor(this.comments.load().catch(() => {}));
     ui.attempt(import('./syntax').then(({ colourLine }) => (this.colourLine = colourLine)));
   }
 
   key(key: Key): void {
     const name = commandName(key);
-    const leaves = name === 'q' && !this.prompt && !this.waiting.length;
-    if (!leaves && this.waits((dialog) => dialog.key(key))) return;
-    this.notice = undefined;
+    const leaves = name === 'q' && !this.prompt && !this.progress.hasWaitingKeys;
+    if (!leaves && this.progress.holds((dialog) => dialog.key(key))) return;
+    this.progress.notice = undefined;
     this.listing.show(this.change.patches, this.comments.all);
     if (this.prompt) return void (this.prompt.key(key) && (this.prompt = undefined));
     if (this.helping) return void (this.helping = false);
@@ -68,13 +64,12 @@ export class Review implements Dialog {
   }
 
   paste(text: string): void {
-    if (!this.waits((dialog) => dialog.paste?.(text))) this.prompt?.paste?.(text);
+    if (!this.progress.holds((dialog) => dialog.paste?.(text))) this.prompt?.paste?.(text);
   }
 
   back(): boolean {
-    const { listing, prompt, waiting } = this;
-    // It keeps its place among keys that were typed ahead. A second one does not wait.
-    if (waiting.length && waiting.at(-1) !== this.escape && this.waits(this.escape)) return true;
+    const { listing, prompt } = this;
+    if (this.progress.holdsEscape()) return true;
     if (prompt) prompt.cancelled?.();
     else if (this.helping) this.helping = false;
     else if (listing.mark !== undefined) listing.mark = undefined;
@@ -85,17 +80,16 @@ export class Review implements Dialog {
   }
 
   closed(): void {
-    this.open = false;
     this.change.close();
     this.ui.live.off('change', this.follow);
-    this.dropWaiting();
+    this.progress.close();
   }
 
   render(room: Size): DialogView {
     const { change, listing, prompt, comments } = this;
     const { theme } = this.ui.settings;
     const head = this.headRows(room.cols).slice(0, room.rows >> 2);
-    const notice = this.notice ? paragraph(this.notice, room.cols, NOTICE_ROWS) : [];
+    const notice = this.progress.notice ? paragraph(this.progress.notice, room.cols, NOTICE_ROWS) : [];
     const foot = [...notice, ...(prompt?.rows(room.cols) ?? [])].slice(-room.rows);
     listing.rows = Math.max(1, room.rows - head.length - foot.length);
     listing.codeCols = room.cols - listCols(room.cols) - GUTTER_COLS;
@@ -124,27 +118,27 @@ export class Review implements Dialog {
     files: () => this.pickFile(),
     search: () => (this.prompt = searchPrompt(this.listing)),
     turn: () => this.change.choose(this.change.turn ? undefined : 'last'),
-    earlier: () => this.work(this.stepTurn(-1)),
-    later: () => this.work(this.stepTurn(1)),
+    earlier: () => this.progress.waitFor(this.stepTurn(-1)),
+    later: () => this.progress.waitFor(this.stepTurn(1)),
     comment: () => this.comment(),
     uncomment: () => {
       const { current } = this.listing;
-      if (current?.type === 'comment') this.report(this.comments.remove([current.comment.id]));
+      if (current?.type === 'comment') this.progress.watch(this.comments.remove([current.comment.id]));
     },
-    send: () => this.work(this.sendComments()),
+    send: () => this.progress.waitFor(this.sendComments()),
     edit: () => {
       const { current } = this.listing;
       if (!current?.patch) return;
       const { file, lines } = current.patch;
-      if (file.status === 'deleted') return this.tell({ text: 'that file has been deleted' });
+      if (file.status === 'deleted') return this.progress.tell({ text: 'that file has been deleted' });
       const line = Math.max(1, this.listing.line?.new ?? lines[0]?.new ?? 1);
       const place = { top: this.change.facts?.top, path: file.path, line };
-      this.work(editFile(this.ui, this.agent, place), true);
+      this.alter(editFile(this.ui, this.agent, place));
     },
     undo: () => {
       const turn = this.change.turn && this.change.facts?.turn;
       const which = turn ? `turn ${turn} and any later one` : 'the last turn';
-      const yes = () => this.work(undo(this.located, turn), true, 'undoing');
+      const yes = () => this.alter(undo(this.located, turn), 'undoing');
       this.prompt = confirmPrompt(`Put back what ${which} changed?`, yes);
     },
     merge: () => this.merge(),
@@ -152,9 +146,9 @@ export class Review implements Dialog {
       const known = this.agent.conflicts.find(({ base }) => base);
       const base = known?.with ?? (this.refused ? this.change.base : undefined);
       if (base)
-        return this.work(askToResolve(this.located, base, known?.files ?? [], this.ui.signal));
+        return this.progress.waitFor(askToResolve(this.located, base, known?.files ?? [], this.ui.signal));
       const advice = this.agent.conflicts.length ? '; merge the other agent first' : '';
-      this.tell({ text: `nothing is known to conflict with the base${advice}` });
+      this.progress.tell({ text: `nothing is known to conflict with the base${advice}` });
     },
   };
 
@@ -221,7 +215,7 @@ export class Review implements Dialog {
     const now = typeof turn === 'number' ? turn : (turn && facts?.turn) || Infinity;
     const next = step > 0 ? turns.find((each) => each > now) : turns.findLast((each) => each < now);
     if (next === undefined && step < 0) return { text: 'no earlier turn is kept' };
-    if (this.open && next !== turn) this.change.choose(next);
+    if (this.progress.isOpen && next !== turn) this.change.choose(next);
     return undefined;
   }
 
@@ -237,7 +231,7 @@ export class Review implements Dialog {
     field.value ||= comment.text;
     this.prompt = commentPrompt(this.ui, place, field, () => {
       if (field.value.length > MAX_COMMENT_LENGTH) {
-        this.tell({ text: `a comment has at most ${MAX_COMMENT_LENGTH} characters`, tone: 'bad' });
+        this.progress.tell({ text: `a comment has at most ${MAX_COMMENT_LENGTH} characters`, tone: 'bad' });
         return false;
       }
       const text = field.take().trim();
@@ -246,7 +240,7 @@ export class Review implements Dialog {
         field.value ||= text;
         throw error;
       };
-      this.report(
+      this.progress.watch(
         text ? comments.put({ ...comment, text }).catch(keepText) : comments.remove([comment.id]),
       );
       return true;
@@ -265,7 +259,7 @@ export class Review implements Dialog {
   private merge(): void {
     const { id, name, branch, task } = this.agent;
     if (!branch)
-      return this.tell({ text: `${name} has no worktree, so there is nothing to merge` });
+      return this.progress.tell({ text: `${name} has no worktree, so there is nothing to merge` });
     const field = this.ui.drafts.field(`commit ${id}`);
     const merged = (said: Span) => {
       [field.value, this.refused] = ['', false];
@@ -281,62 +275,13 @@ export class Review implements Dialog {
       field,
       usualMessage: task ?? `Work of ${name}`,
       merge: (options) =>
-        this.work(merge(this.located, options).then(merged, refused), true, 'merging'),
+        this.alter(merge(this.located, options).then(merged, refused), 'merging'),
     });
   }
 
-  /** Later keys wait for it. With `changesFiles`, the diff is read again afterwards. */
-  private work(request: Promise<Span | void>, changesFiles = false, doing?: string): void {
-    this.busy++;
-    if (doing) this.notice = { text: doing, tone: 'quiet' };
-    this.report(request, () => {
-      this.busy--;
-      if (changesFiles && this.open) this.change.refresh();
-      this.arrived();
-    });
-  }
-
-  private report(request: Promise<Span | void>, then = () => this.ui.changed()): void {
-    const failed = (error: unknown): Span => {
-      const hint = error instanceof AgentsError ? error.hint : undefined;
-      return { text: [messageOf(error), hint].filter(Boolean).join('. '), tone: 'bad' };
-    };
-    void request.catch(failed).then((said) => {
-      if (said) this.tell(said);
-      then();
-    });
-  }
-
-  private tell(notice: Span): void {
-    if (this.open) this.notice = notice;
-    else this.ui.say(notice.text, notice.tone);
-  }
-
-  private readonly escape = (dialog: Dialog): void => {
-    if (!dialog.back?.()) this.ui.closeDialog();
-  };
-
-  private get isReady(): boolean {
-    return !this.change.loading && !this.busy;
-  }
-
-  private waits(input: (dialog: Dialog) => void): boolean {
-    if (this.isReady) return false;
-    if (this.waiting.length < MAX_WAITING_KEYS) this.waiting.push(input);
-    else this.tell({ text: 'keys are dropped until the review is ready', tone: 'warning' });
-    return true;
-  }
-
-  private dropWaiting(): void {
-    if (this.waiting.splice(0).length) this.ui.say('the keys typed ahead were dropped', 'warning');
-  }
-
-  private arrived(): void {
-    const { notice, ui } = this;
-    // Keys that were typed ahead of a failure counted on what did not happen.
-    if (notice?.tone === 'bad') this.dropWaiting();
-    while (this.isReady && ui.dialog && this.waiting.length) this.waiting.shift()?.(ui.dialog);
-    this.notice ??= notice;
-    ui.changed();
+  /** For a request that may change the files. */
+  private alter(request: Promise<Span | void>, doing?: string): void {
+    const reload = () => this.progress.isOpen && this.change.refresh();
+    this.progress.waitFor(request.finally(reload), doing);
   }
 }
