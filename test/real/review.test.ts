@@ -58,7 +58,7 @@ test('the work of Claude Code and Codex is reviewed, commented on, undone and me
     terminal.type('uy');
     await terminal.waitFor('undid turn 3: junk.txt');
     expect(existsSync(join(folders[kind], 'junk.txt'))).toBe(false);
-    terminal.type(`tmGreet as ${kind}\r`);
+    terminal.type('tm\r');
     await terminal.waitFor(kind === 'codex' ? 'merged 1 commit of agents/codex' : 'R asks claude');
   }
   expect(repo.read('hello.js')).toBe('greet("hello codex");\n');

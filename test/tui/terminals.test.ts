@@ -76,7 +76,7 @@ test('from 400x100 down to 40x12 every dialog fits, and smaller still does no ha
   }
   terminal.resize(3, 1);
   terminal.type(`${PREFIX}b`);
-  await terminal.waitFor('>');
+  await terminal.waitFor('…│');
   terminal.resize(80, 24);
   await terminal.waitFor('page 1/1');
   terminal.type('\x03works');

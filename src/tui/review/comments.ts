@@ -6,6 +6,8 @@ import { revealed } from '../../protocol/text';
 import { SerialQueue } from '../../system/serial-queue';
 import { type Line, nearest, numberOf, type Patch } from './patch';
 
+export const COMMENTS_OPENING = 'Please address these comments on your changes.';
+
 const quoted = ({ sign, text }: Line) => (sign + text).slice(0, QUOTED.length);
 
 /** A comment without its text, on some lines of a file or, with none, on all of it. */
@@ -41,7 +43,7 @@ export function messageOfComments(comments: Comment[]): string {
       const quote = [...code, ...more].map((line) => `> ${line}`);
       return [`${at + 1}. ${placeOf(comment)}`, ...quote, text].join('\n');
     });
-  return ['Please address these comments on your changes.', ...parts].join('\n\n');
+  return [COMMENTS_OPENING, ...parts].join('\n\n');
 }
 
 /** An agent's unsent comments. Its broker keeps them, so they outlast the review and the TUI. */

@@ -1,18 +1,23 @@
 // What a review asks of the agent and of its checkout. Each gives what to tell the person.
 import { join } from 'node:path';
 import type { Located } from '../../client/fleet';
+import { readLog } from '../../client/history';
 import { type Sent, sendTo } from '../../client/send-message';
 import { mergeAgent, undoTurns } from '../../client/worktrees';
 import { formatAddress, LOCAL_HOST } from '../../protocol/address';
 import type { AgentInfo } from '../../protocol/agent';
 import { AgentsError } from '../../protocol/errors';
-import { counted, revealed } from '../../protocol/text';
+import { counted, firstLine, revealed } from '../../protocol/text';
 import type { Span } from '../chrome/line';
 import type { Needs } from '../context';
 import { editorCommand, runEditor } from '../dialogs/editor';
+import { COMMENTS_OPENING } from './comments';
 
 /** More names than this are counted. */
 const NAMED_FILES = 8;
+const CONFLICT_OPENING = 'Your work conflicts with';
+/** How far back a prompt of the person's own is looked for. */
+const RECENT_TURNS = 30;
 
 export function someOf(files: string[]): string {
   const more = files.length - NAMED_FILES;
@@ -34,6 +39,17 @@ export async function undo(located: Located, from: number | undefined): Promise<
   return { text: parts.filter(Boolean).join('. '), tone: 'good' };
 }
 
+/** The first line of the latest prompt that a review did not write. */
+export async function usualCommitMessage({ broker }: Located, agent: AgentInfo): Promise<string> {
+  const isOwn = (line: string | null) =>
+    Boolean(line) && ![COMMENTS_OPENING, CONFLICT_OPENING].some((ours) => line?.startsWith(ours));
+  const query = { agent: { id: agent.id }, limit: RECENT_TURNS };
+  // An older broker has no log, and the message is only a suggestion.
+  const turns = await readLog(broker, agent.host, query).catch(() => []);
+  const lines = [...turns.map(({ prompt }) => firstLine(prompt ?? '')), agent.task];
+  return lines.findLast(isOwn) ?? `Work of ${agent.name}`;
+}
+
 export async function merge(
   located: Located,
   options: { commit: string; squash: boolean },
@@ -53,7 +69,7 @@ export async function askToResolve(
 ): Promise<Span> {
   const where = files.length ? ` in ${someOf(files)}` : '';
   const text =
-    `Your work conflicts with ${base}${where}. Commit it, merge ${base} into your branch, resolve ` +
+    `${CONFLICT_OPENING} ${base}${where}. Commit it, merge ${base} into your branch, resolve ` +
     `the conflicts so that both changes keep working, and commit the merge. Do not change ${base} itself.`;
   const sent = await sendTo(located, text, { agentsOnly: true, signal });
   return describeSent('the request to resolve it is', sent);

@@ -17,7 +17,15 @@ import { type Commands, helpRows, hintsOf, KEYS, MOTIONS } from './keys';
 import { Listing } from './listing';
 import { Progress } from './progress';
 import { commentPrompt, confirmPrompt, mergePrompt, type Prompt, searchPrompt } from './prompts';
-import { askToResolve, describeSent, editFile, merge, someOf, undo } from './requests';
+import {
+  askToResolve,
+  describeSent,
+  editFile,
+  merge,
+  someOf,
+  undo,
+  usualCommitMessage,
+} from './requests';
 import { fileSpans, GUTTER_COLS, listCols, listingRows, type Look } from './rows';
 
 const NOTICE_ROWS = 4;
@@ -89,7 +97,9 @@ export class Review implements Dialog {
     const { change, listing, prompt, comments } = this;
     const { theme } = this.ui.settings;
     const head = this.headRows(room.cols).slice(0, room.rows >> 2);
-    const notice = this.progress.notice ? paragraph(this.progress.notice, room.cols, NOTICE_ROWS) : [];
+    const notice = this.progress.notice
+      ? paragraph(this.progress.notice, room.cols, NOTICE_ROWS)
+      : [];
     const foot = [...notice, ...(prompt?.rows(room.cols) ?? [])].slice(-room.rows);
     listing.rows = Math.max(1, room.rows - head.length - foot.length);
     listing.codeCols = room.cols - listCols(room.cols) - GUTTER_COLS;
@@ -123,14 +133,16 @@ export class Review implements Dialog {
     comment: () => this.comment(),
     uncomment: () => {
       const { current } = this.listing;
-      if (current?.type === 'comment') this.progress.watch(this.comments.remove([current.comment.id]));
+      if (current?.type === 'comment')
+        this.progress.watch(this.comments.remove([current.comment.id]));
     },
     send: () => this.progress.waitFor(this.sendComments()),
     edit: () => {
       const { current } = this.listing;
       if (!current?.patch) return;
       const { file, lines } = current.patch;
-      if (file.status === 'deleted') return this.progress.tell({ text: 'that file has been deleted' });
+      if (file.status === 'deleted')
+        return this.progress.tell({ text: 'that file has been deleted' });
       const line = Math.max(1, this.listing.line?.new ?? lines[0]?.new ?? 1);
       const place = { top: this.change.facts?.top, path: file.path, line };
       this.alter(editFile(this.ui, this.agent, place));
@@ -141,12 +153,14 @@ export class Review implements Dialog {
       const yes = () => this.alter(undo(this.located, turn), 'undoing');
       this.prompt = confirmPrompt(`Put back what ${which} changed?`, yes);
     },
-    merge: () => this.merge(),
+    merge: () => this.progress.waitFor(this.merge()),
     resolve: () => {
       const known = this.agent.conflicts.find(({ base }) => base);
       const base = known?.with ?? (this.refused ? this.change.base : undefined);
       if (base)
-        return this.progress.waitFor(askToResolve(this.located, base, known?.files ?? [], this.ui.signal));
+        return this.progress.waitFor(
+          askToResolve(this.located, base, known?.files ?? [], this.ui.signal),
+        );
       const advice = this.agent.conflicts.length ? '; merge the other agent first' : '';
       this.progress.tell({ text: `nothing is known to conflict with the base${advice}` });
     },
@@ -231,7 +245,10 @@ export class Review implements Dialog {
     field.value ||= comment.text;
     this.prompt = commentPrompt(this.ui, place, field, () => {
       if (field.value.length > MAX_COMMENT_LENGTH) {
-        this.progress.tell({ text: `a comment has at most ${MAX_COMMENT_LENGTH} characters`, tone: 'bad' });
+        this.progress.tell({
+          text: `a comment has at most ${MAX_COMMENT_LENGTH} characters`,
+          tone: 'bad',
+        });
         return false;
       }
       const text = field.take().trim();
@@ -256,8 +273,8 @@ export class Review implements Dialog {
     return describeSent(counted(sent.count, 'comment'), sent);
   }
 
-  private merge(): void {
-    const { id, name, branch, task } = this.agent;
+  private async merge(): Promise<void> {
+    const { id, name, branch } = this.agent;
     if (!branch)
       return this.progress.tell({ text: `${name} has no worktree, so there is nothing to merge` });
     const field = this.ui.drafts.field(`commit ${id}`);
@@ -273,9 +290,8 @@ export class Review implements Dialog {
     this.prompt = mergePrompt({
       what: `${branch} into ${this.change.base ?? 'its base'}`,
       field,
-      usualMessage: task ?? `Work of ${name}`,
-      merge: (options) =>
-        this.alter(merge(this.located, options).then(merged, refused), 'merging'),
+      usualMessage: await usualCommitMessage(this.located, this.agent),
+      merge: (options) => this.alter(merge(this.located, options).then(merged, refused), 'merging'),
     });
   }
 

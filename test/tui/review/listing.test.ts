@@ -73,5 +73,9 @@ test('a line that is cut between two colours is marked as cut', () => {
     layOut({ left: texts.map((text) => ({ text })) }, 4, chooseTheme('plain', {}))
       .map(({ text }) => text)
       .join('');
-  expect([drawn('a ??', ' b'), drawn('a ', '   ', 'b'), drawn('a ??', '  ')]).toEqual(['a ?~', 'a  ~', 'a ??']);
+  expect([drawn('a ??', ' b'), drawn('a ', '   ', 'b'), drawn('a ??', '  ')]).toEqual([
+    'a ?~',
+    'a  ~',
+    'a ??',
+  ]);
 });

@@ -98,6 +98,12 @@ test('comments outlast a detach, follow their code, and go as one message', asyn
       '2. sum.ts:3-4\n> +  let total;\n> +  return total;\nIt is never\nset.',
   ]);
   expect(await call('comments')).toEqual([]);
+
+  await box.ok('keys', 'a', 'Enter');
+  await call('report', { event: 'stop' });
+  await expect.poll(async () => (await call('get')).task).toMatch(/^Please address/);
+  terminal.type('m');
+  await terminal.waitFor(/Merge agents\/a into main.*\n.*> draft/);
 });
 
 test('comments are kept when they cannot be sent, as to a shell', async () => {
