@@ -150,7 +150,6 @@ export class Agent extends EventEmitter<AgentEvents> {
     // By then the broker has loaded the messages, and listens for what happens.
     queueMicrotask(() => {
       this.queueChanged();
-      if (options.earlier?.state) this.dispatch({ type: 'restored' });
       this.dispatch(options.source ? this.linkEvent() : { type: 'gone', lostTurn: LOST_TURN });
     });
   }
@@ -200,13 +199,6 @@ export class Agent extends EventEmitter<AgentEvents> {
 
   queueChanged(): void {
     this.runner.queueChanged();
-  }
-
-  /** How far the delivery of a message has got, if this instance knows. */
-  progressOf(id: string): 'held' | 'delivering' | undefined {
-    const { delivery, borrowed } = this.state;
-    if (delivery?.message.id !== id) return undefined;
-    return borrowed && delivery.text ? 'delivering' : 'held';
   }
 
   /** Brings `state` up to date with the screen and the process. Act on it before the next `await`. */
