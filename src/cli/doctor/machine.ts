@@ -1,9 +1,11 @@
 // Checks of this machine, which need no broker.
+import { createRequire } from 'node:module';
 import { engines } from '../../../package.json';
 import { loadConfig } from '../../config/config';
 import type { Home } from '../../config/home';
 import { readText } from '../../config/toml-file';
-import { withDeadline } from '../../system/wait';
+import { messageOf } from '../../protocol/errors';
+import { askProgram } from '../../system/child';
 import { ACTION_NAMES } from '../../tui/actions';
 import { colourDepth } from '../../tui/tty/modes';
 import { type Finding, failure, ok, warning } from './finding';
@@ -20,20 +22,20 @@ export function checkNode(): Finding {
     : failure('node', `${found} is too old`, `Install Node ${needed} or later.`);
 }
 
+const PTY_TRIAL = `require(process.argv[1]).spawn('/bin/sh', ['-c', 'test -t 0'], {})
+  .onExit(({ exitCode }) => process.exit(exitCode))`;
+
+/** In a process of its own, since on musl the ready-made binary loads and then crashes. */
 export async function checkPty(): Promise<Finding> {
   try {
-    const { spawn } = await import('node-pty');
-    const pty = spawn('/bin/sh', ['-c', 'test -t 0'], {});
-    const { exitCode } = await withDeadline(
-      new Promise<{ exitCode: number }>((resolve) => pty.onExit(resolve)),
-      PTY_TIMEOUT_MS,
-      () => new Error('a program on a terminal never ended'),
-    );
-    if (exitCode !== 0) throw new Error(`a program on a terminal failed with code ${exitCode}`);
+    const nodePty = createRequire(import.meta.url).resolve('node-pty');
+    await askProgram(process.execPath, ['-e', PTY_TRIAL, nodePty], { timeout: PTY_TIMEOUT_MS });
     return ok('pty', 'node-pty runs a program on a terminal');
   } catch (error) {
-    const fix = 'Install this package again. Without glibc, node-pty needs a C++ compiler.';
-    return failure('pty', error, fix);
+    const fix =
+      'Install this package again. Without glibc, as on Alpine, compile node-pty: install a C++ ' +
+      'compiler and Python, and set npm_config_build_from_source=true for the install.';
+    return failure('pty', `node-pty cannot run a program: ${messageOf(error)}`, fix);
   }
 }
 
