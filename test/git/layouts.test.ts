@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { needs } from '../support/programs';
 import { Checkout } from '../support/repository';
 import { Sandbox } from '../support/sandbox';
 
@@ -76,6 +77,7 @@ test('a submodule is filled, its work is named and never lost, and it is removed
 });
 
 test('an unlocked git-crypt repository gives an unlocked worktree', async () => {
+  needs('git-crypt');
   const box = new Sandbox();
   const repo = Checkout.create(box, { '.gitattributes': 'secret filter=git-crypt diff=git-crypt' });
   execFileSync('git-crypt', ['init'], { cwd: repo.path, env: box.env, stdio: 'pipe' });

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { crashBroker, ended } from '../support/processes';
+import { needs } from '../support/programs';
 import { Checkout } from '../support/repository';
 import { Sandbox } from '../support/sandbox';
 
@@ -123,6 +124,7 @@ test('it is refused while any operation holds the base', async () => {
 });
 
 test("hooks and signing are as in git merge, with the caller's PATH, wherever the base is", async () => {
+  needs('ssh-keygen');
   const { box, repo, work } = await start();
   const key = join(box.dir, 'key');
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);

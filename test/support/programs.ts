@@ -22,13 +22,15 @@ function isInstalled(program) {
 }
 
 /** Skips the running test, naming what is missing. In CI, where nothing may be left out, it fails. */
+export function skipWithout(what) {
+  if (process.env.CI === 'true') throw new Error(`this test needs ${what}, which CI has to provide`);
+  console.warn(`skipped: needs ${what}`);
+  TestRunner.getCurrentTest().context.skip(`needs ${what}`);
+}
+
 export function needs(...programs) {
   const missing = programs.filter((program) => !isInstalled(program));
-  if (missing.length === 0) return;
-  const note = `needs ${missing.map((name) => (name === 'bash' ? 'bash 5.1' : name)).join(', ')}`;
-  if (process.env.CI === 'true') throw new Error(`this test ${note}, which CI has to install`);
-  console.warn(`skipped: ${note}`);
-  TestRunner.getCurrentTest().context.skip(note);
+  if (missing.length) skipWithout(missing.join(', ').replace('bash', 'bash 5.1'));
 }
 
 export function needsProgramOf([program]) {

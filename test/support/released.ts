@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
@@ -11,6 +11,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { skipWithout } from './programs';
 
 const RELEASE = '5e13687';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -20,6 +21,8 @@ export function releasedBin() {
   const cache = join(ROOT, 'node_modules/.cache');
   const folder = join(cache, `released-${RELEASE}`);
   if (!existsSync(folder)) {
+    if (spawnSync('git', ['cat-file', '-e', RELEASE], { cwd: ROOT }).status !== 0)
+      skipWithout(`the commit ${RELEASE}, which a shallow clone lacks`);
     mkdirSync(cache, { recursive: true });
     // Built elsewhere, since esbuild ignores a tsconfig.json that is under node_modules.
     const source = mkdtempSync(join(tmpdir(), 'agents-release-'));

@@ -62,6 +62,7 @@ describe.each(
 
   test('has a way to start a new session', () => {
     const [tool, ...args] = side.newSession;
+    needs(tool, 'ps');
     const script = '"$@" sh -c \'echo $$ $(ps -o pgid= -p $$)\'; :';
     const [pid, group] = execFileSync('sh', ['-c', script, 'sh', tool, ...args])
       .toString()
