@@ -45,7 +45,10 @@ test('a bad config, a host that is down and a broken agent fail, each with a fix
 test('a PTY module that crashes its process, as on musl, is a finding with the cure', async () => {
   const box = new Sandbox();
   const crash = join(box.dir, 'crash.cjs');
-  writeFileSync(crash, `if (/node-pty/.test(process.argv[1])) process.kill(process.pid, 'SIGKILL')`);
+  writeFileSync(
+    crash,
+    `if (/node-pty/.test(process.argv[1])) process.kill(process.pid, 'SIGKILL')`,
+  );
   const { code, of } = await examine(box, {}, { NODE_OPTIONS: `--require ${crash}` });
   expect([code, of.pty.result]).toEqual([1, 'failed']);
   expect(of.pty.fix).toContain('npm_config_build_from_source=true');

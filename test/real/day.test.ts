@@ -81,7 +81,11 @@ test('the day of the manual, with Claude Code and Codex', async () => {
   model.when('Describe the install', { shell: 'echo npm install > INSTALL.md' });
   model.when('Then sum up your change', { text: SUMMARY });
   model.when('Answer with JSON', { shell: 'echo [true] > health.txt' });
-  const work = model.hold(/^(Add a|Describe the)/);
+  const work = {
+    api: model.hold('Add a health'),
+    docs: model.hold('Describe the'),
+    web: model.hold('Add a status'),
+  };
   const reader = new Reader(box, repo.path);
   const { terminal } = reader;
   const allReach = (fields) => Promise.all(TEAM.map((name) => box.reaches(name, fields)));
@@ -116,8 +120,11 @@ test('the day of the manual, with Claude Code and Codex', async () => {
   reader.turnTo('Leave');
   reader.press('Ctrl+] d');
   expect(await reader.ended()).toContain('the agents go on running');
-  work.release();
-  await allReach({ status: 'blocked', question: expect.anything() });
+  // In a known order, since the oldest question is visited first.
+  for (const [name, { release }] of Object.entries(work)) {
+    release();
+    await box.reaches(name, { status: 'blocked', question: expect.anything() });
+  }
   expect((await reader.run()).match(/▲ blocked/g)).toHaveLength(3);
 
   reader.turnTo('Come back and answer');

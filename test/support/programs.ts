@@ -23,7 +23,8 @@ function isInstalled(program) {
 
 /** Skips the running test, naming what is missing. In CI, where nothing may be left out, it fails. */
 export function skipWithout(what) {
-  if (process.env.CI === 'true') throw new Error(`this test needs ${what}, which CI has to provide`);
+  if (process.env.CI === 'true')
+    throw new Error(`this test needs ${what}, which CI has to provide`);
   console.warn(`skipped: needs ${what}`);
   TestRunner.getCurrentTest().context.skip(`needs ${what}`);
 }
