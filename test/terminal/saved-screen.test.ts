@@ -7,7 +7,10 @@ import { stateOf } from './stock';
 const newScreen = (scrollback = 300, size = { cols: 12, rows: 3 }) =>
   new Screen({ size, scrollback });
 const numbered = (count) => Array.from({ length: count }, (_, n) => `${n} \x1b[1m日本\x1b[m 語`);
-const everything = (screen) => [screen.firstRow, screen.history(0, Infinity), stateOf(screen)];
+/** A snapshot may write a space where a cell was erased, so blanks at the end of a row do not count. */
+const historyOf = (screen) =>
+  screen.history(0, Infinity).map(({ ansi, wrapped }) => [ansi.trimEnd(), wrapped]);
+const everything = (screen) => [screen.firstRow, historyOf(screen), stateOf(screen)];
 
 function copyOf(screen, scrollback) {
   const copy = newScreen(scrollback);

@@ -36,6 +36,8 @@ test(
     const box = new Sandbox();
     await box.spawn('first', ['cat']);
     const { local } = await Fleet.open(box.home);
+    // A wide terminal would get the sidebar, in the pane's place.
+    await local.call('setLayout', { layout: { sidebar: false } });
     const terminal = await openTui(box);
     terminal.type(`${PREFIX} ${PREFIX} `);
 
