@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { Desk } from '../delivery/desk';
+import { Desk } from '../support/desk';
 import { KINDS, RealSandbox } from './support/real-sandbox';
 
 /** Each agent's own way to open a picker, and where it would store a choice. */

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { TOY, gets, toyBox } from '../delivery/toy-desk';
+import { TOY, gets, toyBox } from '../support/toy-desk';
 import { Sandbox } from '../support/sandbox';
 import { PREFIX, clickOn, keyLogger, openTui, paneOf, paneShows, showsPanes } from './view';
 

@@ -1,6 +1,6 @@
 import { writeFileSync, mkdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { TOY, gets, logged, toyBox } from '../delivery/toy-desk';
+import { TOY, gets, logged, toyBox } from '../support/toy-desk';
 import { Sandbox } from '../support/sandbox';
 import { PREFIX, click, openTui, paneOf, paneShows, showsPanes } from './view';
 

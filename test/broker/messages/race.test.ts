@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BASH, Sandbox } from '../support/sandbox';
-import { raceTypist } from '../support/typist';
+import { BASH, Sandbox } from '../../support/sandbox';
+import { raceTypist } from '../../support/typist';
 
 test(
   '200 messages race a typist into bash, and every line runs whole, once and in order',

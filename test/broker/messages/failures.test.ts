@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { crashBroker } from '../support/processes';
-import { Sandbox } from '../support/sandbox';
-import { Desk } from './desk';
-import { gets, TOY, toyBox } from './toy-desk';
+import { crashBroker } from '../../support/processes';
+import { Sandbox } from '../../support/sandbox';
+import { Desk } from '../../support/desk';
+import { gets, TOY, toyBox } from '../../support/toy-desk';
 
 /** The toy is in a turn that only a report ends, with a follow-up of the same sender behind it. */
 async function inTurn() {

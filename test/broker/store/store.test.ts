@@ -12,12 +12,12 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import * as z from 'zod';
-import { AgentRecord } from '../../src/broker/agent-record';
-import { Store } from '../../src/broker/store/store';
-import { clientOf } from '../support/clients';
-import { crashBroker, isRunningPid } from '../support/processes';
-import { filesOf } from '../support/resources';
-import { Sandbox } from '../support/sandbox';
+import { AgentRecord } from '../../../src/broker/agent-record';
+import { Store } from '../../../src/broker/store/store';
+import { clientOf } from '../../support/clients';
+import { crashBroker, isRunningPid } from '../../support/processes';
+import { filesOf } from '../../support/resources';
+import { Sandbox } from '../../support/sandbox';
 
 // No real limit fails just one read, and leaves the listing of its folder alone.
 vi.mock('node:fs', async (original) => {

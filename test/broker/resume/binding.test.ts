@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { comebackOf } from '../../src/broker/resume/binding';
+import { comebackOf } from '../../../src/broker/resume/binding';
 
 const words = (line) => line.split(' ').map((word) => word.replaceAll('·', ' '));
 const comeback = (line, fields = {}) =>

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
-import { Sandbox } from '../support/sandbox';
+import { Sandbox } from './sandbox';
 import { Desk } from './desk';
 
 export const TOY = [process.execPath, fileURLToPath(new URL('toy.js', import.meta.url))];

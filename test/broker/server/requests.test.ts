@@ -1,10 +1,10 @@
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { MAX_AGENTS, MAX_BODY_BYTES } from '../../src/protocol/limits';
-import { routes } from '../../src/protocol/routes';
-import { clientOf } from '../support/clients';
-import { Sandbox } from '../support/sandbox';
+import { MAX_AGENTS, MAX_BODY_BYTES } from '../../../src/protocol/limits';
+import { routes } from '../../../src/protocol/routes';
+import { clientOf } from '../../support/clients';
+import { Sandbox } from '../../support/sandbox';
 
 function post(box, path, body, headers = {}) {
   return new Promise((resolve, reject) => {

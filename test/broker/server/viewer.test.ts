@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Viewer } from '../../src/broker/server/viewer';
-import { Screen } from '../../src/terminal/screen';
+import { Viewer } from '../../../src/broker/server/viewer';
+import { Screen } from '../../../src/terminal/screen';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { crashBroker } from '../support/processes';
-import { Desk } from './desk';
-import { gets, inMidDelivery, logged, TOY, toyBox } from './toy-desk';
+import { crashBroker } from '../../support/processes';
+import { Desk } from '../../support/desk';
+import { gets, inMidDelivery, logged, TOY, toyBox } from '../../support/toy-desk';
 
 test('an agent gets the name of the sender, no command and a closing space, unless raw', async () => {
   const box = toyBox();

@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { MAX_HELD_MESSAGES, MAX_MESSAGE_BYTES } from '../../src/protocol/limits';
-import { Sandbox } from '../support/sandbox';
-import { Desk } from './desk';
+import { MAX_HELD_MESSAGES, MAX_MESSAGE_BYTES } from '../../../src/protocol/limits';
+import { Sandbox } from '../../support/sandbox';
+import { Desk } from '../../support/desk';
 
 async function withDraft() {
   const box = new Sandbox();

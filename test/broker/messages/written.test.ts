@@ -2,9 +2,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { BASH, Sandbox } from '../support/sandbox';
-import { Desk } from './desk';
-import { gets, TOY, toyBox } from './toy-desk';
+import { BASH, Sandbox } from '../../support/sandbox';
+import { Desk } from '../../support/desk';
+import { gets, TOY, toyBox } from '../../support/toy-desk';
 
 const inHome = ({ env }, name) => join(env.HOME, name);
 const ran = (box, ...lines) =>

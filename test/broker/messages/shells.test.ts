@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { BASH, Sandbox } from '../support/sandbox';
-import { Desk } from './desk';
+import { BASH, Sandbox } from '../../support/sandbox';
+import { Desk } from '../../support/desk';
 
 const SHELLS = { bash: BASH, zsh: ['zsh', '-f'], fish: ['fish'] };
 

@@ -3,12 +3,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { darwin } from '../../src/system/platform/darwin';
-import { groupOf } from '../../src/system/process-identity';
-import { clientOf, drive } from '../support/clients';
-import { crashBroker, ended, isRunningPid, killAfterTest } from '../support/processes';
-import { needs } from '../support/programs';
-import { BASH, Sandbox } from '../support/sandbox';
+import { darwin } from '../../../src/system/platform/darwin';
+import { groupOf } from '../../../src/system/process-identity';
+import { clientOf, drive } from '../../support/clients';
+import { crashBroker, ended, isRunningPid, killAfterTest } from '../../support/processes';
+import { needs } from '../../support/programs';
+import { BASH, Sandbox } from '../../support/sandbox';
 
 const SCRIPT = `#!/bin/sh
 [ "$1" = --settings ] && shift 2

@@ -4,10 +4,10 @@ import { connect } from 'node:net';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { routes } from '../../src/protocol/routes';
-import { clientOf } from '../support/clients';
-import { Sandbox } from '../support/sandbox';
-import { valuesOf } from '../support/schema-values';
+import { routes } from '../../../src/protocol/routes';
+import { clientOf } from '../../support/clients';
+import { Sandbox } from '../../support/sandbox';
+import { valuesOf } from '../../support/schema-values';
 
 /** These would do what they are asked, to the test's own broker or to this machine. */
 const ACTING = /^(stop|restart|spawn|resume|kill|remove|merge)|host|install|tmux/i;

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { sendTo } from '../../src/client/send-message';
-import { clientOf } from '../support/clients';
+import { clientOf } from './clients';
 
 /** One agent, with a person's keyboard and a sender, and without a process for each step. */
 export class Desk {

@@ -1,13 +1,13 @@
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readArrangement } from '../../src/tui/layout/arrangement';
-import { clientOf } from '../support/clients';
-import { Sandbox } from '../support/sandbox';
+import { readArrangement } from '../../../src/tui/layout/arrangement';
+import { clientOf } from '../../support/clients';
+import { Sandbox } from '../../support/sandbox';
 
 // The fixture stands for what users have on their disks, so it is never edited.
 test('a store in format 1 opens whole, and its held message is delivered after a resume', async () => {
   const box = new Sandbox();
-  cpSync(new URL('../../fixtures/store-format-1', import.meta.url), box.home.state, {
+  cpSync(new URL('../../../fixtures/store-format-1', import.meta.url), box.home.state, {
     recursive: true,
   });
   expect(await box.run(['broker', 'start'])).toMatchObject({ code: 0, stderr: '' });
