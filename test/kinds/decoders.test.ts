@@ -155,3 +155,10 @@ test('an old failure in the transcript of a resumed conversation is not reported
     'API Error: 10:01',
   ]);
 });
+
+test("Gemini's question is its command, and never a bare title", () => {
+  const asks = (details) =>
+    reportsOf(geminiHooks, { hook_event_name: 'Notification', details })[0].question;
+  expect(asks({ type: 'exec', title: 'Confirm', command: 'ls' })).toBe('Confirm: ls');
+  expect(asks({ type: 'ask_user', title: 'Ask User' })).toBeUndefined();
+});

@@ -74,6 +74,8 @@ function questionOf({ details }: z.infer<typeof Payload>): string | undefined {
   const fields = Object.entries(details).filter(
     ([name]) => !/^(type|title|\w+Content)$/.test(name),
   );
+  // A question to the person comes with only a title, and the screen says more.
+  if (fields.length === 0) return undefined;
   return toolQuestion(details.title ?? 'A tool', Object.fromEntries(fields));
 }
 
