@@ -7,6 +7,7 @@ const REPEATABLE: Route[] = [
   ...([
     'programs',
     'checkpoints',
+    'countTmuxAgents',
     'keptWorktrees',
     'getSetup',
     'wait',

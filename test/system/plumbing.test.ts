@@ -9,7 +9,7 @@ test('a wait ends at its answer, its deadline, its signal or an error, and leave
   const source = new EventEmitter();
   const stop = new AbortController();
   const on: [EventEmitter, string][] = [[source, 'change']];
-  let value;
+  let value = undefined;
   const failing = () => {
     if (value === false) throw new Error('no');
   };

@@ -75,7 +75,7 @@ function carryOn(held: HeldAgent, stored: Stored | undefined, context: TakeOverC
     agent = context.adopt(record, source, { restoreScreen });
   }
   replay?.end();
-  if (facts) context.describeTerminal(facts as TerminalFacts);
+  if (facts) context.describeTerminal(facts);
   agent.listing.latest = { ...agent.listing.latest, ...(published as object) };
   agent.reportIds = reportIds as string[];
   agent.looks.times = { ...agent.looks.times, ...(drawn as object) };

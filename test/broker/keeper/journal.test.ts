@@ -105,6 +105,21 @@ test('whatever has happened, and wherever the checkpoints fell, a replay gives t
   );
 });
 
+test('notes go on across brokers, and are not to be read in the files', () => {
+  const paths = newPaths();
+  const notes = [{ input: { tail: 'hunter' } }, { input: { tail: 'hunter2' }, turns: 1 }];
+  for (const each of notes) {
+    const files = JournalFiles.open(paths);
+    new Replay(files).end();
+    const { live, journal } = writer(files);
+    live.notes = each;
+    journal.note();
+    journal.close();
+    expect(replayed(paths).notes).toEqual(each);
+  }
+  expect(paths.map((path) => readFileSync(path, 'latin1')).join()).not.toContain('hunter');
+});
+
 test('a file that is cut or changed anywhere gives a screen that there once was', () => {
   const paths = newPaths();
   const { live, journal, output } = writer(JournalFiles.open(paths));
