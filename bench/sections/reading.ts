@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { findKind } from '../../src/kinds';
 import { readingsAtMarkers } from '../../src/kinds/replay';
 import { parseRecording } from '../../src/terminal/recording';
 import { atMost, fieldOf, median, mediansOf, quantile, type Section } from '../figures';
 import { SIZE } from '../watched-terminal';
 
-const FOLDER = new URL('../../fixtures/recordings/', import.meta.url);
+const FIXTURES = new URL('../../fixtures/', import.meta.url);
 const KINDS = {
   claude: /^claude.*wide/,
   codex: /^codex.*wide/,
@@ -13,10 +14,13 @@ const KINDS = {
   opencode: /^opencode.*wide/,
   shell: /^(bash|zsh|fish)/,
 };
+/** Their recordings are in another set. */
+const MORE_KINDS = ['kilo', 'qwen', 'pi', 'copilot', 'cline', 'crush', 'cn'];
 const TRIES = 50;
 
 /** At every marker of the kind's recordings, replayed on a screen of 200x50. */
-function measure(name: string, files: RegExp) {
+function measure(name: string, files: RegExp, set: string) {
+  const folder = new URL(`${set}/`, FIXTURES);
   const kind = findKind(name, {});
   const times: number[] = [];
   const read: typeof kind.read = (screen, ...rest) => {
@@ -29,8 +33,9 @@ function measure(name: string, files: RegExp) {
     }
     return kind.read(screen, ...rest);
   };
-  for (const file of readdirSync(FOLDER).filter((file) => files.test(file))) {
-    const { events } = parseRecording(readFileSync(new URL(file, FOLDER), 'utf8'));
+  for (const file of readdirSync(folder).filter((file) => files.test(file))) {
+    const bytes = readFileSync(new URL(file, folder));
+    const { events } = parseRecording(String(file.endsWith('.gz') ? gunzipSync(bytes) : bytes));
     readingsAtMarkers(
       { size: SIZE, events: events.filter(({ type }) => type !== 'resize') },
       { ...kind, read },
@@ -43,10 +48,16 @@ export const reading: Section = {
   name: 'reading',
   about: 'one reading of the input line on a 200x50 screen',
   async run({ runs }) {
-    const measures = Object.entries(KINDS).map(([name, files]) => [
-      name,
-      () => measure(name, files),
-    ]);
+    const measures = [
+      ...Object.entries(KINDS).map(([name, files]) => [
+        name,
+        () => measure(name, files, 'recordings'),
+      ]),
+      ...MORE_KINDS.map((name) => [
+        name,
+        () => measure(name, new RegExp(`^${name}-.*130x`), 'more-recordings/d'),
+      ]),
+    ];
     const results = await mediansOf(runs, Object.fromEntries(measures));
     return ['median', 'p95'].map((field) => {
       const values = fieldOf(results, field);

@@ -8,7 +8,8 @@ export const cn: Manifest = {
   approvesTools: false,
 
   finder: 'box',
-  prompt: /^│ [●$] /,
+  // A placeholder that wraps may take the space after it.
+  prompt: /^│ [●$]/,
   placeholder: /^▋Ask anything/,
   working: /^ [\u2800-\u28ff]{3} /,
   failure: /^Error: /,

@@ -19,6 +19,8 @@ export const crush: Manifest = {
 
   submit: {
     ...AGENT,
+    // It may call the model before it shows that it works.
+    turnLagMs: 1500,
     // The first Esc asks for a second.
     interrupt: { key: 'Escape', atMost: 4, gapMs: 300 },
     // Ctrl+C offers to quit.

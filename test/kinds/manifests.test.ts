@@ -30,6 +30,7 @@ describe('finders', () => {
   const rules = kindWith(
     `finder = "rules"\nprompt = '^> '\nplaceholder = '^Ask me'\nfailure = '^Error'`,
   );
+  const hinted = kindWith(`finder = "rules"\nplaceholder = '^Ask me'\nsuggestions = true`);
   const bare = kindWith(`finder = "rules"\nhidden_cursor = true\ndraft_hint = '^@ files'`);
   const gutter = kindWith(`finder = "gutter"\nprompt = '^> '\ncontinuation = '^: '`);
   const box = kindWith(`finder = "box"\nprompt = '^│ > '\nplaceholder = '^Ask me'`);
@@ -59,6 +60,8 @@ describe('finders', () => {
       ['Error', '', 'Hi', RULE, '> ¦', RULE],
       expect.not.objectContaining({ failure: 'Error' }),
     ],
+    ['a suggestion', hinted, [RULE, `¦${grey('go on')}`, RULE, grey('? help')], EMPTY],
+    ['a grey draft', hinted, [RULE, `¦${grey('go on')}`, RULE, '? help'], draft('go on')],
     ['no placeholder, so spaces', rules, [RULE, '> ¦', RULE], draft(' ')],
     ['a hidden cursor', rules, [HIDE + RULE, `> ¦${grey('Ask me')}`, RULE], NONE],
     ['a cursor elsewhere', rules, [RULE, `> ${grey('Ask me')}`, RULE, 'Search: ¦'], NONE],

@@ -7,11 +7,16 @@ import { prepare, PROGRAMS, QUESTION } from './programs';
 
 const READY = { status: expect.stringMatching(/idle|done/), composer: 'empty' };
 
-/** One real program, as the agent `a`. */
-async function start(name) {
+/** One real program, as the agent `a`. With `shell`, its flags, the command is typed into a shell. */
+async function start(name, shell = undefined) {
   const box = await RealSandbox.create();
   const program = prepare(box, name);
-  await box.spawn('a', program.command, ['--cwd', box.project]);
+  await box.spawn('a', shell ? ['bash'] : program.command, [
+    '--cwd',
+    box.project,
+    ...(shell ?? []),
+  ]);
+  if (shell) await box.ok('send', 'a', program.command.join(' '));
   await box.reaches('a', { kind: name, ...READY });
   const end = async (...args) => {
     const { code, stdout } = await box.run([...args, '--timeout', '120', '--json']);
@@ -192,4 +197,18 @@ test.each(Object.keys(PROGRAMS))('%s', async (name) => {
       throw error;
     });
   }
+});
+
+const HOOKED = Object.keys(PROGRAMS).filter((name) => kindNamed(name, {}).hooks);
+
+test.each(HOOKED)('%s, typed into a shell, has answers and the MCP server', async (name) => {
+  const takesServer = name !== 'cline';
+  const { box, asks } = await start(name, takesServer ? ['--mcp'] : []);
+  let tries = 0;
+  // It may take prompts before it has the server's tools.
+  const hasTools = async () => {
+    await asks(`prompt ${++tries}`, `Answer ${tries}.`);
+    return JSON.stringify(box.model.requests.at(-1).body).includes('send_to_agent');
+  };
+  await expect.poll(hasTools, { interval: 1000 }).toBe(takesServer);
 });

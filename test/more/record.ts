@@ -28,6 +28,7 @@ const SETS = {
   opencode2: `opencode 80x24 dark, opencode 44x16 mute tokyonight, opencode 140x36 light, opencode 64x20 256 gruvbox`,
 };
 
+const CTRL_C = '\x03';
 const TERMINALS = { 256: { COLORTERM: '' }, nocolor: { NO_COLOR: '1' } };
 const [HOME_KEY, END_KEY, BACKSPACE, ESCAPE, NEWLINE] = ['\x01', '\x05', '\x7f', '\x1b', '\n'];
 
@@ -62,12 +63,7 @@ async function drafts(it: Recorder, name) {
       await it.press(END_KEY);
     }
     // Cline adds a space to a paste, and puts the caret before a line that it has joined.
-    if (name === 'cline' && text.includes('\n'))
-      await it.press(
-        ...Array(text.length + 2)
-          .fill([END_KEY, BACKSPACE])
-          .flat(),
-      );
+    if (name === 'cline' && id === 'two-lines') await it.press(CTRL_C);
     else await erase(it, text);
     await it.mark(`${id}-cleared`, 'empty', 'idle');
   };
@@ -109,7 +105,7 @@ async function turns(it: Recorder, { model }: RealSandbox, program) {
   };
   const ended = async (id, answer) => {
     await it.until(answer);
-    await it.until(/interrupt|esc (to )?cancel|Working|Thinking/i, false);
+    await it.until(/(?<!escape )interrupt|esc (to )?cancel|Working|Thinking/i, false);
     if (program.working) await it.until(program.working, false);
     await it.mark(id, 'empty', 'idle');
   };

@@ -67,7 +67,7 @@ export class Recorder {
   async until(pattern: RegExp, isShown = true) {
     await vi.waitFor(() => {
       if (pattern.test(this.text) !== isShown) throw new Error(`${pattern} on:\n${this.text}`);
-    }, 25_000);
+    }, 60_000);
   }
 
   /** Adds a checkpoint, with what the keys so far should have led to. */

@@ -33,7 +33,7 @@ export interface ScreenDescription extends FinderOptions, ChoicesDescription {
   finder?: 'line' | keyof typeof FINDERS | Reader;
   /** What the input line shows whenever nothing at all is typed. */
   placeholder?: Pattern;
-  /** It may show a suggestion in the placeholder's stead, in a colour that typed text never has. */
+  /** It may show a suggestion in the placeholder's stead, in the muted colour of its footer. */
   suggestions?: boolean;
   /** These three are looked for in the title, and in the rows around the input line. */
   working?: Pattern;
@@ -96,13 +96,24 @@ function inputOnLine(screen: Screen, prompt: Pattern | undefined): Input | undef
   return { frame: rows, typed: rows, draft, ahead: before ? undefined : after.filter(isText) };
 }
 
+/** Some themes mute typed text too, but not to the colour of the footer's hints. */
+function isSuggestion(screen: Screen, ink: Cell[], frame: RowRange): boolean {
+  const [first] = ink;
+  if (!first || !ink.every((cell) => isMuted(cell) && cell.fg === first.fg)) return false;
+  const hasColour = (_: string, y: number) =>
+    cellsAt(screen, y).some(
+      (cell) => isInk(cell) && cell.fg === first.fg && cell.dim === first.dim,
+    );
+  return findRow(screen, frame.last + 1, 1, hasColour) !== undefined;
+}
+
 /** Why the input line holds nothing, or undefined if it may hold something. */
 function evidenceOfEmpty(screen: Screen, { ahead, draft, frame }: Input, it: ScreenDescription) {
   const { placeholder, suggestions } = it;
   if (!ahead) return undefined;
   // A caret that the program draws itself hides the colour of the character under it.
   const ink = ahead.length > 1 && ahead[0]?.inverse ? ahead.slice(1) : ahead;
-  if (suggestions && ink.length > 0 && ink.every(isMuted)) return 'only ghost text is shown';
+  if (suggestions && isSuggestion(screen, ahead.slice(1), frame)) return 'only ghost text is shown';
   if (placeholder === undefined) {
     if (draft.text === '') return 'nothing follows the prompt';
     return ink.length > 0 && ink.every(isGrey) ? 'only grey text follows the prompt' : undefined;
