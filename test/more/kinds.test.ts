@@ -37,11 +37,9 @@ async function start(name, shell = undefined) {
   /** Sends a prompt that has to wait. */
   const holds = async (prompt, reason) => {
     box.model.when(prompt, { text: `Got ${prompt}.` });
-    const { code, stdout } = await box.run(['send', 'a', prompt, '--json']);
-    expect({ code, ...JSON.parse(stdout) }).toMatchObject({
-      code: 3,
-      reason: expect.stringMatching(reason),
-    });
+    expect((await box.run(['send', 'a', prompt])).code).toBe(3);
+    // A program that draws without frames may be caught half drawn, which holds for another reason.
+    await expect.poll(async () => (await box.json('explain', 'a')).reason).toMatch(reason);
     expect(asked(prompt)).toEqual([]);
   };
   const arrives = async (prompt) => {
