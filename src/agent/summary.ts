@@ -58,3 +58,29 @@ export function rememberedOf(state: AgentState) {
     conversation: id === undefined ? undefined : { id, kind: state.look.kind.name },
   };
 }
+
+const hasText = ({ input }: AgentState) => input.written === 'unseen' || input.written === 'shown';
+
+/**
+ * Whether a key or a look has changed only details, such as the text of a draft. Most do, and then
+ * neither the list nor a wait has to be worked out again.
+ */
+export function differsInDetailOnly(before: AgentState, after: AgentState): boolean {
+  const [was, is] = [before.look, after.look];
+  return (
+    after.queue.length === 0 &&
+    !before.borrowed &&
+    was.pid === is.pid &&
+    was.kind.name === is.kind.name &&
+    was.statesActivity === is.statesActivity &&
+    was.reading.composer === is.reading.composer &&
+    was.reading.background === is.reading.background &&
+    before.turns.activity === after.turns.activity &&
+    before.turns.sawWork === after.turns.sawWork &&
+    before.turns.unseen === after.turns.unseen &&
+    before.turns.ledger === after.turns.ledger &&
+    before.questions.open === after.questions.open &&
+    before.notices === after.notices &&
+    (before.input.written === after.input.written || (hasText(before) && hasText(after)))
+  );
+}

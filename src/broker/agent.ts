@@ -42,9 +42,9 @@ export interface AgentEvents {
   /** A person's input, just before it is written. */
   keys: [bytes: Buffer];
   backpressure: [active: boolean];
-  /** `state` is another. It is said before any of its effects, and `writes` if one of them types. */
-  state: [writes: boolean];
-  /** The same, once the effects have been begun. */
+  /** `state` is another. It is said before any of its effects. */
+  state: [isDetail: boolean];
+  /** The same for more than a detail, once the effects have been begun. */
   settled: [];
   happened: [happening: Happening];
   /** A person has pressed Enter on a prompt. */
@@ -330,9 +330,9 @@ export class Agent extends EventEmitter<AgentEvents> {
       noteWasSaid: (note) => note === this.record.note && this.saved.remember({ note: undefined }),
       submitting: () => this.emit('submitting'),
       announce: (happening) => this.emit('happened', happening),
-      stepped: (event, writes) => {
+      stepped: (event, isDetail) => {
         if (event.type !== 'gone' || event.lostTurn) this.saved.follow(this.state);
-        this.emit('state', writes);
+        this.emit('state', isDetail);
       },
       settled: () => {
         this.changed();

@@ -1,6 +1,7 @@
 import type { AgentEvent, Effect } from '../agent/events';
 import { NEVER, type AgentState, type Queued } from '../agent/state';
 import { step } from '../agent/step';
+import { differsInDetailOnly } from '../agent/summary';
 import type { Happening } from '../protocol/events';
 import { AgentsError, codeOf, messageOf } from '../protocol/errors';
 import { now } from '../system/clock';
@@ -26,8 +27,8 @@ export interface Surroundings {
   submitting(): void;
   announce(happening: Happening): void;
   /** The state is another. Nothing has been done about it yet. */
-  stepped(event: AgentEvent, writes: boolean): void;
-  /** All events so far have been stepped, and their effects begun. */
+  stepped(event: AgentEvent, isDetail: boolean): void;
+  /** All events so far have been stepped, and their effects begun. Not said after mere details. */
   settled(): void;
 }
 
@@ -70,21 +71,22 @@ export class Runner {
     if (this.isStopped) this.events.length = 0;
     if (this.isStepping || this.isStopped) return;
     this.isStepping = true;
+    let isNews = false;
     try {
       for (let event; (event = this.nextEvent());) {
         const { state, effects, wakeAt } = step(this.state, event, now());
+        const isRoutine = effects.length === 0 && (event.type === 'keys' || event.type === 'look');
+        const isDetail = isRoutine && differsInDetailOnly(this.state, state);
+        isNews ||= !isDetail;
         this.state = state;
         this.wake(wakeAt);
-        this.around.stepped(
-          event,
-          effects.some(({ type }) => type === 'write' || type === 'press'),
-        );
+        this.around.stepped(event, isDetail);
         for (const effect of effects) this.carryOut(effect);
       }
     } finally {
       this.isStepping = false;
     }
-    this.around.settled();
+    if (isNews) this.around.settled();
   }
 
   /** The queue is read only now, so that it is never older than what a step has done to it. */

@@ -22,6 +22,8 @@ const LONG_TAIL_BYTES = MIB;
 /** A checkpoint waits until it would write no more than this many times the tail. */
 const MAX_AMPLIFICATION = 16;
 const QUIET_MS = 1000;
+/** Noting each key of a draft by itself would cost more than passing it on. */
+const NOTE_MS = 500;
 const RETRY_MS = 1000;
 /** One replay that never ended may have been killed. After two, it is the journal that kills. */
 const MAX_FAILED_REPLAYS = 2;
@@ -55,6 +57,7 @@ export class Journal {
   private due?: NodeJS.Timeout;
   private dueAtOnce?: NodeJS.Immediate;
   private quiet?: NodeJS.Timeout;
+  private dueNote?: NodeJS.Timeout;
   private readonly nonce = randomBytes(NONCE_BYTES).fill(0, NONCE_BYTES - COUNTER_BYTES);
   private readonly cipher: Cipher;
 
@@ -88,6 +91,14 @@ export class Journal {
     if (changes.length > 0) this.append(NOTES, this.seal(changes));
   }
 
+  /** The same for a change that the next broker could do without. */
+  noteSoon(): void {
+    this.dueNote ??= setTimeout(() => {
+      this.dueNote = undefined;
+      this.note();
+    }, NOTE_MS);
+  }
+
   /** Gives whether the files are now up to date. */
   checkpoint(): boolean {
     this.cancel();
@@ -116,6 +127,7 @@ export class Journal {
   close(): void {
     this.cancel();
     clearTimeout(this.quiet);
+    clearTimeout(this.dueNote);
     this.files.close();
   }
 

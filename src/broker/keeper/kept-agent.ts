@@ -90,7 +90,8 @@ export class KeptAgent implements Holding {
     source.kept = true;
     source.prependListener('data', (bytes) => this.journal?.output(bytes));
     agent.on('resize', (size) => this.journal?.resized(size));
-    agent.on('state', () => this.note()).on('change', () => this.note());
+    agent.on('state', (isDetail) => (isDetail ? this.journal?.noteSoon() : this.note()));
+    agent.on('change', () => this.note());
     if (earlier?.files) this.journal = new Journal(earlier.files, this.subject, this.key);
     if (!this.checkJournal()) keeper.hold(this);
   }
