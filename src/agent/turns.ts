@@ -94,6 +94,9 @@ export function followReport(step: Step, report: Report): void {
   turns.heard = 'turn';
   turns.reporter = turns.activity === 'idle' ? undefined : { countsFrom: now + RAN_ON_MS };
   record(step, { type: 'report', report });
+  // The agent has read that Enter, although it may have drawn nothing yet.
+  const latest = latestTurn(state);
+  if (latest?.number === turns.submit?.number && latest?.heard !== 'nothing') turns.enteredAt = undefined;
 }
 
 function record(step: Step, event: LedgerEvent): void {

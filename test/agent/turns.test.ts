@@ -62,3 +62,10 @@ test('the list says starting for as long as the gate does', () => {
   expect(summaryOf(driver.state, driver.now).hold.reason).toMatch(/starting/);
   expect(statusOf(driver.state, driver.now + 2000)).toBe('idle');
 });
+
+test('an answer that comes before a slow agent has drawn its turn is kept', () => {
+  const driver = entered('claude', 'fix it');
+  report(driver, 'stop', { answer: 'Fixed.' });
+  driver.show(seen('empty'), 1500);
+  expect(summaryOf(driver.state, driver.now).summary).toBe('Fixed.');
+});
