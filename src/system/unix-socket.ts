@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { codeOf } from '../protocol/errors';
 
-const NOBODY_LISTENS = ['ENOENT', 'ECONNREFUSED', 'ENOTDIR'];
+/** A server that is dying resets the connections that it had yet to accept. */
+const NOBODY_LISTENS = ['ENOENT', 'ECONNREFUSED', 'ENOTDIR', 'ECONNRESET'];
 
 export function meansNobodyListens(error: unknown): boolean {
   return NOBODY_LISTENS.includes(codeOf(error) ?? '');
