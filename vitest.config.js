@@ -1,9 +1,23 @@
 import { defineConfig } from 'vitest/config';
 
+/** The files that take longest. `npm run test:long` runs them, so that `npm test` stays quick. */
+export const LONG = [
+  'broker/{crash,inherit,intake,leaks}',
+  'broker/hooks/launch',
+  'broker/messages/{race,shells}',
+  'broker/resume/resume',
+  'cli/{completion,demo}',
+  'client/links',
+  'kinds/live',
+  'soak/soak',
+  'terminal/recordings',
+  'tui/{fidelity,terminals}',
+].map((name) => `test/${name}.test.ts`);
+
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{ts,tsx}'],
-    exclude: ['test/real/**', 'test/more/**', 'test/install/**'],
+    exclude: ['test/real/**', 'test/more/**', 'test/install/**', ...LONG],
     setupFiles: ['test/support/setup.ts'],
     // Deadlines only end a test that has already failed, so they allow for a busy machine.
     testTimeout: 120_000,

@@ -96,7 +96,8 @@ export function followReport(step: Step, report: Report): void {
   record(step, { type: 'report', report });
   // The agent has read that Enter, although it may have drawn nothing yet.
   const latest = latestTurn(state);
-  if (latest?.number === turns.submit?.number && latest?.heard !== 'nothing') turns.enteredAt = undefined;
+  if (latest?.number === turns.submit?.number && latest?.heard !== 'nothing')
+    turns.enteredAt = undefined;
 }
 
 function record(step: Step, event: LedgerEvent): void {
