@@ -3,6 +3,8 @@ export interface Effort {
   runs: number;
   /** How long a run watches one kind of work. */
   seconds: number;
+  /** The flags that asked for this effort. With `--quick`, a section may also be smaller. */
+  flags: string[];
 }
 
 export interface Figure {

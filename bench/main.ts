@@ -44,14 +44,14 @@ const SECTIONS: Section[] = [
 
 function usage(problem: string): never {
   const list = SECTIONS.map(({ name, about }) => `  ${name.padEnd(12)}${about}`).join('\n');
-  console.error(`${problem}\nUsage: npm run bench -- [--quick] [--json] [SECTION...]\n${list}`);
+  console.error(`${problem}\nUsage: npm run bench -- [--once | --quick] [--json] [SECTION...]\n${list}`);
   process.exit(2);
 }
 
 function readArguments() {
   try {
     return parseArgs({
-      options: { quick: { type: 'boolean' }, json: { type: 'boolean' } },
+      options: { once: { type: 'boolean' }, quick: { type: 'boolean' }, json: { type: 'boolean' } },
       allowPositionals: true,
     });
   } catch (error) {
@@ -70,7 +70,8 @@ for (const signal of ['SIGINT', 'SIGTERM']) {
   process.once(signal, () => disposeWorkspaces().finally(() => process.exit(1)));
 }
 
-const effort = values.quick ? { runs: 1, seconds: 2 } : { runs: 3, seconds: 8 };
+const flags = ['once', 'quick'].filter((name) => values[name]).map((name) => `--${name}`);
+const effort = { runs: flags.length > 0 ? 1 : 3, seconds: values.quick ? 2 : 8, flags };
 // With --json, stdout has one line for each section: its figures.
 const say = values.json ? () => {} : console.log;
 say(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, median of ${effort.runs}`);

@@ -137,7 +137,7 @@ export const remote: Section = {
   about: `typing on a box over SSH, at ${ROUND_TRIP_MS} ms of round trip`,
   async run(effort) {
     if (process.env.BENCH_ISOLATED) return measure(effort);
-    const again = [process.execPath, MAIN, '--json', ...(effort.runs > 1 ? [] : ['--quick'])];
+    const again = [process.execPath, MAIN, '--json', ...effort.flags];
     const { status, stdout } = runIsolated([...again, 'remote'], { BENCH_ISOLATED: '1' }, 'pipe');
     if (status !== 0) throw new Error('it failed inside its namespace');
     return JSON.parse(stdout.toString());

@@ -71,9 +71,9 @@ function measure(count: number, floodSeconds: number) {
   });
 }
 
-async function run({ runs, seconds }: Effort) {
+async function run({ runs, seconds, flags }: Effort) {
   // A whole run outlasts the half minute after which Linux writes a changed page back.
-  const [count, floodSeconds] = runs > 1 ? [100, 5 * seconds] : [5, seconds];
+  const [count, floodSeconds] = flags.includes('--quick') ? [5, seconds] : [100, 5 * seconds];
   const { agents } = await mediansOf(runs, { agents: () => measure(count, floodSeconds) });
   const figure = (name: string, unit: string, field: string, limit?: number) => ({
     name,
