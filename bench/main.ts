@@ -44,7 +44,9 @@ const SECTIONS: Section[] = [
 
 function usage(problem: string): never {
   const list = SECTIONS.map(({ name, about }) => `  ${name.padEnd(12)}${about}`).join('\n');
-  console.error(`${problem}\nUsage: npm run bench -- [--once | --quick] [--json] [SECTION...]\n${list}`);
+  console.error(
+    `${problem}\nUsage: npm run bench -- [--once | --quick] [--json] [SECTION...]\n${list}`,
+  );
   process.exit(2);
 }
 

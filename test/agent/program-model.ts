@@ -178,7 +178,8 @@ export class ProgramModel {
       composer,
       activity,
       draft: composer === 'draft' ? text : null,
-      draftComplete: true,
+      // What Up recalls is taken to be too long for the screen.
+      draftComplete: !text.includes('recalled'),
     };
     return {
       pid: away === 'shell' ? 1 : 2,

@@ -171,7 +171,7 @@ export class Simulation {
         this.check(!this.isLinkDown, `${message.id} was sent down a lost link`);
         this.check(
           effect.setAside !== undefined || !this.program.willHoldText,
-          `${message.id} cleared a draft for good`,
+          `${message.id} went, and the draft on the line was not saved`,
         );
         this.check(message.aroundDraft || !effect.setAside, `${message.id} cleared a draft`);
         this.counts.setAside += Number(effect.setAside !== undefined);

@@ -108,7 +108,11 @@ describe.each(BUILDS)("$build's tmux", ({ program, missing }) => {
     await tmux.shows('%0', /^mine\n\$ echo \$\(\(6 \* 7\)\)\n42$/m);
 
     // Keys that show nothing: the cursor is at the start of the line already.
+    const activity = () => tmux.run('display-message', '-p', '-t', 's', '#{session_activity}');
+    const before = activity();
     const typing = setInterval(() => person.type('\x02\x02'), 200);
+    onTestFinished(() => clearInterval(typing));
+    await expect.poll(activity).not.toBe(before);
     await isHeld(box, 's-0@t', 'echo $((7 * 7))', 'typing there in tmux').finally(() =>
       clearInterval(typing),
     );
