@@ -99,6 +99,8 @@ export interface Turns {
   /** The screen has been working or blocked since it last came to rest. */
   sawWork: boolean;
   stirredAt: number;
+  /** A new broker is still fetching the reports that it has missed, so until then none is given up on. */
+  catchUpUntil?: number;
   /** The latest submit, while it can be taken back. `isDoubted`: a person's draft is still drawn. */
   submit?: { number: number; wasUnseen: boolean; isDoubted: boolean };
   /** The screen looks free until then, although a turn is about to show. */

@@ -51,14 +51,14 @@ export function expectsStop(state: AgentState, now: number): boolean {
 
 /** When the screen counts as settled, if nothing else happens. */
 export function settlesAt(state: AgentState): number {
-  const { activity, sawWork, reporter, stirredAt } = state.turns;
+  const { activity, sawWork, reporter, stirredAt, catchUpUntil = 0 } = state.turns;
   const { kind, statesActivity } = state.look;
   if (activity !== 'idle') return NEVER;
   const turn = openTurn(state);
   if (!turn) return stirredAt + (kind.isAgent ? FLICKER_MS : QUIET_MS);
   const reports = reportsTurns(state);
   if (sawWork && (kind.isAgent || statesActivity || reporter === 'left')) {
-    return stirredAt + (reports ? STOP_GRACE_MS : FLICKER_MS);
+    return reports ? Math.max(stirredAt + STOP_GRACE_MS, catchUpUntil) : stirredAt + FLICKER_MS;
   }
   const isHeard = turn.heard !== 'nothing';
   // A person's Enter often runs a command of the agent's, which starts no turn.

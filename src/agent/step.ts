@@ -16,11 +16,13 @@ import { advance } from './ledger';
 import { expireNotices, setNotice } from './notices';
 import * as question from './question';
 import { exitOf, isRunning, NEVER, type AgentState, type Queued } from './state';
-import { startedBy } from './status';
+import { openTurn, startedBy } from './status';
 import * as turns from './turns';
 
 /** A program that ends this soon after a person's Ctrl+C was interrupted, and has not failed. */
 const INTERRUPT_MS = 5000;
+/** For a new broker on a busy machine to connect to an agent's server, and ask it what has happened. */
+const CATCH_UP_MS = 15_000;
 /** After these, what waits for a fresh look has cause to take one. */
 const STIRRING = new Set<AgentEvent['type']>(['look', 'deadline', 'stored', 'restored']);
 
@@ -121,6 +123,7 @@ function follow(it: Step, event: AgentEvent): void {
       }
       return;
     case 'restored':
+      if (openTurn(state)) state.turns.catchUpUntil = it.now + CATCH_UP_MS;
       return dropUnwritten(it);
     case 'deadline':
   }

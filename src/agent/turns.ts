@@ -48,7 +48,12 @@ export function submitPrompt(step: Step, submitted: Submitted): void {
   apply(step, { type: 'submit', ...submitted, isFor });
   const isDoubted = look.kind.isAgent && look.reading.composer === 'draft' && !message;
   turns.submit = { number: latestTurn(state)?.number ?? 0, wasUnseen: turns.unseen, isDoubted };
-  Object.assign(turns, { unseen: false, sawWork: false, reporter: undefined });
+  Object.assign(turns, {
+    unseen: false,
+    sawWork: false,
+    reporter: undefined,
+    catchUpUntil: undefined,
+  });
   if (look.kind.isAgent) launch.startsUntil = 0;
 }
 

@@ -1,5 +1,6 @@
 import type { AgentEvent, Effect } from '../agent/events';
 import { NEVER, type AgentState, type Queued } from '../agent/state';
+import { openTurn } from '../agent/status';
 import { step } from '../agent/step';
 import { differsInDetailOnly } from '../agent/summary';
 import type { Happening } from '../protocol/events';
@@ -48,7 +49,7 @@ export class Runner {
     private readonly around: Surroundings,
   ) {
     // Only a state that an earlier broker has left can begin in the middle of something.
-    if (state.delivery ?? state.borrowed) this.events.push({ type: 'restored' });
+    if (state.delivery ?? state.borrowed ?? openTurn(state)) this.events.push({ type: 'restored' });
   }
 
   dispatch(event: AgentEvent): void {

@@ -69,3 +69,15 @@ test('an answer that comes before a slow agent has drawn its turn is kept', () =
   driver.show(seen('empty'), 1500);
   expect(summaryOf(driver.state, driver.now).summary).toBe('Fixed.');
 });
+
+test('a turn that ended between two brokers waits for its report, but not for ever', () => {
+  const driver = entered('claude', 'fix it');
+  driver.dispatch({ type: 'hooked', kind: 'claude' });
+  report(driver, 'start');
+  driver.show(seen('empty', 'working'));
+  driver.dispatch({ type: 'restored' });
+  for (const afterMs of [0, 5000]) driver.show(seen('empty'), afterMs);
+  expect(driver.announced('done')).toEqual([]);
+  driver.show(seen('empty'), 15_000);
+  expect(driver.announced('done')).toMatchObject([{ answer: null }]);
+});

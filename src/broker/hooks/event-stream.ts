@@ -15,6 +15,8 @@ const LOOPBACK = '127.0.0.1';
 const RETRY_MS = 100;
 /** A server that listens while it is still starting may never accept, or answer that request. */
 const OPEN_MS = 2000;
+/** A busy server may miss that deadline when it is asked what we have missed, so it is asked again. */
+const CATCH_UP_MS = 5000;
 /** An agent that has not opened its port by now never will, and nothing polls for ever. */
 const GIVE_UP_MS = 120_000;
 
@@ -98,7 +100,12 @@ export async function followEvents(options: StreamOptions): Promise<void> {
     const stream = await open(options, options.source.path).catch(() => undefined);
     if (stream) {
       stream.on('error', () => {});
-      await catchUp(options).catch(() => {});
+      const isCaughtUp = () =>
+        catchUp(options).then(
+          () => true,
+          () => options.signal.aborted,
+        );
+      await pollUntil(isCaughtUp, CATCH_UP_MS, 5 * RETRY_MS);
       await read(stream, options).catch(() => {});
       heardAt = performance.now();
     }
