@@ -64,8 +64,10 @@ test('a restart moves to the installed build, and a build that cannot start leav
 test('the agents outlast a crash after the package and Node have both been removed', async () => {
   const box = new Sandbox();
   const folder = install(box);
-  const node = join(box.dir, 'versions/node');
-  mkdirSync(join(node, '..'));
+  const node = join(box.dir, 'node/bin/node');
+  mkdirSync(join(node, '..'), { recursive: true });
+  // Some builds of Node are mostly a library, which they find relative to the program.
+  symlinkSync(join(process.execPath, '../../lib'), join(node, '../../lib'));
   try {
     linkSync(process.execPath, node);
   } catch {
