@@ -49,16 +49,15 @@ export class Panes {
     );
     const commands = Array.from({ length: count }, (_, index) => ['sh', script, String(index)]);
     const attach = await subject.start(workspace, commands);
+    const server = await subject.serverPid?.(workspace);
     await sleep(SETTLE_MS);
-    const parent = Number(readFileSync(join(workspace.dir, 'parent'), 'utf8'));
-    const server = (await subject.serverPid?.(workspace)) ?? parent;
     const terminal = new WatchedTerminal(workspace, attach);
     const shownAt = await terminal.shows(
       (text) => text.split(READY).length > Math.min(count, VISIBLE_PANES),
     );
     await sleep(settleMs);
     terminal.stopEmulating();
-    const pids = [server, terminal.pid];
+    const pids = [server ?? Number(readFileSync(join(workspace.dir, 'parent'))), terminal.pid];
     return new Panes(workspace, terminal, pids, shownAt - terminal.startedAt, count);
   }
 

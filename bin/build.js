@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { inkPlugin } from './ink-plugin.js';
 import { noticesOf } from './notices.js';
+import { buildSessionScript, LOADED_LATER } from './session-script.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -34,44 +35,43 @@ const shared = {
   },
 };
 
-/** Imports `core` into each of our files. `inject` would also wrap them, and deadlock the TUI. */
-const corePlugin = (core) => ({
+/** Imports `core.ts` into each of our files. `inject` would also wrap them. */
+const corePlugin = {
   name: 'core',
   setup(bundler) {
     bundler.onLoad({ filter: /\.tsx?$/ }, ({ path }) => ({
-      contents: `import ${JSON.stringify(resolve(core))};${readFileSync(path, 'utf8')}`,
+      contents: `import ${JSON.stringify(resolve('src/cli/core.ts'))};${readFileSync(path, 'utf8')}`,
       loader: 'default',
     }));
   },
-});
+};
 
-/** Leaves out the lazy imports that bin/agents.js sends to the other bundle. */
-const leaveOut = (filter) => ({
-  name: 'leave-out',
-  setup: (bundler) =>
-    bundler.onResolve({ filter }, ({ path, kind }) =>
-      kind === 'dynamic-import' && !/\/(tui|attach|demo)$/.test(path)
-        ? { external: true }
-        : undefined,
-    ),
-});
+/** bin/agents.js sends the verbs that open the TUI to the other bundle. */
+const withoutTui = {
+  name: 'without-tui',
+  setup: (bundler) => bundler.onResolve({ filter: /\/tui\/run$/ }, () => ({ external: true })),
+};
+
+const withOurWidths = {
+  ...shared,
+  alias: { ...shared.alias, 'string-width': './src/tui/render/string-width.ts' },
+};
 
 rmSync('dist', { recursive: true, force: true });
 const builds = await Promise.all([
   // Split, so that each verb loads only what it needs.
   build({
-    ...shared,
+    ...withOurWidths,
     entryPoints: { cli: 'src/cli/main.ts', demo: 'src/cli/demo/main.ts' },
     splitting: true,
-    alias: { 'string-width': './src/tui/render/string-width.ts' },
-    plugins: [corePlugin('src/cli/core.ts'), leaveOut(/\/tui\/run$/)],
+    plugins: [corePlugin, withoutTui],
   }),
+  buildSessionScript(withOurWidths),
   build({
     ...shared,
-    entryPoints: { session: 'src/cli/main.ts' },
-    splitting: true,
+    entryPoints: { session: 'src/cli/session-main.ts', ...LOADED_LATER },
     minifyIdentifiers: true,
-    plugins: [inkPlugin, corePlugin('src/cli/session-core.ts'), leaveOut(/^\.\/verbs\//)],
+    plugins: [inkPlugin],
   }),
   // One file, so that replacing the package cannot pull code from under a running broker.
   build({ ...shared, entryPoints: { broker: 'src/broker/main.ts' } }),

@@ -16,4 +16,6 @@ const sources = readdirSync('src', { recursive: true }).map((file) => `src/${fil
 const inputs = [...sources, 'package.json', ...readdirSync('bin').map((file) => `bin/${file}`)];
 // The build writes this last.
 const builtAt = changedAt('dist/THIRD-PARTY-NOTICES.txt');
-if (inputs.some((file) => changedAt(file) > builtAt)) await import('./build.js');
+const { platform, arch, version } = process;
+const isForThisNode = changedAt(`dist/session-${platform}-${arch}-${version}.bin`) > 0;
+if (!isForThisNode || inputs.some((file) => changedAt(file) > builtAt)) await import('./build.js');

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -5,6 +6,7 @@ import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
 import { inkPlugin } from '../bin/ink-plugin.js';
 import { noticesOf } from '../bin/notices.js';
+import { AGENTS_BIN } from './support/sandbox';
 
 /** Bundles a package of one file, which is all that the build imports. */
 function bundlePackage(name, license, plugins = []) {
@@ -37,5 +39,18 @@ test('the build fails for an Ink that our changes do not fit', async () => {
   const failure = await bundlePackage('ink', 'MIT', [inkPlugin]).catch((error) => error);
   expect(failure.errors.map(({ text }) => text).join('\n')).toMatch(
     /string-width.*matches nothing\n.*measure-text.*\n.*yoga/,
+  );
+});
+
+test("the Node that made the build accepts the TUI's bytecode", () => {
+  const { platform, arch, version } = process;
+  const [script, bytecode] = [
+    'session-script.js',
+    `session-${platform}-${arch}-${version}.bin`,
+  ].map((name) => JSON.stringify(join(AGENTS_BIN, '../../dist', name)));
+  // In a process of its own, since bytecode is refused under other V8 flags.
+  const rejected = `new vm.Script(fs.readFileSync(${script}, 'utf8'), { cachedData: fs.readFileSync(${bytecode}) }).cachedDataRejected`;
+  expect(execFileSync(process.execPath, ['--print', rejected], { encoding: 'utf8', env: {} })).toBe(
+    'false\n',
   );
 });

@@ -6,6 +6,7 @@ import { AgentsError, messageOf } from '../protocol/errors';
 import type { StartReport } from '../protocol/routes/broker';
 import { VERSION } from '../protocol/version';
 import { oneAtATime } from '../system/serial-queue';
+import { tuneV8 } from '../system/v8-settings';
 import { Broker } from './broker';
 import { claimHome, makeFolders, watchHome } from './claim-home';
 import { INHERITANCE } from './keeper/inheritance';
@@ -27,6 +28,7 @@ async function start(home: Home): Promise<string[] | undefined> {
   const server = new BrokerServer(broker);
   await server.listen();
   keeper.begin();
+  tuneV8();
   const how = INHERITANCE ? `, taking over ${INHERITANCE.agents.length} agents` : '';
   log(`started: version ${VERSION}, pid ${process.pid}${how}`);
 

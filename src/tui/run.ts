@@ -3,6 +3,7 @@ import type { Fleet } from '../client/fleet';
 import { LiveFleet } from '../client/live-fleet';
 import { LiveConfig } from '../config/live-config';
 import { parseAddress } from '../protocol/address';
+import { tuneV8 } from '../system/v8-settings';
 import { ACTION_NAMES, actionsFor } from './actions';
 import { resumeLostAgents } from './agent-actions';
 import { markSeen, reportAbsence, watchAlerts, watchAttention } from './attention';
@@ -74,6 +75,7 @@ async function show(session: Session, leftAt: number | null): Promise<Ending> {
     tty.on('wiped', () => session.changed());
     tty.on('input', (events) => router.route(events));
     tty.enter();
+    tuneV8();
     const advice = live.fleet.local.upgradeAdvice;
     if (advice) session.say(advice);
     return (await ended)[0];

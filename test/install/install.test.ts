@@ -82,7 +82,9 @@ test('a git URL works', async () => {
 async function nextRelease(machine, tarball) {
   await machine.exec('tar', '-xzf', tarball);
   const folder = join(machine.dir, 'package');
-  const built = readdirSync(join(folder, 'dist')).map((file) => `dist/${file}`);
+  const built = readdirSync(join(folder, 'dist'))
+    .map((file) => `dist/${file}`)
+    .filter((file) => file.endsWith('js'));
   for (const file of ['package.json', ...built].map((each) => join(folder, each)))
     writeFileSync(file, readFileSync(file, 'utf8').replaceAll(`"${version}"`, '"99.0.0"'));
   await machine.exec('tar', '-czf', 'next.tgz', 'package');

@@ -5,13 +5,21 @@ import { privateDescriptors } from '../../system/child';
 
 /** A read gives 4 KiB at most on Linux, and 1 KiB on macOS. A shorter one has emptied the terminal. */
 const LONG_READ_BYTES = 1000;
-/** A flood is read this much at a time, which keeps another pane's echo waiting for half a millisecond. */
+/** A flood is read this much at a time, which is quicker, but keeps all else waiting for a millisecond or two. */
 const FLOOD_BYTES = 32 * KIB;
+/** So for this long after any program was written to, a flood gets one read at a time. */
+const TYPING_MS = 500;
 /** More than a terminal holds. Only a process that outlives the agent could write on past it. */
 const DRAIN_BYTES = 256 * KIB;
 
 const NOTHING = Buffer.alloc(0);
 const scratch = Buffer.allocUnsafeSlow(DRAIN_BYTES);
+let typingUntil = 0;
+
+/** A program has been written to, so an echo is awaited, and more keys may follow. */
+export function expectEcho(): void {
+  typingUntil = performance.now() + TYPING_MS;
+}
 
 /** A stream that is paused still reads ahead, so it is its handle that we stop. */
 interface PtyStream extends ReadStream {
@@ -47,7 +55,8 @@ export class PtyReader {
 
   start(): void {
     this.stream.on('data', (bytes: Buffer) => {
-      if (bytes.length >= LONG_READ_BYTES) this.readOn(bytes, FLOOD_BYTES, LONG_READ_BYTES);
+      const readsOn = bytes.length >= LONG_READ_BYTES && performance.now() > typingUntil;
+      if (readsOn) this.readOn(bytes, FLOOD_BYTES, LONG_READ_BYTES);
       else if (!this.ended) this.deliver(bytes);
     });
   }

@@ -9,7 +9,7 @@ import { pollUntil, waitUntil } from '../../system/wait';
 import type { Condition, Source, SourceEvents } from '../source';
 import { foregroundName, native, openTerminal } from './native';
 import { Parent, type Launch } from './parent';
-import { PtyReader } from './pty-reader';
+import { expectEcho, PtyReader } from './pty-reader';
 import { WriteQueue } from './write-queue';
 
 export type { Launch };
@@ -101,6 +101,7 @@ export class PtySource extends EventEmitter<SourceEvents> implements Source {
   write(bytes: Uint8Array): Promise<void> {
     if (this.exited) return Promise.reject(new AgentsError('not_running', 'the program has ended'));
     const written = this.input.write(bytes);
+    expectEcho();
     if (bytes.length <= MAX_KEYS_BYTES && CTRL_Z.test(String.fromCharCode(...bytes))) this.wake();
     return written;
   }

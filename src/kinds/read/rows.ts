@@ -34,7 +34,8 @@ export function findRow(
 /** One cell per character in the columns `from` to `to`, the last excluded. */
 export function cellsAt(screen: Screen, y: number, from = 0, to = screen.size.cols): Cell[] {
   const cells: Cell[] = [];
-  for (let x = from; x < Math.min(to, screen.size.cols); x++) {
+  const end = Math.min(to, screen.size.cols);
+  for (let x = from; x < end; x++) {
     const cell = screen.cell(x, y);
     if (cell.width > 0) cells.push(cell);
   }

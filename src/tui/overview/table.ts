@@ -21,7 +21,16 @@ const MOST_NAME_COLS = 28;
 const FIGURE_COLS = 8;
 const HEADINGS = ['context', 'tokens', 'cost', 'cpu', 'memory'];
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+/** Made when it is first needed, since that takes a tenth as long as the TUI's whole start. */
+let compactFormat: Intl.NumberFormat | undefined;
+
+function compact(count: number): string {
+  compactFormat ??= new Intl.NumberFormat('en', {
+    notation: 'compact',
+    maximumSignificantDigits: 3,
+  });
+  return compactFormat.format(count);
+}
 
 /** In the order of `HEADINGS`. What is not known is empty. */
 function figuresOf({ usage }: AgentInfo, resources: Resources | undefined): string[] {
@@ -31,7 +40,7 @@ function figuresOf({ usage }: AgentInfo, resources: Resources | undefined): stri
   const megabytes = resources && resources.memoryBytes / 2 ** 20;
   return [
     contextPercent === null ? '' : `${Math.round(contextPercent)}%`,
-    tokens === null ? '' : compact.format(tokens),
+    tokens === null ? '' : compact(tokens),
     costUsd === null ? '' : `$${costUsd.toFixed(2)}`,
     resources ? `${Math.round(resources.cpuPercent)}%` : '',
     megabytes === undefined

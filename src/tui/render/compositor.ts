@@ -3,6 +3,7 @@ import { Display } from '../../terminal/diff';
 import { Grid, type Rect } from '../../terminal/grid';
 import type { Cursor } from '../../terminal/modes';
 import type { ColourDepth } from '../../terminal/palette';
+import { Screen } from '../../terminal/screen';
 import { type Frame, frameRows } from '../chrome/frame';
 import { drawRow, type Row } from '../chrome/line';
 import type { Theme } from '../chrome/theme';
@@ -22,7 +23,7 @@ export class Compositor {
   /** Whether the next frame has to hold every pane whole, and not just what has changed. */
   spoiled = true;
   /** Ink, once it has loaded. Until then a small dialog is not drawn. */
-  dialogPicture?: (frame: Frame, rows: Row[], theme: Theme) => Grid;
+  dialogLines?: (frame: Frame, rows: Row[], theme: Theme) => string[];
 
   constructor(depth: ColourDepth) {
     this.display = new Display(depth);
@@ -68,14 +69,16 @@ export class Compositor {
     this.overlay = undefined;
     if (!overlay) return;
     const { rect, frame, body, modal } = overlay;
-    const { dialogPicture } = this;
+    const { dialogLines } = this;
     if (!frame || overlay.large) {
       const picture = new Grid({ cols: rect.cols, rows: rect.rows });
       if (frame) drawFrame(picture, frame, picture.bounds);
       drawBlock(picture, body, rect);
       this.overlay = { picture, rect, modal };
-    } else if (dialogPicture) {
-      const picture = cached([frame, body.rows], () => dialogPicture(frame, body.rows, theme));
+    } else if (dialogLines) {
+      const picture = cached([frame, body.rows], () =>
+        pictureOf(dialogLines(frame, body.rows, theme), frame.cols),
+      );
       this.overlay = { picture, rect, modal };
     }
   }
@@ -96,6 +99,19 @@ export class Compositor {
   invalidate(): void {
     this.display.invalidate();
   }
+}
+
+/** Turns escape sequences into cells. It only grows, since a resize rewraps every row. */
+let screen: Screen | undefined;
+
+function pictureOf(lines: string[], cols: number): Grid {
+  const picture = new Grid({ cols, rows: lines.length });
+  screen ??= new Screen({ size: picture.size, scrollback: 0 });
+  const { size } = screen;
+  screen.resize({ cols: Math.max(cols, size.cols), rows: Math.max(lines.length, size.rows) });
+  screen.write(`\x1b[?7l\x1b[m\x1b[H\x1b[2K${lines.join('\r\n\x1b[2K')}`);
+  screen.paint(picture, picture.bounds);
+  return picture;
 }
 
 function place(grid: Grid, picture: Grid, { x, y }: Point): void {

@@ -1,8 +1,6 @@
 // All use of Ink and React. They take longer to load than the rest of the TUI, so no pane waits for them.
 import chalk from 'chalk';
 import { Box, renderToString, Text } from 'ink';
-import { Grid } from '../../terminal/grid';
-import { Screen } from '../../terminal/screen';
 import { edgeRow, type Frame, linesOf } from '../chrome/frame';
 import { layOut, lookOf, type Row } from '../chrome/line';
 import type { Theme } from '../chrome/theme';
@@ -57,19 +55,8 @@ function DialogBox({ frame, rows, theme }: { frame: Frame; rows: Row[]; theme: T
   );
 }
 
-/** Turns Ink's escape sequences into cells. It only grows, since a resize rewraps every row. */
-let screen: Screen | undefined;
-
-/** Has Ink draw a dialog off screen. Its cost is by the cell, so it is for small ones. */
-export function dialogPicture(frame: Frame, rows: Row[], theme: Theme): Grid {
-  const { cols } = frame;
+/** Has Ink draw a dialog off screen, as lines with escape sequences. Its cost is by the cell. */
+export function dialogLines(frame: Frame, rows: Row[], theme: Theme): string[] {
   const tree = <DialogBox frame={frame} rows={rows} theme={theme} />;
-  const lines = renderToString(tree, { columns: cols }).split('\n');
-  const picture = new Grid({ cols, rows: lines.length });
-  screen ??= new Screen({ size: picture.size, scrollback: 0 });
-  const { size } = screen;
-  screen.resize({ cols: Math.max(cols, size.cols), rows: Math.max(lines.length, size.rows) });
-  screen.write(`\x1b[?7l\x1b[m\x1b[H\x1b[2K${lines.join('\r\n\x1b[2K')}`);
-  screen.paint(picture, picture.bounds);
-  return picture;
+  return renderToString(tree, { columns: frame.cols }).split('\n');
 }

@@ -12,9 +12,6 @@ import { Compositor } from './compositor';
  */
 const GAP_MS = { chrome: 8, output: 25 };
 
-/** Loading Ink stalls everything for a moment, so it waits for a dialog, or for such a pause in typing. */
-const INK_AFTER_MS = 1500;
-
 /** Decides when to draw. While the terminal is behind, frames are skipped and never queued. */
 export class Painter {
   private readonly compositor: Compositor;
@@ -23,7 +20,7 @@ export class Painter {
   private sceneDialog?: Dialog;
   private sceneChanged = true;
   private ageTimer?: NodeJS.Timeout;
-  private inkTimer? = setTimeout(() => this.loadInk(), INK_AFTER_MS);
+  private wantsInk = false;
   private owed = false;
 
   constructor(private readonly session: Session) {
@@ -34,14 +31,12 @@ export class Painter {
     });
     session.events.on('output', (pane, echo) => this.output(pane, echo));
     session.tty.on('drain', () => this.owed && this.clock.request(GAP_MS.output));
-    session.tty.on('input', () => this.inkTimer?.refresh());
     session.tty.on('wiped', () => this.compositor.invalidate());
   }
 
   close(): void {
     this.clock.stop();
     clearTimeout(this.ageTimer);
-    clearTimeout(this.inkTimer);
   }
 
   clickAt(point: Point): (() => void) | undefined {
@@ -72,12 +67,12 @@ export class Painter {
     this.write(this.session.panes.all);
   }
 
+  /** It stalls everything for a tenth of a second, so it waits until a dialog has the keys. */
   private loadInk(): void {
-    if (!this.inkTimer) return;
-    clearTimeout(this.inkTimer);
-    this.inkTimer = undefined;
+    if (this.wantsInk) return;
+    this.wantsInk = true;
     const loaded = import('./ink');
-    this.session.attempt(loaded.then((ink) => (this.compositor.dialogPicture = ink.dialogPicture)));
+    this.session.attempt(loaded.then((ink) => (this.compositor.dialogLines = ink.dialogLines)));
   }
 
   private redrawAt(time: number): void {
