@@ -41,6 +41,7 @@ export class Session implements Ui, Parts {
   private readonly dialogs: Dialog[] = [];
   private readonly pending = new Set<Promise<unknown>>();
   private arranging = false;
+  private paneChange?: NodeJS.Immediate;
   private toastTimer?: NodeJS.Timeout;
   private readonly ended = new AbortController();
 
@@ -58,7 +59,7 @@ export class Session implements Ui, Parts {
     const driving = options.passthrough ? 'passthrough' : 'drive';
     this.panes = new PaneSet(live, options.view ? 'watch' : driving, {
       output: (pane, echo) => this.events.emit('output', pane, echo),
-      changed: () => this.changed(),
+      changed: () => this.paneChanged(),
       clipboard: (pane, text) =>
         pane === this.panes.focused && this.copy((this.copiedByProgram = text)),
       bell: (pane) =>
@@ -84,7 +85,7 @@ export class Session implements Ui, Parts {
   }
 
   changed(): void {
-    // A pane may report while the set is being changed. What it reports is read afterwards.
+    // What is opened or closed here may report a change, which is read afterwards.
     if (this.signal.aborted || this.arranging) return;
     this.arranging = true;
     this.tabs.update(this.scope.select(this.live.agents), () => this.regions.panes);
@@ -151,8 +152,17 @@ export class Session implements Ui, Parts {
     if (this.signal.aborted) return;
     this.ended.abort();
     clearTimeout(this.toastTimer);
+    clearImmediate(this.paneChange);
     this.prefix.reset();
     this.closeDialogs();
     this.events.emit('end', ending);
+  }
+
+  /** A page of new panes reports dozens of times, and none of that decides where a key goes. */
+  private paneChanged(): void {
+    this.paneChange ??= setImmediate(() => {
+      this.paneChange = undefined;
+      this.changed();
+    });
   }
 }
