@@ -2,13 +2,16 @@ import { defineConfig } from 'vitest/config';
 
 /** The files that take longest. `npm run test:long` runs them, so that `npm test` stays quick. */
 export const LONG = [
-  'broker/{crash,inherit,intake,leaks}',
-  'broker/hooks/launch',
-  'broker/messages/{race,shells}',
+  'broker/{crash,inherit,intake,leaks,waits}',
+  'broker/hooks/{launch,typed}',
+  'broker/messages/{agent,race,shells,written}',
   'broker/resume/resume',
+  'broker/worktrees/turns',
   'cli/{completion,demo}',
   'client/links',
+  'git/spawn',
   'kinds/live',
+  'mcp/server',
   'soak/soak',
   'terminal/recordings',
   'tui/{fidelity,terminals}',
