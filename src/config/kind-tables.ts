@@ -103,6 +103,7 @@ const Manifest = fields({
   command: Words.refine((words) => words.length > 0, 'must not be empty'),
   tested: Word,
   approves_tools: z.boolean(),
+  ask_args: Words,
   model_option: Word,
   finder: z.enum(['line', 'rules', 'gutter', 'box']),
   prompt: Pattern,

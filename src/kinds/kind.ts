@@ -16,6 +16,8 @@ export interface Kind {
   modelOption?: string;
   /** Whether it runs tools without asking, which makes it as good as a shell. Unset if unknown. */
   approvesTools?: boolean;
+  /** The arguments that make it ask, if it does not by itself. */
+  askArgs?: string[];
   /** A coding agent takes prose. Anything else may run what it is sent. */
   isAgent: boolean;
   recognises(invocation: Invocation): boolean;
@@ -37,6 +39,7 @@ export interface Manifest extends ScreenDescription {
   tested?: string;
   /** Whether it runs tools without asking, unless it is set up otherwise. */
   approvesTools?: boolean;
+  askArgs?: string[];
   modelOption?: string;
   submit?: Partial<SubmitStyle>;
   /** Code, for what a description cannot say. `false` drops what an extended kind has. */

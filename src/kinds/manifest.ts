@@ -27,11 +27,12 @@ export function extended(base: Manifest, own: Manifest): Manifest {
 }
 
 export function kindOf(name: string, manifest: Manifest): Kind {
-  const { command = [], tested, approvesTools, modelOption, finder = 'line', hooks } = manifest;
+  const { command = [], finder = 'line', hooks } = manifest;
+  const { tested, approvesTools, askArgs, modelOption } = manifest;
   const programs = command.map(programName);
   const resume = manifest.resume || undefined;
   return {
-    ...{ name, command: command[0], tested, approvesTools, modelOption },
+    ...{ name, command: command[0], tested, approvesTools, askArgs, modelOption },
     isAgent: true,
     recognises: ({ program }) => programs.some((it) => fits(it, program)),
     read: describedReader(manifest, programs[0]),

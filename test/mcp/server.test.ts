@@ -184,6 +184,13 @@ test('a known kind starts with its model, and its prompt stays off the command l
   expect(await box.json('inbox')).toMatchObject([{ id: message, from: 'lead', text: '--yolo' }]);
 });
 
+test('a kind that asks only when told to is told to', async () => {
+  const { box, call } = await connect();
+  writeFileSync(join(box.dir, 'qwen'), '#!/bin/sh\ncat', { mode: 0o755 });
+  await call('spawn_agent', { name: 'q', kind: 'qwen' });
+  expect((await box.agent('q')).command).toEqual(['qwen', '--approval-mode', 'default']);
+});
+
 test('--allow-shell starts a shell and sends to it, but never waits for the caller', async () => {
   const { call, refusal } = await connect('--allow-shell');
   await call('spawn_agent', { name: 'sh', kind: 'shell' });

@@ -7,6 +7,8 @@ export const qwen: Manifest = {
   command: ['qwen', 'qwen-code'],
   tested: '0.24.4',
   approvesTools: false,
+  // Left to itself, it has a model judge which tools may run.
+  askArgs: ['--approval-mode', 'default'],
   modelOption: '--model',
 
   finder: 'rules',

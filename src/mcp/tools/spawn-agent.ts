@@ -57,7 +57,9 @@ function commandOf(input: z.infer<typeof Input>, allowShell: boolean): string[] 
   const named = isPlain || !input.command ? kinds.find(({ name }) => name === program) : undefined;
   const option = named ? named.modelOption : '--model';
   if (model && !option) throw new AgentsError('usage', `${program} takes no model as it starts`);
-  return [named?.command ?? program, ...(model && option ? [option, model] : []), ...args];
+  const choosesModel = model && option ? [option, model] : [];
+  const asks = allowShell ? [] : (named?.askArgs ?? []);
+  return [named?.command ?? program, ...asks, ...choosesModel, ...args];
 }
 
 export const spawnAgentTool = defineTool({
