@@ -60,6 +60,8 @@ export class Listing {
   codeCols = 60;
   search?: RegExp;
   private shown?: { patches: Patch[]; comments: Comment[]; cols: number };
+  /** Where the cursor was when its line went, as it does if a file is read while it is being written. */
+  private lost?: { entries: Entry[]; cursor: number };
 
   get current(): Entry | undefined {
     return this.entries[this.cursor];
@@ -94,12 +96,16 @@ export class Listing {
     if (shown?.patches === patches && shown.comments === comments && shown.cols === cols) return;
     this.shown = { patches, comments, cols };
     this.entries = entriesOf(patches, comments, cols);
-    this.cursor = this.follow(before, cursor);
+    const from = (mark === undefined && this.lost) || { entries: before, cursor };
+    this.cursor = this.follow(from.entries, from.cursor);
+    const was = from.entries[from.cursor];
+    this.lost = was?.type === 'line' && was.text !== this.current?.text ? from : undefined;
     this.mark = mark === undefined ? undefined : this.follow(before, mark);
     this.top = Math.max(0, this.top + this.cursor - cursor);
   }
 
   moveTo(at: number): void {
+    if (at !== this.cursor) this.lost = undefined;
     this.cursor = clamp(at, 0, this.entries.length - 1);
     this.top = clamp(this.top, this.cursor - this.rows + 1, this.cursor);
   }

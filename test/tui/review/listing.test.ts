@@ -36,6 +36,24 @@ test('the cursor and a range stay on their code when lines and files come before
   ]);
 });
 
+test('the cursor returns to a line that was missing for a moment, unless it has been moved', () => {
+  const listing = new Listing();
+  const whole = () => listing.show([added('a', 'zero', 'one', 'two', 'three')], []);
+  listing.show([added('a', 'one', 'two', 'three')], []);
+  listing.moveTo(4);
+  for (const torn of [[added('a', 'zero', 'one', 'tw')], [added('a')], []]) {
+    listing.show(torn, []);
+    listing.moveTo(listing.cursor);
+  }
+  whole();
+  expect(listing.current.text).toBe('three');
+
+  listing.show([added('a', 'zero', 'one', 'two')], []);
+  listing.moveTo(listing.cursor - 1);
+  whole();
+  expect(listing.current.text).toBe('one');
+});
+
 test('a comment whose code or file has gone is still shown, with its place', () => {
   const before = added('a', 'one', 'two');
   const comments = ['a', 'gone'].map((path) => ({
