@@ -16,6 +16,7 @@ export type AgentEvent =
   | { type: 'write-failed'; what: Written; reason: string }
   | { type: 'link'; link: Link }
   | { type: 'hooked'; kind?: string }
+  | { type: 'connecting'; kind?: string }
   | { type: 'loading'; isLoading: boolean }
   | { type: 'renamed'; address: string }
   | { type: 'notice'; text: string | null }

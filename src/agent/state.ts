@@ -93,6 +93,8 @@ export interface Turns {
   unseen: boolean;
   /** The kind whose hooks this launch has. */
   hooked?: string;
+  /** The kind whose stream of events has yet to open, so that a turn would go unheard. */
+  connecting?: string;
   /** The most that has been reported. Hooks can be attached and yet never run. */
   heard: 'nothing' | 'session' | 'turn';
   activity: Reading['activity'];

@@ -11,6 +11,8 @@ const QUIET_MS = 1000;
 const STOP_GRACE_MS = 2000;
 /** An agent can take seconds to show its first turn. */
 const UNSHOWN_MS = 5000;
+/** A busy OpenCode draws its input line a second or two before it serves its events. */
+const CONNECT_MS = 10_000;
 
 export function latestTurn({ turns }: AgentState): Turn | undefined {
   return turns.ledger.turns.at(-1);
@@ -30,9 +32,10 @@ export function reportsTurns(state: AgentState): boolean {
   return hasHooks(state) || state.turns.heard === 'turn';
 }
 
-/** Until then a dialog may yet take the place of an agent's first input line. */
-export function startedBy({ launch, look }: AgentState): number {
-  return launch.startedAt + (look.kind.submit.settleMs ?? 0);
+/** Until then a dialog may yet take the place of an agent's first input line, or its turn go unheard. */
+export function startedBy({ launch, look: { kind }, turns }: AgentState): number {
+  const isConnecting = turns.connecting === kind.name;
+  return launch.startedAt + (isConnecting ? CONNECT_MS : (kind.submit.settleMs ?? 0));
 }
 
 /** The screen's activity, except that an agent is `starting` until its input line can be trusted. */

@@ -100,6 +100,8 @@ function follow(it: Step, event: AgentEvent): void {
       return void (state.link = event.link);
     case 'hooked':
       return void (state.turns.hooked = event.kind);
+    case 'connecting':
+      return void (state.turns.connecting = event.kind);
     case 'loading':
       return void (state.launch.isLoading = event.isLoading);
     case 'renamed':

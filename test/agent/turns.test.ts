@@ -63,6 +63,16 @@ test('the list says starting for as long as the gate does', () => {
   expect(statusOf(driver.state, driver.now + 2000)).toBe('idle');
 });
 
+test('an agent is starting until its stream of events opens, or has had its time', () => {
+  const driver = new Driver('opencode', seen('none', 'starting'));
+  driver.dispatch({ type: 'connecting', kind: 'opencode' });
+  driver.show(seen('empty'));
+  expect(statusOf(driver.state, driver.now + 5000)).toBe('starting');
+  expect(statusOf(driver.state, driver.now + 10_000)).toBe('idle');
+  driver.dispatch({ type: 'connecting' });
+  expect(statusOf(driver.state, driver.now + 5000)).toBe('idle');
+});
+
 test('an answer that comes before a slow agent has drawn its turn is kept', () => {
   const driver = entered('claude', 'fix it');
   report(driver, 'stop', { answer: 'Fixed.' });

@@ -38,7 +38,7 @@ export class AttachedHooks {
 
   constructor(
     private readonly settings: HookSettings,
-    private readonly instance: string,
+    instance: string,
   ) {
     this.folder = LaunchFolder.of(settings.home, instance);
   }
@@ -72,7 +72,7 @@ export class AttachedHooks {
 
   /** For a launch just prepared, and for one that an earlier broker began. */
   follow(agent: HookedAgent): void {
-    const { folder, settings, instance } = this;
+    const { folder, settings } = this;
     this.agent = agent;
     agent.hooks = this;
     agent.once('exit', () => (this.lingering = setTimeout(() => this.close(), LINGER_MS)));
@@ -86,7 +86,7 @@ export class AttachedHooks {
     this.spawned = new LaunchReports(folder, facts, hooks, (report) => {
       agent.report(report).catch(logged('storing a report'));
     });
-    this.spawned.start(instance);
+    this.spawned.start(agent);
   }
 
   /** Why the coding agent that has the terminal reports nothing, although its kind could. */

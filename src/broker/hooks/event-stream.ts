@@ -11,7 +11,7 @@ import { processesWith } from '../../system/process-identity';
 import { pollUntil } from '../../system/wait';
 
 const LOOPBACK = '127.0.0.1';
-/** Short, since whatever happens before we first connect is never reported. */
+/** Short, since messages wait until we first connect, and what happens before is never reported. */
 const RETRY_MS = 100;
 /** A server that listens while it is still starting may never accept, or answer that request. */
 const OPEN_MS = 2000;
@@ -35,6 +35,7 @@ export interface StreamOptions {
   signal: AbortSignal;
   /** That of the latest turn in this launch. If there is one when we connect, we have missed events. */
   conversation: () => string | undefined;
+  onOpen: () => void;
   onData: (data: string) => void;
 }
 
@@ -100,6 +101,7 @@ export async function followEvents(options: StreamOptions): Promise<void> {
     const stream = await open(options, options.source.path).catch(() => undefined);
     if (stream) {
       stream.on('error', () => {});
+      options.onOpen();
       const isCaughtUp = () =>
         catchUp(options).then(
           () => true,

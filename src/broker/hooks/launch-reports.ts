@@ -12,6 +12,11 @@ import { Transcript } from './transcript';
 /** The hook of a last turn may still be starting when its agent exits. */
 export const LINGER_MS = 2000;
 
+interface ReportedAgent {
+  readonly record: { instance: string };
+  dispatch(event: { type: 'connecting'; kind?: string }): void;
+}
+
 /** Turns all that one launch of an agent tells into reports: its hooks, its transcript and its stream. */
 export class LaunchReports {
   /** Reads what hooks have left, and what is new in the transcript. */
@@ -36,16 +41,19 @@ export class LaunchReports {
   }
 
   /** For a new launch, and for one that an earlier broker began. */
-  start(instance: string): void {
+  start(agent: ReportedAgent): void {
     this.view?.watch();
     this.follow(this.decode(this.folder.lastStart())?.transcript);
     this.catchUp().catch(logged('reading events'));
-    if (!this.facts.events) return;
+    const { events, kind } = this.facts;
+    agent.dispatch({ type: 'connecting', kind: events && kind });
+    if (!events) return;
     followEvents({
-      source: this.facts.events,
-      instance,
+      source: events,
+      instance: agent.record.instance,
       signal: this.ended.signal,
       conversation: () => this.facts.conversation,
+      onOpen: () => agent.dispatch({ type: 'connecting' }),
       onData: (text) => this.report(this.decode(text)),
     }).catch(logged('following events'));
   }

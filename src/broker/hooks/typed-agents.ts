@@ -29,7 +29,7 @@ export interface ShellAgent {
     current: { kind: Kind };
     foreground: Foreground | null;
   };
-  dispatch(event: { type: 'hooked'; kind?: string }): void;
+  dispatch(event: { type: 'hooked' | 'connecting'; kind?: string }): void;
   report(report: Report): Promise<void>;
   update(changes: Partial<AgentRecord>): Promise<void>;
   notify(text: string): void;
@@ -118,7 +118,7 @@ export class TypedAgents {
     const launch = new LaunchReports(folder, facts, hooks, (report) => this.pass(report));
     this.launches.push(launch);
     this.expectReports(facts);
-    launch.start(this.shell.record.instance);
+    launch.start(this.shell);
   }
 
   private expectReports(facts: LaunchFacts | undefined): void {
