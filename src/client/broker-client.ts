@@ -11,6 +11,7 @@ import { MAX_BODY_BYTES, MIB } from '../protocol/limits';
 import { isRepeatable } from '../protocol/repeatable';
 import type { Request, Response, Route } from '../protocol/routes';
 import { BUILD_HEADER, isOlderBuild, PROTOCOL_HEADER, PROTOCOL_VERSION } from '../protocol/version';
+import { sendBody } from '../system/http-body';
 
 const CALL_TIMEOUT_MS = 30_000;
 /** It may be the request itself that ends each broker. */
@@ -145,16 +146,14 @@ export class BrokerClient {
     const stream = await this.transport.connect(signal);
     const headers = { ...PROTOCOL_HEADERS, 'content-type': 'application/json' };
     return new Promise((resolve, reject) => {
-      request({
+      const outgoing = request({
         method: 'POST',
         path: `/${route}`,
         headers,
         signal,
         createConnection: () => stream,
-      })
-        .on('response', resolve)
-        .on('error', reject)
-        .end(payload);
+      });
+      sendBody(outgoing.on('response', resolve).on('error', reject), payload);
     });
   }
 }

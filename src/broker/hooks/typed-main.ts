@@ -4,6 +4,7 @@ import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Request, Response } from '../../protocol/routes';
 import { shellQuote } from '../../protocol/shell-quote';
+import { sendBody } from '../../system/http-body';
 
 /** The broker may first have to ask the program for its version. */
 const REPLY_MS = 15_000;
@@ -22,8 +23,10 @@ function print(reply: unknown): void {
 // Bytes that are not UTF-8 have become this character, and would not come back as they were.
 if (!command.join().includes('\ufffd')) {
   const signal = AbortSignal.timeout(REPLY_MS);
-  request({ socketPath, method: 'POST', path: '/typed', signal, agent: false }, (response) => {
+  const options = { socketPath, method: 'POST', path: '/typed', signal, agent: false };
+  const outgoing = request(options, (response) => {
     if (response.statusCode === 200) void json(response).then(print);
     else response.resume();
-  }).end(JSON.stringify(body));
+  });
+  sendBody(outgoing, Buffer.from(JSON.stringify(body)));
 }

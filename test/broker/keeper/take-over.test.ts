@@ -188,7 +188,8 @@ test('an agent runs on when its journal is torn or ruined, or its record damaged
   for (const { name, pid, instance } of agents) {
     expect(await get(name)).toMatchObject({ pid, instance });
     await sendTo(at(name), 'echo $((6 * 7))', { timeoutMs: 20_000 });
-    await shows(name, /^42$/m);
+    // Asked to redraw what was lost, bash may draw the command again, where its output then goes.
+    await shows(name, /^42/m);
   }
 });
 
