@@ -64,24 +64,17 @@ describe.each(BUILDS)("$build's tmux", ({ program, missing }) => {
     await box.ok('send', 'my-work-0@t', 'echo $((6 * 7))', '--wait');
     await box.shows('my-work-0@t', /^42\n\$$/m);
 
-    const { instance } = await tmux.agent('build-1');
-    tmux.run(
-      'set',
-      '-g',
-      'remain-on-exit',
-      'on',
-      ';',
-      'respawn-pane',
-      '-k',
-      '-t',
-      '%1',
-      'read _; exit 7',
-    );
-    await expect
-      .poll(async () => (await tmux.agent('build-1'))?.instance ?? instance)
-      .not.toBe(instance);
-    await box.ok('keys', 'build-1@t', 'Enter');
-    await tmux.reaches('build-1', { status: 'exited', exitCode: 7 });
+    tmux.run('set', '-g', 'remain-on-exit', 'on');
+    // Several times, since tmux itself misses some ends.
+    for (let exitCode = 1; exitCode <= 6; exitCode++) {
+      const { instance } = await tmux.agent('build-1');
+      tmux.run('respawn-pane', '-k', '-t', '%1', `read _; exit ${exitCode}`);
+      await expect
+        .poll(async () => (await tmux.agent('build-1'))?.instance ?? instance)
+        .not.toBe(instance);
+      await box.ok('keys', 'build-1@t', 'Enter');
+      await tmux.reaches('build-1', { status: 'exited', exitCode });
+    }
 
     tmux.stop();
     await expect.poll(() => tmux.agent('my-work-0')).toBeUndefined();

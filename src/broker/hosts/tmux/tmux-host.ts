@@ -147,8 +147,8 @@ export class TmuxHost implements AddedHost {
     const isSame = known?.pid === Number(facts.pid);
     if (facts.dead === '1') {
       await known?.copy.update();
-      if (known && !known.ended)
-        this.end(known, isSame && facts.deadStatus ? Number(facts.deadStatus) : null);
+      const code = isSame && !known.ended ? await exitCodeOf(client, facts) : null;
+      if (known && !known.ended) this.end(known, code);
       return undefined;
     }
     if (await showsOurTui(facts)) return void this.drop(place);
@@ -200,6 +200,14 @@ export class TmuxHost implements AddedHost {
     if (!pane.ended) this.end(pane, null);
     setTimeout(() => pane.agent.unlist(), LINGER_MS).unref();
   }
+}
+
+/** tmux 3.3 often misses the signal of a pane's end, and learns the code only when another child ends. */
+async function exitCodeOf(client: ControlClient, facts: PaneFacts): Promise<number | null> {
+  const again = `run-shell true ; display-message -p -t ${facts.id} '#{pane_dead_status}'`;
+  const status =
+    facts.deadStatus || (await client.ask(again, 2, (reply) => reply[1]?.[0]).catch(() => ''));
+  return status ? Number(status) : null;
 }
 
 /** A TUI that showed its own pane would show itself without end. */
