@@ -60,7 +60,9 @@ export class RealSandbox extends Sandbox {
     const { command, cwd } = this.prepare(kind, options);
     const env = Object.entries(options.env ?? {}).flatMap((pair) => ['--env', pair.join('=')]);
     const agent = await this.spawn(name, command, ['--cwd', cwd, ...env, ...flags]);
-    if (options.trusted !== false) await this.reaches(name, { status: 'idle', composer: 'empty' });
+    // With a prompt among its arguments, it may never be seen idle.
+    const status = expect.stringMatching(options.args ? /^(idle|done)$/ : /^idle$/);
+    if (options.trusted !== false) await this.reaches(name, { status, composer: 'empty' });
     return agent;
   }
 
