@@ -15,7 +15,8 @@ export function installPrograms() {
   const wanted = `${CONDA_PACKAGES}\n${readFileSync(`${here}package-lock.json`, 'utf8')}`;
   if (existsSync(done) && readFileSync(done, 'utf8') === wanted) return;
   const run = (program, ...args) => execFileSync(program, args, { stdio: 'inherit' });
-  run('npm', 'ci', '--ignore-scripts', '--prefix', here);
+  // `npm ci` refuses the lock file, which leaves out the binaries for other systems.
+  run('npm', 'install', '--no-save', '--ignore-scripts', '--prefix', here);
   run('micromamba', 'create', '-y', '-p', CONDA, '-c', 'conda-forge', ...CONDA_PACKAGES);
   // What its install script would do. Otherwise Qwen Code shows a warning.
   run('chmod', '-R', '+x', `${here}node_modules/@qwen-code/qwen-code/vendor/ripgrep`);
