@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { kindNamed } from '../../src/kinds';
 import { RealSandbox } from '../real/support/real-sandbox';
@@ -11,12 +11,15 @@ const READY = { status: expect.stringMatching(/idle|done/), composer: 'empty' };
 async function start(name, shell = undefined) {
   const box = await RealSandbox.create();
   const program = prepare(box, name);
+  // What is typed gets hooks only if it is found through PATH.
+  const [path, ...args] = program.command;
+  if (isAbsolute(path)) box.env.PATH = `${dirname(path)}:${box.env.PATH}`;
   await box.spawn('a', shell ? ['bash'] : program.command, [
     '--cwd',
     box.project,
     ...(shell ?? []),
   ]);
-  if (shell) await box.ok('send', 'a', program.command.join(' '));
+  if (shell) await box.ok('send', 'a', [basename(path), ...args].join(' '));
   await box.reaches('a', { kind: name, ...READY });
   const end = async (...args) => {
     const { code, stdout } = await box.run([...args, '--timeout', '120', '--json']);
