@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { HostClient } from '../../client/box/host-client';
 import type { BrokerClient } from '../../client/broker-client';
 import { LOCAL_HOST } from '../../protocol/address';
 import type { AgentInfo, Size } from '../../protocol/agent';
@@ -40,6 +41,9 @@ export class Pane {
   /** While an image is on its way to the agent's host, this has the keys. */
   sending?: { status: string; take(event: InputEvent): void; cancel(why: string): void };
   private readonly localEcho?: LocalEcho;
+  /** Its box has yet to list it. The screen may come first, and would invite keys that are dropped. */
+  private isOnlyRemembered: boolean;
+  private hasScreen = false;
   private echoes = 0;
   private focused = false;
   /** The row of the screen that is at the top of the pane. */
@@ -59,9 +63,9 @@ export class Pane {
       const roundTripMs = () => broker.transport.roundTripMs;
       this.localEcho = new LocalEcho(this.screen, roundTripMs, () => listener.output(this, true));
     }
+    this.isOnlyRemembered = broker instanceof HostClient;
     this.output = this.openOutput();
     this.update(agent, rect);
-    this.input?.hold();
   }
 
   update(agent: AgentInfo, rect: Rect): void {
@@ -71,6 +75,7 @@ export class Pane {
     const resized = !sameSize(rect, this.rect);
     this.agent = agent;
     this.rect = rect;
+    this.isOnlyRemembered &&= away;
     if (resized) this.copy?.resize(this.size);
     // A new link keeps keys until its check is done, so the pane takes them from when it looks alive.
     const renewed = wasAway && !away && this.input && this.input.link.state.phase !== 'live';
@@ -79,12 +84,7 @@ export class Pane {
     if (away && !wasAway) this.localEcho?.rollBack();
     if (!isRunning(agent.status) && !away) this.closeInput();
     else if (this.role !== 'watch' && !away) {
-      this.input ??= new PaneInput(
-        this.broker,
-        agent,
-        () => this.listener.changed(),
-        () => this.localEcho?.rollBack(),
-      );
+      this.input ??= this.openInput();
       if (renewed) this.input.link.followsOutage = true;
       this.input.link.passthrough = this.role === 'passthrough';
     }
@@ -147,6 +147,7 @@ export class Pane {
     const { screen, rect } = this;
     const copyCaret = this.copy?.draw(grid, rect);
     if (copyCaret) return copyCaret;
+    if (this.isOnlyRemembered) return void grid.clear(rect);
 
     this.keepCursorInView();
     const origin = { x: 0, y: this.top };
@@ -185,9 +186,21 @@ export class Pane {
     return bytes;
   }
 
+  private openInput(): PaneInput {
+    const input = new PaneInput(
+      this.broker,
+      this.agent,
+      () => this.listener.changed(),
+      () => this.localEcho?.rollBack(),
+    );
+    if (!this.hasScreen) input.hold();
+    return input;
+  }
+
   private openOutput(): PaneOutput {
     return new PaneOutput(this.broker, this.agent, this.screen, {
       drawn: () => {
+        this.hasScreen = true;
         this.localEcho?.output();
         this.input?.release();
         if (this.painted === 'current') this.painted = 'stale';

@@ -92,6 +92,22 @@ test('the first frame and a detach do not wait for a box that never answers', as
   await expect.poll(() => box.clients()).toEqual([]);
 });
 
+test('a pane of a box takes keys from the first frame that shows its screen', async () => {
+  const laptop = new Sandbox();
+  const box = await DevBox.addedTo(laptop);
+  await laptop.spawn('a@box', keyLogger('\x1b[?2004h'));
+  box.network.roundTripMs = 50;
+  // The screen and the box's list of agents travel side by side, and either may come first.
+  for (const word of ['one', 'two', 'three', 'four', 'five', 'six']) {
+    const terminal = await openTui(laptop, WIDE);
+    const { top } = await paneShows(terminal, 'a@box', 'ready');
+    expect(top).not.toContain('unreachable');
+    terminal.type(`\x1b[200~${word}\x1b[201~`);
+    await paneShows(terminal, 'a@box', `^[[200~${word}^[[201~`);
+    await terminal.close();
+  }
+});
+
 test('a process that replaced another in an outage gets no key until prefix r', async () => {
   const { laptop, box, terminal } = await grid();
   // With no other pane, the focus comes to the new process without the person's choosing it.
