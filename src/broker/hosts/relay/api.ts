@@ -6,6 +6,7 @@ import * as z from 'zod';
 import type { Size } from '../../../protocol/agent';
 import { AgentsError, codeOf } from '../../../protocol/errors';
 import { MIB } from '../../../protocol/limits';
+import { sendBody } from '../../../system/http-body';
 import type { DialEvents } from '../../../system/link';
 import { parseFrame } from '../../../system/websocket';
 import type { Endpoint } from './endpoint';
@@ -135,13 +136,12 @@ export class RelayApi {
     const payload = Buffer.from(body ? JSON.stringify(body) : '');
     const headers = {
       'x-api-key': key,
-      'content-length': payload.length,
       ...(payload.length > 0 && { 'content-type': 'application/json' }),
     };
     const request = (url.protocol === 'https:' ? https : http)
       .request(url, { method, path: this.pathTo(path), headers, signal })
-      .on('error', () => {})
-      .end(payload);
+      .on('error', () => {});
+    sendBody(request, payload);
     const [response] = (await once(request, 'response')) as [http.IncomingMessage];
     const chunks: Buffer[] = [];
     let bytes = 0;
