@@ -48,6 +48,11 @@ export interface Ui {
   say(text: string, tone?: Tone): void;
   /** Runs work in the background, and tells the person if it fails. */
   attempt(work: Promise<unknown>): void;
+  /**
+   * For an order that ends with this process. If the person leaves before the function that this
+   * gives is called, `loss` runs, and its line is printed once the terminal is theirs again.
+   */
+  ifLeft(loss: () => string | undefined): () => void;
   /** Whoever alters anything that is shown calls this. */
   changed(): void;
 }

@@ -9,7 +9,7 @@ const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGQUIT'] as const;
 /** How long `attach` stays for a box: enough for a laptop that has woken to find its network. */
 const OUTAGE_MS = 30_000;
 
-export function watchProcess(ui: Needs<'tty' | 'end'>, leave: () => Promise<void>): void {
+export function watchProcess(ui: Needs<'tty' | 'end'>, leave: () => Promise<unknown>): void {
   // The terminal is gone, so there is nothing to restore, and nobody to tell that drawing fails.
   const hangUp = () => {
     process.removeAllListeners('uncaughtException').on('uncaughtException', () => {});

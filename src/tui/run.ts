@@ -3,6 +3,7 @@ import type { Fleet } from '../client/fleet';
 import { LiveFleet } from '../client/live-fleet';
 import { LiveConfig } from '../config/live-config';
 import { parseAddress } from '../protocol/address';
+import { printableLine } from '../protocol/text';
 import { tuneV8 } from '../system/v8-settings';
 import { ACTION_NAMES, actionsFor } from './actions';
 import { resumeLostAgents } from './agent-actions';
@@ -57,8 +58,9 @@ async function show(session: Session, leftAt: number | null): Promise<Ending> {
   const save = scope.isEverything ? rememberLayout(session) : undefined;
   const leave = async () => {
     session.closeDialogs();
-    await session.finish();
+    const losses = await session.finish();
     await save?.();
+    return losses;
   };
   try {
     watchProcess(session, leave);
@@ -82,7 +84,8 @@ async function show(session: Session, leftAt: number | null): Promise<Ending> {
   } finally {
     painter.close();
     session.panes.close();
-    await Promise.all([tty.leave(), leave()]);
+    const [losses] = await Promise.all([leave(), tty.leave()]);
+    for (const loss of losses) process.stdout.write(`${printableLine(loss)}\n`);
   }
 }
 

@@ -40,6 +40,7 @@ export class Session implements Ui, Parts {
   attended = true;
   private readonly dialogs: Dialog[] = [];
   private readonly pending = new Set<Promise<unknown>>();
+  private readonly losses = new Set<() => string | undefined>();
   private arranging = false;
   private paneChange?: NodeJS.Immediate;
   private toastTimer?: NodeJS.Timeout;
@@ -137,10 +138,18 @@ export class Session implements Ui, Parts {
     this.pending.add(done);
   }
 
-  /** What the person asked for just before they left gets a moment to reach its broker. */
-  async finish(): Promise<void> {
+  ifLeft(loss: () => string | undefined): () => void {
+    this.losses.add(loss);
+    return () => this.losses.delete(loss);
+  }
+
+  /** What the person asked for just before they left gets a moment. Gives a line for each loss. */
+  async finish(): Promise<string[]> {
     const late = () => new Error('it took too long');
     await withDeadline(Promise.all(this.pending), FINISH_MS, late).catch(() => {});
+    const lines = [...this.losses].flatMap((loss) => loss() ?? []);
+    this.losses.clear();
+    return lines;
   }
 
   copy(text: string): void {

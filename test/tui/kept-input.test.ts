@@ -1,6 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readOwner } from '../../src/config/owner';
+import { addBox } from '../support/local-box';
+import { Checkout } from '../support/repository';
 import { TOY, gets, toyBox } from '../support/toy-desk';
 import { Sandbox } from '../support/sandbox';
 import { PREFIX, clickOn, keyLogger, openTui, paneOf, paneShows, showsPanes } from './view';
@@ -28,6 +31,53 @@ test('text left in a dialog is there next time, only for its own agent, and a de
 
   terminal.type(`${PREFIX}mecho last $((1 + 1))\r${PREFIX}d`);
   await box.shows('c', 'last 2');
+});
+
+test('a detach names the recipients that lack a message, and keeps its text', async () => {
+  const laptop = new Sandbox();
+  const box = await addBox(laptop, 'box');
+  await laptop.spawn('near', ['cat']);
+  await box.spawn('far', keyLogger());
+  const terminal = await openTui(laptop);
+  await paneShows(terminal, 'far@box', 'ready');
+  const { pid } = readOwner(box.home).broker;
+  process.kill(pid, 'SIGSTOP');
+  try {
+    terminal.type(`${PREFIX}1${PREFIX}mfor both\t\x1b[B \r`);
+    await paneShows(terminal, 'near', '1 held', 'top');
+    terminal.type(`${PREFIX}d`);
+    expect(await terminal.exited).toBe(0);
+  } finally {
+    process.kill(pid, 'SIGCONT');
+  }
+  expect(terminal.text()).toContain('Your message to far@box may not have arrived');
+
+  const again = await openTui(laptop);
+  await paneShows(again, 'far@box', 'ready');
+  again.type(`${PREFIX}2${PREFIX}m`);
+  await again.waitFor(/Message to far@box[^]*for both/);
+});
+
+test('a detach while a worktree is made says so, and keeps the first prompt', async () => {
+  const box = new Sandbox();
+  const repo = Checkout.create(box);
+  repo.hook('post-checkout', 'touch ~/making; until [ -e ~/go ]; do sleep 0.05; done');
+  await box.spawn('first', ['cat'], ['--cwd', repo.path]);
+  const terminal = await openTui(box);
+  terminal.type(`${PREFIX}ccat\tsecond\x1b[A\x1b[Afix the tests`);
+  await terminal.waitFor('fix the tests');
+  terminal.type(clickOn(terminal, 'Worktree'));
+  await terminal.waitFor('no  yes');
+  terminal.type(`${clickOn(terminal, 'yes')}\r`);
+  await expect.poll(() => existsSync(join(box.env.HOME, 'making'))).toBe(true);
+  terminal.type(`${PREFIX}d`);
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.text()).toContain('second may not have started');
+
+  writeFileSync(join(box.env.HOME, 'go'), '');
+  const again = await openTui(box);
+  again.type(`${PREFIX}c`);
+  await again.waitFor('fix the tests');
 });
 
 test('a pane that the person chose takes keys, and one that was swapped under them does not', async () => {

@@ -58,11 +58,6 @@ export class AgentForm {
     }
   }
 
-  /** Undoes `keep`. */
-  discard(): void {
-    for (const row of ROWS) this.draftOf(row).take();
-  }
-
   rememberChoices(): void {
     for (const row of ['Program', 'Worktree'] as const)
       this.drafts.field(this.choiceKey(row)).value = this.value(row);

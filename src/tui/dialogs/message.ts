@@ -145,15 +145,23 @@ export class Message implements Dialog {
 
   private async deliver(text: string, isCommand: boolean): Promise<void> {
     const { ui } = this;
+    const lacking = new Set(this.chosen.map(formatAddress));
+    const told = ui.ifLeft(() => {
+      if (!lacking.size) return undefined;
+      ui.drafts.keepUnsent(text);
+      return `Your message to ${[...lacking].join(', ')} may not have arrived. See "agents inbox".`;
+    });
     const outcomes = await Promise.all(
       this.chosen.map(async (agent) => {
-        const sent = await this.sendTo(agent, text, isCommand).catch((error: unknown) => ({
-          state: 'not sent',
-          reason: messageOf(error),
-        }));
-        return { name: formatAddress(agent), state: sent.state, reason: sent.reason };
+        const name = formatAddress(agent);
+        const sent = await this.sendTo(agent, text, isCommand, () => lacking.delete(name)).catch(
+          (error: unknown) => ({ state: 'not sent', reason: messageOf(error) }),
+        );
+        return { name, state: sent.state, reason: sent.reason };
       }),
     );
+    if (ui.signal.aborted) return;
+    told();
     const states = [...new Set(outcomes.map(({ state }) => state))].sort().reverse();
     const summary = states.map((state) => {
       const alike = outcomes.filter((outcome) => outcome.state === state);
@@ -164,7 +172,12 @@ export class Message implements Dialog {
     ui.say(summary.join('; '), states.every((state) => state === 'delivered') ? 'good' : 'warning');
   }
 
-  private async sendTo(agent: AgentInfo, text: string, isCommand: boolean): Promise<MessageStatus> {
+  private async sendTo(
+    agent: AgentInfo,
+    text: string,
+    isCommand: boolean,
+    stored: () => void,
+  ): Promise<MessageStatus> {
     const { live, signal } = this.ui;
     const located = { broker: live.brokerOf(agent), agent: { id: agent.id } };
     // A host that is down fails here, at once, with nothing sent.
@@ -172,7 +185,8 @@ export class Message implements Dialog {
     // The agent may have left its pane to a shell while the person wrote.
     const manner = { agentsOnly: takesProse(agent), raw: isCommand || undefined };
     const posted = await postMessage(located, text, manner);
-    // It is stored, so it is sent even if nobody stays to see it go.
+    stored();
+    // From here on it is sent even if nobody stays to see it go.
     return followMessage(located, posted.id, { signal }).catch(() => posted);
   }
 }

@@ -58,11 +58,11 @@ export class NewAgent implements Dialog {
   }
 
   closed(): void {
-    // An agent that is slow to start goes on, unless the session ends with it.
-    if (this.typed && !this.ui.signal.aborted) return;
+    // An agent that is slow to start goes on.
+    if (this.typed) return;
     // Once now, for a session that is ending, and once after the keys that still wait their turn.
     this.form.keep();
-    if (!this.typed) void this.queue.run(() => this.form.keep());
+    void this.queue.run(() => this.form.keep());
   }
 
   render(room: Size): DialogView {
@@ -136,31 +136,44 @@ export class NewAgent implements Dialog {
   private start(askAboutSetup: boolean, first?: () => Promise<unknown>): void {
     const { ui, form } = this;
     const typed = (this.typed = new TypedAhead());
-    this.inTurn(async () => {
-      await first?.();
-      await form.findPrograms();
-      const { options } = form;
-      const host = form.value('Host');
-
-      const setup =
-        options.worktree && askAboutSetup && (await findSetup(ui.live.fleet, host, options.cwd));
-      if (setup && !setup.approved) {
-        this.typed = undefined;
-        if (typed.count) ui.say(`the set-up needs your answer; ${typed.loss}`, 'warning');
-        const answer = (approved: boolean) => {
-          ui.closeDialog();
-          this.start(false, approved ? () => setup.approve() : undefined);
-        };
-        return ui.dialog === this ? ui.open(new ApproveSetup(setup, answer)) : form.keep();
-      }
-
-      const address = formatAddress({ name: form.value('Name'), host });
-      const doing = options.worktree ? 'making a worktree for' : 'starting';
-      this.outcome = { text: `${doing} ${address}`, tone: 'quiet' };
-      ui.changed();
-      await startAgent(ui, { address, options, asker: this, typed });
-      form.rememberChoices();
-      if (ui.signal.aborted) form.discard();
+    // A broker gives up a worktree whose client has gone, and the prompt is sent from here.
+    const told = ui.ifLeft(() => {
+      form.keep();
+      return `The agent ${form.value('Name')} may not have started. See "agents ls".`;
     });
+    this.inTurn(async () => {
+      try {
+        await first?.();
+        await form.findPrograms();
+        if (askAboutSetup && (await this.asksAboutSetup(typed))) return;
+        const { options } = form;
+        const address = formatAddress({ name: form.value('Name'), host: form.value('Host') });
+        const doing = options.worktree ? 'making a worktree for' : 'starting';
+        this.outcome = { text: `${doing} ${address}`, tone: 'quiet' };
+        ui.changed();
+        await startAgent(ui, { address, options, asker: this, typed });
+        form.rememberChoices();
+        told();
+      } finally {
+        if (!ui.signal.aborted) told();
+      }
+    });
+  }
+
+  /** True if the worktree has a set-up that the person has to answer for first. */
+  private async asksAboutSetup(typed: TypedAhead): Promise<boolean> {
+    const { ui, form } = this;
+    const { worktree, cwd } = form.options;
+    const setup = worktree && (await findSetup(ui.live.fleet, form.value('Host'), cwd));
+    if (!setup || setup.approved) return false;
+    this.typed = undefined;
+    if (typed.count) ui.say(`the set-up needs your answer; ${typed.loss}`, 'warning');
+    const answer = (approved: boolean) => {
+      ui.closeDialog();
+      this.start(false, approved ? () => setup.approve() : undefined);
+    };
+    if (ui.dialog === this) ui.open(new ApproveSetup(setup, answer));
+    else form.keep();
+    return true;
   }
 }
