@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
+import { killBroker } from '../support/processes';
 import { AGENTS_BIN, Sandbox } from '../support/sandbox';
 
 const REPORTER = fileURLToPath(new URL('../support/reporter.js', import.meta.url));
@@ -142,6 +143,19 @@ test('a long wait reports progress and can be cancelled, and the turn goes on', 
   writeFileSync(join(box.env.HOME, 'go'), '');
   const end = await call('wait_for_agent', { agent: 'helper' });
   expect(end).toMatchObject({ answer: '[FROM LEAD] SLOW' });
+});
+
+test('a call that is under way gets its answer through a kill and a restart of the broker', async () => {
+  const { box, call } = await connect();
+  const sending = call('send_to_agent', { agent: 'helper', text: 'slow', wait: true });
+  await expect.poll(() => box.agent('helper')).toMatchObject({ status: 'working', turns: 1 });
+  const waiting = call('wait_for_agent', { agent: 'helper' });
+  await killBroker(box);
+  await box.ok('broker', 'restart');
+  writeFileSync(join(box.env.HOME, 'go'), '');
+  const end = { outcome: 'done', answer: '[FROM LEAD] SLOW' };
+  expect(await Promise.all([sending, waiting])).toMatchObject([end, end]);
+  expect(await box.json('inbox')).toMatchObject([{ state: 'delivered' }]);
 });
 
 test('without --allow-shell there is no way to a shell, nor to flags of an agent', async () => {

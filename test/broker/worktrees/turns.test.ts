@@ -1,9 +1,13 @@
 import { execSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { MAX_CHECKPOINTED_TURNS } from '../../../src/protocol/limits';
+import {
+  MAX_CHECKPOINT_BYTES,
+  MAX_CHECKPOINT_FILE_BYTES,
+  MAX_CHECKPOINTED_TURNS,
+} from '../../../src/protocol/limits';
 import { clientOf } from '../../support/clients';
 import { addBox } from '../../support/local-box';
 import { crashBroker, killBroker } from '../../support/processes';
@@ -110,6 +114,27 @@ test('turns that overlap in one folder are marked and not undone, and a missed c
   for (let count = 0; count < MAX_CHECKPOINTED_TURNS - 1; count++) await turn(box, 'a', () => {});
   const kept = await checkpointsOf(box, 'a');
   expect([kept.length, kept[0].turn]).toEqual([MAX_CHECKPOINTED_TURNS, 2]);
+});
+
+test('a turn that writes too much has no diff and no undo, and later turns have both', async () => {
+  const box = new Sandbox();
+  const repo = Checkout.create(box);
+  await box.spawn('api', ['cat'], ['--cwd', repo.path]);
+  const count = MAX_CHECKPOINT_BYTES / MAX_CHECKPOINT_FILE_BYTES + 1;
+  const names = Array.from({ length: count }, (_, at) => `large-${at}`);
+  await turn(box, 'api', () => {
+    for (const name of names) {
+      repo.write({ [name]: '' });
+      truncateSync(join(repo.path, name), MAX_CHECKPOINT_FILE_BYTES);
+    }
+  });
+  expect(await refusal(box, 'diff', 'api', '--turn', '1')).toContain('over 256 MiB');
+  expect(await refusal(box, 'undo', 'api')).toContain('over 256 MiB');
+
+  repo.write({ '.git/info/exclude': 'large-*' });
+  await turn(box, 'api', () => repo.write({ small: '' }));
+  expect((await box.json('undo', 'api')).files).toEqual(['small']);
+  expect(readdirSync(repo.path)).toEqual(expect.arrayContaining(names));
 });
 
 test('a message waits only briefly for a slow checkpoint, which then stands only if nothing has changed', async () => {

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { crashBroker } from '../../support/processes';
+import { crashBroker, killBroker } from '../../support/processes';
 import { Sandbox } from '../../support/sandbox';
 import { PREFIX, cellAt, keyLogger, openTui, paneShows, showsPanes } from '../../tui/view';
 import { DevBox } from '../support/dev-box';
@@ -121,6 +121,16 @@ test('a process that replaced another in an outage gets no key until prefix r', 
   await showsPanes(terminal, '*far@box');
   terminal.type(`wrong${PREFIX}rright`);
   await paneShows(terminal, 'far@box', /^ready right$/m);
+});
+
+test("a pane carries on, with the same process, through a kill of its box's broker", async () => {
+  const { box, terminal } = await grid();
+  const { instance, pid } = await box.machine.agent('far');
+  await killBroker(box.machine);
+  await paneShows(terminal, 'far@box', 'input restored', 'bottom');
+  await runs(terminal, 'far@box', 'again');
+  await paneShows(terminal, 'far@box', /first-2[^]*again-2/);
+  expect(await box.machine.agent('far')).toMatchObject({ instance, pid });
 });
 
 test('after a reboot the agents resume on the box, and a `broker stop` there is not undone', async () => {
