@@ -9,7 +9,7 @@ import type { AgentInfo } from '../../protocol/agent';
 import { AgentsError } from '../../protocol/errors';
 import { counted, firstLine, revealed } from '../../protocol/text';
 import type { Span } from '../chrome/line';
-import type { Needs } from '../context';
+import type { Needs, Ui } from '../context';
 import { editorCommand, runEditor } from '../dialogs/editor';
 import { COMMENTS_OPENING } from './comments';
 
@@ -62,16 +62,20 @@ export async function merge(
 }
 
 export async function askToResolve(
+  ui: Ui,
   located: Located,
   base: string,
   files: string[],
-  signal: AbortSignal,
 ): Promise<Span> {
   const where = files.length ? ` in ${someOf(files)}` : '';
   const text =
     `${CONFLICT_OPENING} ${base}${where}. Commit it, merge ${base} into your branch, resolve ` +
     `the conflicts so that both changes keep working, and commit the merge. Do not change ${base} itself.`;
-  const sent = await sendTo(located, text, { agentsOnly: true, signal });
+  const told = ui.ifLeft(() => 'The request to resolve may not have arrived. See "agents inbox".');
+  const { signal } = ui;
+  const sent = await sendTo(located, text, { agentsOnly: true, signal }).finally(() => {
+    if (!signal.aborted) told();
+  });
   return describeSent('the request to resolve it is', sent);
 }
 

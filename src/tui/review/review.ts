@@ -158,9 +158,7 @@ export class Review implements Dialog {
       const known = this.agent.conflicts.find(({ base }) => base);
       const base = known?.with ?? (this.refused ? this.change.base : undefined);
       if (base)
-        return this.progress.waitFor(
-          askToResolve(this.located, base, known?.files ?? [], this.ui.signal),
-        );
+        return this.progress.waitFor(askToResolve(this.ui, this.located, base, known?.files ?? []));
       const advice = this.agent.conflicts.length ? '; merge the other agent first' : '';
       this.progress.tell({ text: `nothing is known to conflict with the base${advice}` });
     },
