@@ -105,7 +105,8 @@ test('Claude Code starts anew when its folder has no conversation', async () => 
 test('after /clear, Claude Code resumes the newest conversation, with its flags and without its prompt', async () => {
   const box = await create({ hooks: true });
   await box.spawnReal('a', 'claude', {
-    args: ['--append-system-prompt', 'FLAG-KEPT', 'remember the heron'],
+    args: ['--append-system-prompt', 'FLAG-KEPT'],
+    prompt: 'remember the heron',
   });
   await box.shows('a', answerTo('remember the heron'));
   await box.reaches('a', READY);

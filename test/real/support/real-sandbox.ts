@@ -56,12 +56,13 @@ export class RealSandbox extends Sandbox {
   }
 
   /** Spawns a real agent, and waits for its empty composer unless it is going to ask for trust. */
-  async spawnReal(name, kind: RealKind, { flags = [], ...options } = {}) {
+  async spawnReal(name, kind: RealKind, { flags = [], prompt = undefined, ...options } = {}) {
     const { command, cwd } = this.prepare(kind, options);
+    if (prompt) command.push(prompt);
     const env = Object.entries(options.env ?? {}).flatMap((pair) => ['--env', pair.join('=')]);
     const agent = await this.spawn(name, command, ['--cwd', cwd, ...env, ...flags]);
     // With a prompt among its arguments, it may never be seen idle.
-    const status = expect.stringMatching(options.args ? /^(idle|done)$/ : /^idle$/);
+    const status = expect.stringMatching(prompt ? /^(idle|done)$/ : /^idle$/);
     if (options.trusted !== false) await this.reaches(name, { status, composer: 'empty' });
     return agent;
   }
