@@ -9,7 +9,7 @@ export const LONG = [
   'broker/worktrees/turns',
   'cli/{completion,demo}',
   'client/links',
-  'git/spawn',
+  'git/{newest,spawn}',
   'kinds/live',
   'mcp/server',
   'soak/soak',

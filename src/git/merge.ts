@@ -91,7 +91,7 @@ export async function mergeWorktree(
 
 /** The worktree's branch, unless git is in the middle of something there. */
 async function finishedBranch(git: Git, committing: boolean): Promise<string> {
-  const operation = operationIn(locateOrFail(git.folder).gitFolder);
+  const operation = await operationIn(git);
   const unmerged = (await uncommittedIn(git)).filter(({ state }) => UNMERGED.test(state));
   const unresolved = unmerged.length > 0 ? namesOf(unmerged) : await withMarkers(git, operation);
   if (unresolved.length > 0) {
@@ -126,8 +126,7 @@ async function freeBase(git: Git, { base, source }: Worktree, branch: string) {
   }
   const folder = await checkoutOf(git, base, source);
   const operation =
-    (folder && operationIn(locateOrFail(folder).gitFolder)) ??
-    operationOn(locateOrFail(git.folder), base);
+    (folder && (await operationIn(git.in(folder)))) ?? operationOn(locateOrFail(git.folder), base);
   if (!operation) return { base, ours, folder };
   const cause = `a ${operation} of ${base} is unfinished; nothing was merged`;
   throw new AgentsError('failed', cause, FINISH);

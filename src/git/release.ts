@@ -24,7 +24,7 @@ export async function workIn(git: Git, worktree: Worktree): Promise<string | und
   if (inside) {
     const uncommitted = (await uncommittedIn(inside, copy)).length;
     const [changed] = await changedCopies(inside, source, copy);
-    const operation = operationIn(locate(path)?.gitFolder ?? path);
+    const operation = await operationIn(inside);
     work.push(
       uncommitted > 0 && counted(uncommitted, 'uncommitted file'),
       changed !== undefined && `its own version of ${shown(changed)}`,

@@ -93,7 +93,16 @@ function textOf(file: string): string {
 }
 
 /** What git has begun in a checkout, and waits for somebody to finish. */
-export function operationIn(gitFolder: string): string | undefined {
+export async function operationIn(git: Git): Promise<string | undefined> {
+  const operation = operationByFiles(locateOrFail(git.folder).gitFolder);
+  if (operation) return operation;
+  // These are refs, which a repository with a reftable does not keep in files.
+  for (const ref of ['CHERRY_PICK_HEAD', 'REVERT_HEAD'] as const)
+    if (await commitOf(git, ref)) return OPERATIONS[ref];
+  return undefined;
+}
+
+function operationByFiles(gitFolder: string): string | undefined {
   return Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitFolder, file)))?.[1];
 }
 
@@ -106,7 +115,7 @@ export function operationOn({ common }: Location, branch: string): string | unde
     BRANCH_FILES.flatMap((file) => textOf(join(folder, file)).split('\n')).some((line) =>
       names.includes(line),
     );
-  return [common, ...others].filter(holds).map(operationIn).find(Boolean);
+  return [common, ...others].filter(holds).map(operationByFiles).find(Boolean);
 }
 
 export function commitOf(git: Git, ref: string): Promise<string | undefined> {

@@ -1,6 +1,13 @@
 import * as z from 'zod';
 import type { Git } from './git';
-import { branchAt, commitOf, countCommits, renamedBranches, tipOf } from './repository';
+import {
+  commitOf,
+  countCommits,
+  currentBranch,
+  locate,
+  renamedBranches,
+  tipOf,
+} from './repository';
 import { commitTree } from './trees';
 
 /** What is stored of an agent's worktree. */
@@ -35,8 +42,10 @@ export async function followRenames(git: Git, worktree: Worktree): Promise<Workt
   const renamed = async (name: string) =>
     (await tipOf(git, name)) ? [] : renamedBranches(git, name);
   const { path, branch, base } = worktree;
+  const names = await renamed(branch);
   // An earlier agent's branch may have had the same name.
-  const own = (await renamed(branch)).find((name) => name === branchAt(path));
+  const current = names.length && locate(path)?.top === path && (await currentBranch(git.in(path)));
+  const own = names.find((name) => name === current);
   return { ...worktree, branch: own ?? branch, base: base && ((await renamed(base))[0] ?? base) };
 }
 

@@ -3,7 +3,7 @@
 import { findConflicts, type Work } from '../../git/conflicts';
 import { countChanges } from '../../git/diff';
 import { statOf } from '../../git/names';
-import { branchAt, locate } from '../../git/repository';
+import { branchAt, currentBranch, locate } from '../../git/repository';
 import { followRenames } from '../../git/worktree';
 import type { WorkInfo } from '../../protocol/agent';
 import { SerialQueue } from '../../system/serial-queue';
@@ -34,6 +34,8 @@ interface Watched {
   waiting?: Promise<void>;
   latest?: Promise<void>;
   work?: Work;
+  /** That of its worktree at the latest count, for where no file names it. */
+  branch?: string;
 }
 
 export class ChangeWatch {
@@ -139,7 +141,7 @@ export class ChangeWatch {
         const { changes, changedAt } = agent.work;
         // A folder that is no repository, or no longer there, has no changes.
         const found = await this.measure(agent).catch(() => undefined);
-        watched.work = found?.work;
+        Object.assign(watched, { work: found?.work, branch: found?.branch });
         this.publish(agent, {
           changes: found?.changes ?? null,
           changedAt: found?.changedAt ?? null,
@@ -158,18 +160,21 @@ export class ChangeWatch {
 
   private async measure({ record }: Agent) {
     const git = await this.workplaces.checkout(record);
+    const branch = record.worktree && (branchAt(git.folder) ?? (await currentBranch(git)));
     return this.workplaces.compare(git, record, async (comparison, base) => {
       const { changes, names } = await countChanges(comparison);
       const dated = names.slice(0, MAX_FILES_DATED).map((name) => statOf(git.folder, name));
       const times = (await Promise.all(dated)).map((stats) => Math.round(stats?.ctimeMs ?? 0));
       const work = { git, worktree: record.worktree, since: base.tree, names };
-      return { changes, changedAt: Math.max(0, ...times) || null, work };
+      return { changes, changedAt: Math.max(0, ...times) || null, work, branch };
     });
   }
 
   private readBranch(agent: Agent): void {
     const { worktree } = agent.record;
-    if (worktree) this.publish(agent, { branch: branchAt(worktree.path) ?? worktree.branch });
+    if (!worktree) return;
+    const branch = branchAt(worktree.path) ?? this.watched.get(agent)?.branch ?? worktree.branch;
+    this.publish(agent, { branch });
   }
 
   private projectOf({ work: { projectKey } }: Agent): Agent[] {
