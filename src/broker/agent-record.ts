@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { TurnRecord } from '../agent/ledger';
+import { isSameFolder } from '../config/folders';
 import { Size, TeamPlace, Usage } from '../protocol/agent';
 import { Environment } from '../protocol/routes/agents';
 import { Comment } from '../protocol/routes/comments';
@@ -71,6 +72,11 @@ export const AgentRecord = z.object({
   note: z.string().optional(),
 });
 export type AgentRecord = z.infer<typeof AgentRecord>;
+
+/** The change that says where a shell is now. */
+export function movedTo({ cwd }: AgentRecord, folder: string): Pick<AgentRecord, 'lastFolder'> {
+  return { lastFolder: isSameFolder(cwd, folder) ? undefined : folder };
+}
 
 /** For a process that we did not start, and of which we know no more than this. */
 export function foundRecord(

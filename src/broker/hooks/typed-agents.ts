@@ -8,7 +8,7 @@ import { NO_USAGE } from '../../protocol/agent';
 import type { Request, Response } from '../../protocol/routes';
 import { identify, isAlive } from '../../system/process-identity';
 import type { Screen } from '../../terminal/screen';
-import type { AgentRecord } from '../agent-record';
+import { movedTo, type AgentRecord } from '../agent-record';
 import { logged } from '../log';
 import type { Foreground } from '../reading/foreground';
 import { ProcessWatch } from '../reading/process-watch';
@@ -75,7 +75,10 @@ export class TypedAgents {
     const facts = { ...attached.facts, typed };
     folder.save(facts);
     this.add(folder, facts);
-    shell.update({ inner: typed, conversation: null }).catch(logged('saving a typed agent'));
+    // A `cd` on the same line has not been seen, and will not be until the agent draws.
+    shell
+      .update({ inner: typed, conversation: null, ...movedTo(shell.record, plan.cwd) })
+      .catch(logged('saving a typed agent'));
     if (facts.reports) this.pass({ event: 'session', usage: NO_USAGE });
     return { command: attached.command, env: attached.env };
   }

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { readLaunch } from '../../kinds/resume';
-import { isSameFolder } from '../../config/folders';
 import { platform } from '../../system/platform';
 import { identify } from '../../system/process-identity';
 import type { Agent } from '../agent';
-import type { AgentRecord } from '../agent-record';
+import { movedTo, type AgentRecord } from '../agent-record';
 import { logged } from '../log';
 import { repeatableCommand } from '../reading/foreground';
 import { storeEnvironmentOfProcess } from './store-environment';
@@ -33,9 +32,7 @@ export function followShell(agent: Agent): void {
     if (!folder || !agent.source || agent.killed || reader.foreground?.pid !== foreground.pid)
       return;
 
-    const changes: Partial<AgentRecord> = {};
-    if (existsSync(folder))
-      changes.lastFolder = isSameFolder(agent.record.cwd, folder) ? undefined : folder;
+    const changes: Partial<AgentRecord> = existsSync(folder) ? movedTo(agent.record, folder) : {};
     const pid = foreground.kind?.isAgent ? foreground.pid : undefined;
     if (foreground.kind && pid !== innerPid) {
       changes.inner = pid

@@ -14,7 +14,7 @@ const SCRIPT = `#!/bin/sh
 [ "$1" = --settings ] && shift 2
 printf '%s\\n' "$AGENTS_NAME:$*" >> "$HOME/starts"
 case "$1" in --continue | --resume) [ -e "$HOME/empty" ] && echo 'No conversation found' && exit 1 ;; esac
-echo "started in $(pwd | tr '\\n' '|') with $FROM $GIVEN"
+[ "$QUIET" ] || echo "started in $(pwd | tr '\\n' '|') with $FROM $GIVEN"
 read line
 exit 1
 `;
@@ -146,7 +146,8 @@ test.each([[BASH], [['zsh', '-f']], [['fish', '--no-config']]])(
       '--literal',
       `cd '${sub}'; claude --resume id-1 --name "it's a\\b" prompt\r`,
     );
-    await expect.poll(() => stored(box)).toContain('id-1');
+    await expect.poll(starts).toHaveLength(1);
+    await expect.poll(() => stored(box)).toContain('"command":["claude","--resume","id-1"');
     await crashBroker(box);
 
     await box.ok('resume', '--all');
@@ -161,11 +162,28 @@ test.each([[BASH], [['zsh', '-f']], [['fish', '--no-config']]])(
   },
 );
 
+test('an agent that has drawn nothing yet comes back in the folder that it was typed in', async () => {
+  const { box, starts, folder } = withAgent();
+  const sub = folder('sub');
+  await box.spawn('sh', BASH, ['--size', '200x24']);
+  await expect.poll(() => box.agent('sh')).toMatchObject({ composer: 'empty' });
+  // Only output makes the broker look, so it sees neither the `cd` nor the agent.
+  await box.ok('keys', 'sh', `sleep 0.5; cd ${sub}; QUIET=1 claude --resume id-1`, 'Enter');
+  await expect.poll(starts).toHaveLength(1);
+  await expect.poll(() => stored(box)).toContain('"command":["claude","--resume","id-1"');
+  await crashBroker(box);
+
+  await box.ok('resume', '--all');
+  await box.shows('sh', 'started in');
+  expect(await box.ok('read', 'sh')).toContain(`started in ${sub}|`);
+});
+
 test('in a shell too, nothing to continue leads to a new conversation', async () => {
   const { box, starts } = withAgent();
   await box.spawn('sh');
   await box.ok('keys', 'sh', 'claude', 'Enter');
-  await expect.poll(() => stored(box)).toContain('bin/claude');
+  await box.shows('sh', 'started');
+  await expect.poll(() => stored(box)).toContain('"command":["claude"]');
   await crashBroker(box);
   writeFileSync(join(box.env.HOME, 'empty'), '');
   await box.ok('resume', '--all');
