@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
@@ -169,22 +169,30 @@ test('a keeper that is killed is replaced, and a broker that hangs is restarted'
 });
 
 test('an agent runs on when its journal is torn or ruined, or its record damaged', async () => {
-  const { box, at, get, spawn, shows, reaches } = await start();
+  const { box, at, get, spawn, type, shows, reaches } = await start();
   const names = ['torn', 'ruined', 'damaged'];
   const agents = await Promise.all(names.map((name) => spawn(name)));
   for (const name of names) await reaches(name, { composer: 'empty' });
+  await type('ruined', ': draft$ ');
+  const savedScreen = join(box.home.state, `screens/${agents[1].id}.json`);
+  await expect.poll(() => readFileSync(savedScreen, 'utf8')).toContain('draft$');
   const { pid } = readOwner(box.home).broker;
   process.kill(pid, 'SIGSTOP');
   await expect.poll(() => isStopped(pid)).toBe(true);
   const journal = ({ instance }) =>
     filesOf(box).filter((file) => file.includes(`journals/${instance}`));
-  for (const file of journal(agents[0])) truncateSync(file, Math.max(statSync(file).size - 3, 0));
+  // An entry of 99 bytes of output, of which one was written.
+  for (const file of journal(agents[0])) appendFileSync(file, 'c\0\0\0sum!\x04x');
   for (const file of journal(agents[1])) writeFileSync(file, 'agents1\n'.repeat(99));
   writeFileSync(join(box.home.state, `agents/${agents[2].id}.json`), '{');
   process.kill(pid, 'SIGKILL');
   await ended(pid);
 
   expect((await get('ruined')).notice).toContain('output was lost');
+  // Its saved screen does not show where the prompt ends.
+  expect(await sendTo(at('ruined'), 'echo $((2 * 3))')).toMatchObject({ state: 'held' });
+  await type('ruined', '\r');
+  await shows('ruined', /^6/m);
   for (const { name, pid, instance } of agents) {
     expect(await get(name)).toMatchObject({ pid, instance });
     await sendTo(at(name), 'echo $((6 * 7))', { timeoutMs: 20_000 });
