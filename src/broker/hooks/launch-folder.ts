@@ -91,9 +91,11 @@ export class LaunchFolder {
 
   /** After somebody has deleted it. Of a launch that an earlier broker began, only the hook comes back. */
   restore(facts?: LaunchFacts): void {
+    const isWhole = [HOOK, FACTS, ...this.written.keys()].every((name) => this.has(name));
     for (const [name, { text, mode }] of this.written)
       if (!this.has(name)) this.write(name, text, mode);
-    if (facts) this.fill({}, facts);
+    // In a whole folder a hook may be loading its script, and a missing link is a sign-out.
+    if (facts && !isWhole) this.fill({}, facts);
   }
 
   /** Only a later broker would miss them, so a failure stops nothing. */

@@ -197,7 +197,10 @@ test("Gemini's sign-in and sign-out reach the real home at once, and also after 
   const view = (name) => join(env.GEMINI_CLI_HOME, '.gemini', name);
   const replace = (name, text) => fs.renameSync(write(view('saving'), text), view(name));
 
+  const { pid } = await box.json('broker', 'status');
   fs.rmSync(view('oauth_creds.json'));
+  // The broker checks its files, and must not take this one for lost.
+  process.kill(pid, 'SIGUSR2');
   await holds('oauth_creds.json', false);
   write(view('oauth_creds.json'), 'second account');
   await holds('oauth_creds.json', 'second account');
@@ -206,7 +209,6 @@ test("Gemini's sign-in and sign-out reach the real home at once, and also after 
   replace('settings.json', '{"selectedType": "gemini-api-key"}');
   await holds('settings.json', '{"selectedType": "gemini-api-key"}');
 
-  const { pid } = await box.json('broker', 'status');
   process.kill(pid, 'SIGSTOP');
   replace('google_accounts.json', 'a first sign-in');
   await killWithKeeper(box.home);
