@@ -5,18 +5,12 @@ import { expect, test } from 'vitest';
 import { crashBroker, ended } from '../support/processes';
 import { needs } from '../support/programs';
 import { Checkout } from '../support/repository';
-import { Sandbox } from '../support/sandbox';
+import { refusal, Sandbox } from '../support/sandbox';
 
 async function start(files?) {
   const box = new Sandbox();
   const repo = Checkout.create(box, files);
   return { box, repo, work: await repo.spawn('api') };
-}
-
-async function refusal(box, ...args) {
-  const { code, stderr } = await box.run(args);
-  expect(code, stderr).toBe(1);
-  return stderr;
 }
 
 test("merges into the base, around the person's own edits, and then rm clears up", async () => {

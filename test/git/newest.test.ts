@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { PATH, skipWithout } from '../support/programs';
 import { Checkout } from '../support/repository';
-import { Sandbox } from '../support/sandbox';
+import { refusal, Sandbox } from '../support/sandbox';
 
 const BIN = fileURLToPath(new URL('../../node_modules/.cache/conda-git/bin', import.meta.url));
 
@@ -14,12 +14,6 @@ function start() {
   const repo = Checkout.create(box);
   expect(repo.git('rev-parse', '--show-ref-format')).toBe('reftable');
   return { box, repo };
-}
-
-async function refusal(box, ...args) {
-  const { code, stderr } = await box.run(args);
-  expect(code, stderr).toBe(1);
-  return stderr;
 }
 
 async function turn(box, name, work) {

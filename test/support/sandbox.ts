@@ -108,3 +108,10 @@ export class Sandbox {
     }
   }
 }
+
+/** Runs a command that must exit 1, and gives what it said. */
+export async function refusal(box, ...args) {
+  const { code, stderr } = await box.run(args);
+  expect(code, stderr).toBe(1);
+  return stderr;
+}

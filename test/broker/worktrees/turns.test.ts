@@ -12,7 +12,7 @@ import { clientOf } from '../../support/clients';
 import { addBox } from '../../support/local-box';
 import { crashBroker, killBroker } from '../../support/processes';
 import { Checkout } from '../../support/repository';
-import { Sandbox } from '../../support/sandbox';
+import { refusal, Sandbox } from '../../support/sandbox';
 
 const REPORTER = fileURLToPath(new URL('../../support/reporter.js', import.meta.url));
 
@@ -30,12 +30,6 @@ async function turn(box, name, work) {
 }
 
 const listed = ({ files }) => files.map(({ status, path }) => `${status} ${path}`);
-
-async function refusal(box, ...args) {
-  const { code, stderr } = await box.run(args);
-  expect(code, stderr).toBe(1);
-  return stderr;
-}
 
 test("each turn has its own diff and can be undone, and the person's git is never touched", async () => {
   const box = new Sandbox();
